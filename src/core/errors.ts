@@ -1,0 +1,25 @@
+/** Stable: programs may branch on these. */
+export type ErrorCode =
+  | 'INVALID_OPTION'
+  | 'INVALID_DATA'
+  | 'MISSING_COLUMN'
+  | 'MISSING_TARGET'
+  | 'AMBIGUOUS_TASK'
+  | 'UNKNOWN_CATEGORY'
+  | 'INVALID_FILE'
+  | 'FILE_ACCESS'
+  | 'INVALID_MODEL'
+  | 'UNSUPPORTED_VERSION'
+  | 'WRONG_TASK'
+  | 'LIMIT_EXCEEDED'
+  | 'WORKER_FAILED';
+
+export class TreefitError extends Error {
+  override readonly name = 'TreefitError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}

@@ -1,0 +1,33 @@
+export type Label = string | number | boolean | bigint;
+export type Task = 'classification' | 'regression';
+export type Algorithm = 'random-forest' | 'extra-trees' | 'cart';
+export type Criterion = 'gini' | 'entropy' | 'error' | 'squared-error' | 'absolute-error' | 'poisson';
+
+/** A whole number is a count, and a number below 1 a share of the features. */
+export type FeatureAmount = number | 'sqrt' | 'log2' | 'all';
+
+/** Every option that shapes a model, with defaults filled in. Plain JSON: it is saved with the model. */
+export interface Settings {
+  readonly algorithm: Algorithm;
+  readonly task: Task;
+  readonly criterion: Criterion;
+  readonly nEstimators: number;
+  readonly maxFeatures: FeatureAmount;
+  readonly maxFeaturesPerTree: FeatureAmount;
+  readonly bootstrap: boolean;
+  /** A whole number above 1 is a count of draws, and any other number a share of the total weight. */
+  readonly maxSamples: number | null;
+  readonly oobScore: boolean;
+  readonly voting: 'soft' | 'hard';
+  readonly maxDepth: number | null;
+  /** A whole number is a count, and a number below 1 a share of the rows. */
+  readonly minSamplesSplit: number;
+  readonly minSamplesLeaf: number;
+  readonly minWeightFractionLeaf: number;
+  readonly maxLeafNodes: number | null;
+  readonly minImpurityDecrease: number;
+  /** A list has one weight per class, in the order of `classes`. */
+  readonly classWeight: 'balanced' | 'balanced-subsample' | readonly number[] | null;
+  readonly unknownCategory: 'missing' | 'error';
+  readonly seed: number;
+}

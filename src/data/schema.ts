@@ -1,0 +1,50 @@
+import type { Label } from '../core/settings.js';
+
+export interface Feature {
+  readonly name: string;
+  /** Sorted; category `i` has code `i + 1`, and code 0 is missing. Null for a numeric feature. */
+  readonly categories: readonly string[] | null;
+}
+
+/** How a model reads data. It is saved with the model. */
+export interface Schema {
+  readonly features: readonly Feature[];
+  /** The target's column, or null when the labels came as an array. */
+  readonly target: string | null;
+  /** Sorted, and all of one type. Null for regression. */
+  readonly classes: readonly Label[] | null;
+  /** The names of a training matrix's columns, used or not, so that a matrix of that width can be predicted. */
+  readonly matrixNames: readonly string[] | null;
+}
+
+export type NumberArray =
+  | Float64Array
+  | Float32Array
+  | Int32Array
+  | Uint32Array
+  | Int16Array
+  | Uint16Array
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray;
+
+/**
+ * One array per feature of a schema. A numeric feature holds its values, with NaN for missing, and may be the caller's
+ * own array. A categorical feature holds codes, in the narrowest of `Uint8Array`, `Uint16Array` and `Uint32Array`.
+ */
+export interface EncodedRows {
+  readonly rowCount: number;
+  readonly columns: readonly NumberArray[];
+}
+
+export interface TrainingData extends EncodedRows {
+  readonly schema: Schema;
+  /** Regression targets, or indexes into `schema.classes`. */
+  readonly targets: Float64Array;
+  /** All above zero: rows of weight zero have been dropped. */
+  readonly weights: Float64Array | null;
+  readonly inputRowCount: number;
+  /** Where each row stood in the input, or null when no row was dropped. */
+  readonly inputRows: Uint32Array | null;
+  readonly notes: readonly string[];
+}

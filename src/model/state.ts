@@ -1,0 +1,21 @@
+import type { Settings } from '../core/settings.js';
+import type { Schema } from '../data/schema.js';
+import type { Tree } from './tree.js';
+
+export interface OutOfBagScore {
+  /** Accuracy or R2. Null when no row, or no row of some class, was out of bag. */
+  readonly score: number | null;
+  /** The share of training rows that were out of bag for at least one tree. */
+  readonly coverage: number;
+}
+
+/** All that a model file holds. */
+export interface ModelState {
+  readonly schema: Schema;
+  readonly settings: Settings;
+  readonly notes: readonly string[];
+  readonly oob: OutOfBagScore | null;
+  /** A 32-bit digest of the targets and weights, by which a warm start tells whether it has the same rows. */
+  readonly trainingDigest: number;
+  readonly trees: readonly Tree[];
+}

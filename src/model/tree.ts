@@ -1,0 +1,71 @@
+/** Numbers held in the narrowest of these types that loses nothing. */
+export type CompactArray = Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array;
+
+/**
+ * A tree as parallel arrays. Nodes are numbered breadth first, so siblings are adjacent and a split's first child is
+ * 1 + the sum of the `childCounts` before it. "Per split" and "per leaf" arrays follow the same order.
+ * Only leaves hold statistics: those of a split follow from the leaves below it.
+ */
+export interface Tree {
+  /** Per node: 0 for a leaf, 2 for a split. */
+  readonly childCounts: CompactArray;
+  /** Per split: an index into the schema's features. */
+  readonly features: CompactArray;
+  /** Per split: the child (0 or 1) that takes missing values. */
+  readonly missingChildren: CompactArray;
+  /** Per numeric split: values at or below go to child 0. Infinity parts known values from missing ones. */
+  readonly thresholds: CompactArray;
+  /** Per categorical split: the length, at least 1, of its run in `categories`. */
+  readonly categoryCounts: CompactArray;
+  /** Runs of ascending codes, from 1. Listed categories go to the child that missing values do not go to. */
+  readonly categories: CompactArray;
+  /** Per leaf: how many distinct training rows reached it, at least 1. */
+  readonly samples: CompactArray;
+  /** Per leaf of a classifier: the length, at least 1, of its run in `classes` and `weights`. */
+  readonly classCounts: CompactArray;
+  /** Runs of ascending class indexes. */
+  readonly classes: CompactArray;
+  /** Above zero. One beside each entry of `classes`, or one per leaf of a regressor. */
+  readonly weights: CompactArray;
+  /** Per leaf of a regressor. Per node under absolute error, as medians do not follow from the leaves. */
+  readonly values: CompactArray;
+  /** Beside `values`. */
+  readonly impurities: CompactArray;
+}
+
+/** The order in which files and kernels lay the arrays out. */
+export const TREE_FIELDS = [
+  'childCounts',
+  'features',
+  'missingChildren',
+  'thresholds',
+  'categoryCounts',
+  'categories',
+  'samples',
+  'classCounts',
+  'classes',
+  'weights',
+  'values',
+  'impurities',
+] as const satisfies readonly (keyof Tree)[];
+
+export type TreeField = (typeof TREE_FIELDS)[number];
+
+export function buildTree(makeField: (field: TreeField, index: number) => CompactArray): Tree {
+  return Object.fromEntries(TREE_FIELDS.map((field, index) => [field, makeField(field, index)])) as unknown as Tree;
+}
+
+/** Copies numbers into the narrowest array that holds them exactly. Equal numbers always give the same type. */
+export function compact(numbers: ArrayLike<number>): CompactArray {
+  let bits = 0;
+  let index = 0;
+  for (; index < numbers.length && numbers[index] >>> 0 === numbers[index]; index++) bits |= numbers[index];
+  if (index === numbers.length) {
+    if (bits >>> 8 === 0) return new Uint8Array(numbers);
+    return bits >>> 16 === 0 ? new Uint16Array(numbers) : new Uint32Array(numbers);
+  }
+  for (index = 0; index < numbers.length; index++) {
+    if (Math.fround(numbers[index]) !== numbers[index]) return new Float64Array(numbers);
+  }
+  return new Float32Array(numbers);
+}

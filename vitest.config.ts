@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 240_000,
+    // The built package runs untransformed, as users get it.
+    server: { deps: { external: [/\/dist\//] } },
+  },
+});
