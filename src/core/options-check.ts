@@ -1,0 +1,101 @@
+import { TreefitError } from './errors.js';
+import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES, showValue } from './options-faults.js';
+import { isObject } from './options-rules.js';
+import { CRITERION_TASKS, OPTION_NAMES, type OptionName } from './options-table.js';
+import type { FitOptions, RunOptions } from './options-types.js';
+import type { Settings, Task } from './settings.js';
+import { suggest } from './suggest.js';
+
+/** What other libraries call our options, where the spelling alone would not find them. */
+const FOREIGN_NAMES = new Map<string, OptionName>([
+  ['randomState', 'seed'],
+  ['nJobs', 'threads'],
+  ['nTrees', 'nEstimators'],
+  ['numTrees', 'nEstimators'],
+  ['mtry', 'maxFeatures'],
+  ['label', 'target'],
+]);
+
+export function refuseOption(message: string): never {
+  throw new TreefitError('INVALID_OPTION', message);
+}
+
+/** Checks all that can be checked without the data. Gives a copy that holds only the options that are set. */
+export function checkOptions(options: unknown): FitOptions {
+  const checked = checkEach(options, OPTION_NAMES);
+  if (checked.target === undefined) refuseOption('`target` is required: name the column to predict.');
+  const fitOptions = checked as FitOptions;
+  if (fitOptions.warmStart) checkWarmStart(fitOptions, fitOptions.warmStart.options);
+  const bootstrap = resolveBootstrap(fitOptions);
+  const conflict = findConflict({ ...fitOptions, task: impliedTask(fitOptions), bootstrap });
+  return conflict ? refuseOption(conflict) : fitOptions;
+}
+
+export function checkRunOptions(options: unknown): RunOptions {
+  return checkEach(options, ['threads', 'signal']);
+}
+
+/** The task that the options settle, if they do. Otherwise the target's values decide. */
+export function impliedTask({ task, criterion, warmStart }: FitOptions): Task | undefined {
+  const conflict = findConflict({ task, criterion });
+  if (conflict) refuseOption(conflict);
+  const chosen = task ?? (criterion && CRITERION_TASKS[criterion]);
+  if (warmStart) checkUnchanged('task', chosen, warmStart.options);
+  return chosen ?? warmStart?.options.task;
+}
+
+export function resolveBootstrap({ bootstrap, warmStart, algorithm = 'random-forest' }: FitOptions): boolean {
+  return bootstrap ?? warmStart?.options.bootstrap ?? algorithm === 'random-forest';
+}
+
+/** Checks the settings of a saved model, and gives a frozen copy with its keys in their fixed order. */
+export function checkSettings(value: unknown): Settings {
+  const fault = findSettingsFault(value);
+  if (fault) throw new TreefitError('INVALID_MODEL', `The model's settings are not valid: ${fault}`);
+  const entries = SETTING_NAMES.map((name) => {
+    const setting = (value as Settings)[name];
+    return [name, Array.isArray(setting) ? Object.freeze([...setting]) : setting];
+  });
+  return Object.freeze(Object.fromEntries(entries));
+}
+
+function checkEach(options: unknown = {}, names: readonly OptionName[]): Partial<FitOptions> {
+  if (!isObject(options)) refuseOption(`The options must be an object, but they are ${showValue(options)}.`);
+  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
+  for (const [key, value] of entries) {
+    const name = names.find((known) => known === key) ?? refuseUnknown(key, names);
+    const fault = findValueFault(name, value);
+    if (fault) refuseOption(fault);
+  }
+  return Object.fromEntries(entries);
+}
+
+function refuseUnknown(key: string, names: readonly OptionName[]): never {
+  const foreignNames = [...FOREIGN_NAMES].flatMap(([foreign, ours]) => (names.includes(ours) ? [foreign] : []));
+  const nearest = suggest(key, [...names, ...foreignNames]);
+  const advice = nearest
+    ? `Did you mean \`${FOREIGN_NAMES.get(nearest) ?? nearest}\`?`
+    : `The options are: ${names.join(', ')}.`;
+  return refuseOption(`Unknown option ${showValue(key)}. ${advice}`);
+}
+
+function checkWarmStart(options: FitOptions, earlier: Settings): void {
+  const fault = findSettingsFault(earlier);
+  if (fault) refuseOption(`\`warmStart\` must be a fitted or loaded model, but its options are not valid: ${fault}`);
+  if (earlier.algorithm === 'cart')
+    refuseOption('`warmStart` adds trees to a forest, and this model is one CART tree.');
+  checkUnchanged('algorithm', options.algorithm, earlier);
+  checkUnchanged('criterion', options.criterion, earlier);
+  if ((options.nEstimators ?? 0) <= earlier.nEstimators) {
+    refuseOption(
+      `With \`warmStart\`, \`nEstimators\` is the total number of trees. Set it above the ${earlier.nEstimators} that the model has.`,
+    );
+  }
+}
+
+function checkUnchanged(name: 'algorithm' | 'task' | 'criterion', value: string | undefined, earlier: Settings): void {
+  if (value === undefined || value === earlier[name]) return;
+  refuseOption(
+    `The \`warmStart\` model has \`${name}: '${earlier[name]}'\`, which cannot change to '${value}'. Leave \`${name}\` out.`,
+  );
+}

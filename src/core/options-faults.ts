@@ -1,0 +1,102 @@
+// Faults are returned as sentences, since the same fault is a bad option in a call and a bad model in a file.
+// Option names stand in backticks, by which the command finds them and spells them as flags.
+import { isObject, isText } from './options-rules.js';
+import { CRITERION_TASKS, OPTIONS, type OptionName } from './options-table.js';
+import type { FitOptions } from './options-types.js';
+import type { Settings } from './settings.js';
+
+/** In the order in which they are saved. */
+export const SETTING_NAMES = [
+  'algorithm',
+  'task',
+  'criterion',
+  'nEstimators',
+  'maxFeatures',
+  'maxFeaturesPerTree',
+  'bootstrap',
+  'maxSamples',
+  'oobScore',
+  'voting',
+  'maxDepth',
+  'minSamplesSplit',
+  'minSamplesLeaf',
+  'minWeightFractionLeaf',
+  'maxLeafNodes',
+  'minImpurityDecrease',
+  'classWeight',
+  'unknownCategory',
+  'seed',
+] as const satisfies readonly (keyof Settings)[];
+
+/** The only values that a single tree can honour. They are accepted so that a model's options can be passed again. */
+const SINGLE_TREE: Partial<FitOptions> = {
+  nEstimators: 1,
+  bootstrap: false,
+  maxSamples: null,
+  oobScore: false,
+  voting: 'soft',
+  warmStart: undefined,
+};
+
+/** A short form of any value, for a message. */
+export function showValue(value: unknown): string {
+  if (isText(value)) return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (Array.isArray(value)) return 'an array';
+  return isObject(value) ? 'an object' : String(value);
+}
+
+export function findValueFault(name: OptionName, value: unknown): string | undefined {
+  const { rule } = OPTIONS[name];
+  if (rule.accepts(value)) return undefined;
+  const given = isObject(value) || Array.isArray(value) ? 'what was given is not' : `it is ${showValue(value)}`;
+  return `\`${name}\` must be ${rule.allowed}, but ${given}.`;
+}
+
+/** Looks for options that cannot hold together. Unset ones are taken to fit. */
+export function findConflict(options: Partial<FitOptions>): string | undefined {
+  const { algorithm, task, criterion, bootstrap, classWeight } = options;
+  if (algorithm === 'cart') {
+    for (const [name, only] of Object.entries(SINGLE_TREE)) {
+      const value = options[name as OptionName];
+      if (value === undefined || value === only) continue;
+      return `\`${name}\` is for forests, and \`algorithm: 'cart'\` grows one tree on all rows. Leave one of them out.`;
+    }
+    if (classWeight === 'balanced-subsample') {
+      return "`classWeight: 'balanced-subsample'` is for forests. For one tree, use `classWeight: 'balanced'`.";
+    }
+  }
+  if (bootstrap === false) {
+    if (options.oobScore) return '`oobScore` needs `bootstrap: true`: without it no row is out of bag.';
+    if (typeof options.maxSamples === 'number') {
+      return '`maxSamples` needs `bootstrap: true`: without it every tree takes every row.';
+    }
+  }
+  if (task && criterion && CRITERION_TASKS[criterion] !== task) {
+    const fitting = Object.entries(CRITERION_TASKS).flatMap(([name, itsTask]) => (itsTask === task ? [name] : []));
+    return `\`criterion: '${criterion}'\` is not for ${task}. Use one of: ${fitting.join(', ')}.`;
+  }
+  if (task === 'regression' && (classWeight || options.voting === 'hard')) {
+    const option = classWeight ? 'classWeight' : "voting: 'hard'";
+    return `\`${option}\` is for classification, and this is regression. Leave it out, or set \`task: 'classification'\`.`;
+  }
+  if (Array.isArray(classWeight) && !classWeight.some((weight) => weight > 0)) {
+    return '`classWeight` must give some class a weight above 0.';
+  }
+  return undefined;
+}
+
+/** Looks for what keeps a value from being `Settings`: every one present, valid, resolved and at one with the rest. */
+export function findSettingsFault(value: unknown): string | undefined {
+  if (!isObject(value)) return `they are ${showValue(value)}, not an object.`;
+  const unknown = Object.keys(value).find((name) => !(SETTING_NAMES as readonly string[]).includes(name));
+  if (unknown !== undefined) return `${showValue(unknown)} is not a setting.`;
+  for (const name of SETTING_NAMES) {
+    const fault = findValueFault(name, value[name]);
+    if (fault) return fault;
+  }
+  if (value.maxFeatures === null || value.maxFeaturesPerTree === null) return 'an amount of features is null.';
+  if (isObject(value.classWeight)) return 'the class weights are not a list.';
+  return findConflict(value);
+}

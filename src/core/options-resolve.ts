@@ -1,0 +1,100 @@
+import { checkSettings, refuseOption, resolveBootstrap } from './options-check.js';
+import { findConflict, showValue } from './options-faults.js';
+import { isObject } from './options-rules.js';
+import type { FitOptions } from './options-types.js';
+import type { FeatureAmount, Label, Settings } from './settings.js';
+import { suggest } from './suggest.js';
+
+/** The settings that depend on the size of the data, as whole numbers. */
+export interface Counts {
+  readonly maxFeatures: number;
+  readonly maxFeaturesPerTree: number;
+  readonly minSamplesSplit: number;
+  readonly minSamplesLeaf: number;
+}
+
+/** Fills in the defaults of options that `checkOptions` gave. `classes` is null for regression. */
+export function resolveSettings(options: FitOptions, classes: readonly Label[] | null): Settings {
+  const chosen = { ...options.warmStart?.options, ...options };
+  const { algorithm = 'random-forest' } = chosen;
+  const { maxFeatures = classes && algorithm !== 'cart' ? 'sqrt' : 'all' } = chosen;
+  const bootstrap = resolveBootstrap(options);
+  // What a warm start's bootstrap brought with it is not inherited once the bootstrap is off.
+  const { maxSamples = null, oobScore = bootstrap } = bootstrap ? chosen : options;
+  const settings = {
+    algorithm,
+    task: classes ? 'classification' : 'regression',
+    criterion: chosen.criterion ?? (classes ? 'gini' : 'squared-error'),
+    nEstimators: chosen.nEstimators ?? (algorithm === 'cart' ? 1 : 100),
+    maxFeatures: maxFeatures ?? 'all',
+    maxFeaturesPerTree: chosen.maxFeaturesPerTree ?? 'all',
+    bootstrap,
+    maxSamples,
+    oobScore,
+    voting: chosen.voting ?? 'soft',
+    maxDepth: chosen.maxDepth ?? null,
+    minSamplesSplit: chosen.minSamplesSplit ?? 2,
+    minSamplesLeaf: chosen.minSamplesLeaf ?? 1,
+    minWeightFractionLeaf: chosen.minWeightFractionLeaf ?? 0,
+    maxLeafNodes: chosen.maxLeafNodes ?? null,
+    minImpurityDecrease: chosen.minImpurityDecrease ?? 0,
+    classWeight: (classes ? listClassWeights(chosen.classWeight, classes) : chosen.classWeight) ?? null,
+    unknownCategory: chosen.unknownCategory ?? 'missing',
+    seed: chosen.seed ?? 0,
+  } as const satisfies Record<keyof Settings, unknown>;
+  const conflict = findConflict(settings);
+  return conflict ? refuseOption(conflict) : checkSettings(settings);
+}
+
+/** Shares of the features round down and shares of the rows round up, as in scikit-learn. */
+export function resolveCounts(settings: Settings, rowCount: number, featureCount: number): Counts {
+  const countRows = (amount: number): number => (amount < 1 ? Math.ceil(amount * rowCount) : amount);
+  const maxFeaturesPerTree = countFeatures(settings.maxFeaturesPerTree, featureCount);
+  const maxFeatures = countFeatures(settings.maxFeatures, maxFeaturesPerTree);
+  for (const [name, count] of Object.entries({ maxFeaturesPerTree, maxFeatures })) {
+    if (count > featureCount) refuseOption(`\`${name}\` is ${count}, above the number of features, ${featureCount}.`);
+  }
+  if (maxFeatures > maxFeaturesPerTree) {
+    refuseOption(
+      `\`maxFeatures\` is ${maxFeatures}, above the ${maxFeaturesPerTree} that \`maxFeaturesPerTree\` leaves.`,
+    );
+  }
+  return {
+    maxFeatures,
+    maxFeaturesPerTree,
+    minSamplesSplit: Math.max(2, countRows(settings.minSamplesSplit)),
+    minSamplesLeaf: Math.max(1, countRows(settings.minSamplesLeaf)),
+  };
+}
+
+function countFeatures(amount: FeatureAmount, available: number): number {
+  if (amount === 'all') return available;
+  if (amount === 'sqrt') return Math.floor(Math.sqrt(available));
+  // Math.log2 may round differently from one engine to the next.
+  if (amount === 'log2') return Math.max(1, 31 - Math.clz32(available));
+  return amount < 1 ? Math.max(1, Math.floor(amount * available)) : amount;
+}
+
+function listClassWeights(
+  classWeight: FitOptions['classWeight'],
+  classes: readonly Label[],
+): FitOptions['classWeight'] {
+  if (Array.isArray(classWeight) && classWeight.length !== classes.length) {
+    refuseOption(`\`classWeight\` lists ${classWeight.length} weights for ${classes.length} classes.`);
+  }
+  if (!isObject(classWeight)) return classWeight;
+  // An object's keys are always text, so classes are matched by their text.
+  const weights = new Map(classes.map((label) => [String(label), 1]));
+  for (const [label, weight] of classWeight instanceof Map ? classWeight : Object.entries(classWeight)) {
+    if (!weights.has(String(label))) refuseUnknownClass(String(label), [...weights.keys()]);
+    weights.set(String(label), weight);
+  }
+  return [...weights.values()];
+}
+
+function refuseUnknownClass(name: string, names: readonly string[]): never {
+  const nearest = suggest(name, names);
+  const listed = `${names.slice(0, 10).map(showValue).join(', ')}${names.length > 10 ? ', ...' : '.'}`;
+  const advice = nearest === undefined ? `Its classes are ${listed}` : `Did you mean ${showValue(nearest)}?`;
+  return refuseOption(`\`classWeight\` names ${showValue(name)}, which is not a class of the target. ${advice}`);
+}

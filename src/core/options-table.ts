@@ -1,0 +1,171 @@
+import { LIMITS } from './limits.js';
+import {
+  COLUMN,
+  either,
+  isBetween,
+  isObject,
+  literals,
+  NAMES,
+  oneOf,
+  type Rule,
+  SHARE,
+  WEIGHTS_BY_CLASS,
+  wholeNumber,
+} from './options-rules.js';
+import type { FitOptions } from './options-types.js';
+import type { Criterion, Task } from './settings.js';
+
+export type OptionName = keyof FitOptions;
+
+/** What follows an option's flag in the command. A switch takes nothing. */
+export type FlagArgument = 'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'switch';
+
+export interface OptionEntry {
+  readonly rule: Rule;
+  /** Null for an option that the command does not have. */
+  readonly argument: FlagArgument | null;
+  readonly help: string;
+}
+
+export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
+  gini: 'classification',
+  entropy: 'classification',
+  error: 'classification',
+  'squared-error': 'regression',
+  'absolute-error': 'regression',
+  poisson: 'regression',
+};
+
+const BOOLEAN = oneOf(true, false);
+const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literals('sqrt', 'log2', 'all', null));
+
+/** Every option of `fit`. Validation, the command's flags and its help all come from here. */
+export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
+  target: { rule: COLUMN, argument: 'column', help: 'The column to predict.' },
+  algorithm: {
+    rule: oneOf('random-forest', 'extra-trees', 'cart'),
+    argument: 'name',
+    help: 'random-forest (default), extra-trees, or cart for a single tree.',
+  },
+  task: {
+    rule: oneOf('classification', 'regression'),
+    argument: 'name',
+    help: 'classification or regression. Default: what the criterion or the target implies.',
+  },
+  features: { rule: NAMES, argument: 'columns', help: 'The only columns to learn from.' },
+  ignore: { rule: NAMES, argument: 'columns', help: 'Columns to leave out.' },
+  categorical: { rule: NAMES, argument: 'columns', help: 'Columns whose numbers are categories.' },
+  featureNames: { rule: NAMES, argument: null, help: 'Names for the columns of a matrix.' },
+  dropMissingTarget: {
+    rule: BOOLEAN,
+    argument: 'switch',
+    help: 'Drop rows that have no target, which are otherwise an error.',
+  },
+  unknownCategory: {
+    rule: oneOf('missing', 'error'),
+    argument: 'name',
+    help: 'What a category not seen in training is at prediction: missing (default) or error.',
+  },
+  criterion: {
+    rule: oneOf(...Object.keys(CRITERION_TASKS)),
+    argument: 'name',
+    help: 'gini (default), entropy or error; for regression squared-error (default), absolute-error or poisson.',
+  },
+  nEstimators: { rule: wholeNumber(1, LIMITS.trees), argument: 'number', help: 'The number of trees. Default: 100.' },
+  maxFeatures: {
+    rule: FEATURE_AMOUNT,
+    argument: 'amount',
+    help: 'Features tried at each split: a count, a share, sqrt, log2 or all. Default: sqrt for forests that classify, else all.',
+  },
+  maxFeaturesPerTree: {
+    rule: FEATURE_AMOUNT,
+    argument: 'amount',
+    help: 'Features drawn for each tree: a count, a share, sqrt, log2 or all (default).',
+  },
+  bootstrap: {
+    rule: BOOLEAN,
+    argument: 'switch',
+    help: 'Grow each tree on rows drawn with replacement. Default: on for a random forest only.',
+  },
+  maxSamples: {
+    rule: {
+      allowed: `a count of draws or a share of the total weight, above 0 and at most ${LIMITS.rows}, or null`,
+      accepts: (value) => value === null || isBetween(value, Number.MIN_VALUE, LIMITS.rows),
+    },
+    argument: 'number',
+    help: 'Draws per tree: a whole number above 1 is a count, any other a share. Default: one per row.',
+  },
+  oobScore: {
+    rule: BOOLEAN,
+    argument: 'switch',
+    help: 'Score each row with the trees that did not draw it. Default: on with a bootstrap.',
+  },
+  voting: {
+    rule: oneOf('soft', 'hard'),
+    argument: 'name',
+    help: "soft (default) averages the trees' probabilities; hard counts their votes.",
+  },
+  maxDepth: {
+    rule: either(wholeNumber(1), ...literals(null)),
+    argument: 'number',
+    help: 'The most splits between the root and a leaf. Default: no limit.',
+  },
+  minSamplesSplit: {
+    rule: either(wholeNumber(2), SHARE),
+    argument: 'number',
+    help: 'The fewest rows that a node needs to be split: a count or a share. Default: 2.',
+  },
+  minSamplesLeaf: {
+    rule: either(wholeNumber(1), SHARE),
+    argument: 'number',
+    help: 'The fewest rows in a leaf: a count or a share. Default: 1.',
+  },
+  minWeightFractionLeaf: {
+    rule: { allowed: 'a number from 0 to 0.5', accepts: (value) => isBetween(value, 0, 0.5) },
+    argument: 'number',
+    help: 'The smallest share of the total weight in a leaf. Default: 0.',
+  },
+  maxLeafNodes: {
+    rule: either(wholeNumber(2), ...literals(null)),
+    argument: 'number',
+    help: 'The most leaves in a tree, which then grows best split first. Default: no limit.',
+  },
+  minImpurityDecrease: {
+    rule: { allowed: 'a finite number, 0 or more', accepts: (value) => isBetween(value, 0, Number.MAX_VALUE) },
+    argument: 'number',
+    help: 'The least that a split must lower the weighted impurity. Default: 0.',
+  },
+  sampleWeight: { rule: COLUMN, argument: 'column', help: 'The column that holds the weight of each row.' },
+  classWeight: {
+    rule: either(...literals('balanced', 'balanced-subsample', null), WEIGHTS_BY_CLASS),
+    argument: 'weights',
+    help: 'balanced, balanced-subsample, or weights by class such as yes=3,no=1.',
+  },
+  warmStart: {
+    rule: { allowed: 'a fitted or loaded model', accepts: (value) => isObject(value) && isObject(value.options) },
+    argument: 'model',
+    help: 'A model to add trees to. Options left unset are taken from it, and the number of trees is the new total.',
+  },
+  seed: {
+    rule: wholeNumber(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+    argument: 'number',
+    help: 'The same data, options and seed give the same model. Default: 0.',
+  },
+  threads: {
+    rule: wholeNumber(1, LIMITS.threads),
+    argument: 'number',
+    help: 'How many threads to use. Default: every core.',
+  },
+  signal: {
+    rule: { allowed: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
+    argument: null,
+    help: 'Stops the work.',
+  },
+  onProgress: {
+    rule: { allowed: 'a function', accepts: (value) => typeof value === 'function' },
+    argument: null,
+    help: 'Called as the work advances.',
+  },
+};
+
+export const OPTION_NAMES = Object.keys(OPTIONS) as readonly OptionName[];

@@ -1,0 +1,76 @@
+import type { Algorithm, Criterion, FeatureAmount, Label, Settings, Task } from './settings.js';
+
+export interface Progress {
+  readonly phase: 'rank' | 'grow' | 'out-of-bag';
+  /** How much of the phase is finished, out of `total`. */
+  readonly done: number;
+  readonly total: number;
+}
+
+/** Options of any call that runs on the pool. They never change its result. */
+export interface RunOptions {
+  /** How many threads to use. Default: every core. */
+  readonly threads?: number;
+  /** Stops the work. The promise then rejects with the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+/** Names and meanings are scikit-learn's. An option given as `undefined` is unset. */
+export interface FitOptions extends RunOptions {
+  /** What to predict: the name of a column, or an array with one label per row. */
+  readonly target: string | ArrayLike<Label | null | undefined>;
+  /** Default: `'random-forest'`. `'cart'` is a single tree. */
+  readonly algorithm?: Algorithm;
+  /** Default: what `criterion` implies, or else what the target's values do. */
+  readonly task?: Task;
+  /** The only columns to learn from. Default: all but the target and the weights. */
+  readonly features?: readonly string[];
+  /** Columns to leave out. */
+  readonly ignore?: readonly string[];
+  /** Columns whose numbers are categories. */
+  readonly categorical?: readonly string[];
+  /** Names for the columns of a matrix. Default: `x0`, `x1`, ... */
+  readonly featureNames?: readonly string[];
+  /** Drops rows that have no target, which are otherwise an error. */
+  readonly dropMissingTarget?: boolean;
+  /** What a category not seen in training is at prediction. Default: `'missing'`. */
+  readonly unknownCategory?: Settings['unknownCategory'];
+  /** The impurity that splits reduce. Default: `'gini'`, or `'squared-error'` for regression. */
+  readonly criterion?: Criterion;
+  /** The number of trees, those of `warmStart` included. Default: 100. */
+  readonly nEstimators?: number;
+  /** Features tried at each split; `1` is one feature. Default: `'sqrt'` for forests that classify, else `'all'`. */
+  readonly maxFeatures?: FeatureAmount | null;
+  /** Features drawn for each tree, from which its splits then draw. Default: `'all'`. */
+  readonly maxFeaturesPerTree?: FeatureAmount | null;
+  /** Grows each tree on rows drawn with replacement. Default: on for a random forest only. */
+  readonly bootstrap?: boolean;
+  /** Draws per tree: a whole number above 1 is a count, any other a share of the total weight. Default: one per row. */
+  readonly maxSamples?: number | null;
+  /** Scores each row with the trees that did not draw it. Default: on whenever `bootstrap` is. */
+  readonly oobScore?: boolean;
+  /** `'soft'` (default) averages the trees' probabilities; `'hard'` counts their votes. */
+  readonly voting?: Settings['voting'];
+  /** The most splits between the root and a leaf. Default: no limit. */
+  readonly maxDepth?: number | null;
+  /** The fewest rows that a node needs to be split: a count, or a share below 1. Default: 2. */
+  readonly minSamplesSplit?: number;
+  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1. */
+  readonly minSamplesLeaf?: number;
+  /** The smallest share of the total weight in a leaf. Default: 0. */
+  readonly minWeightFractionLeaf?: number;
+  /** The most leaves in a tree, which then grows best split first. Default: no limit. */
+  readonly maxLeafNodes?: number | null;
+  /** The least that a split must lower impurity, scaled by its node's share of the weight. Default: 0. */
+  readonly minImpurityDecrease?: number;
+  /** Row weights: the name of a column, or an array with one weight per row. */
+  readonly sampleWeight?: string | ArrayLike<number>;
+  /** A rule, weights by class (classes left out weigh 1), or a list in the order of `classes`. */
+  readonly classWeight?: Settings['classWeight'] | Readonly<Record<string, number>> | ReadonlyMap<Label, number>;
+  /** A model to add trees to. Options left unset are taken from it. */
+  readonly warmStart?: { readonly options: Settings };
+  /** The same data, options and seed give the same model on any number of threads. Default: 0. */
+  readonly seed?: number;
+  /** Called on the calling thread as the work advances. */
+  readonly onProgress?: (progress: Progress) => void;
+}
