@@ -1,0 +1,115 @@
+// Turns untrusted values into a model's state. Everything kept is a copy, so the caller cannot change it once checked.
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import { checkSettings } from '../core/options.js';
+import { showValue } from '../core/options-faults.js';
+import { isBetween, isListOf, isObject, isText } from '../core/options-rules.js';
+import type { Label } from '../core/settings.js';
+import type { Feature, Schema } from '../data/schema.js';
+import { FORMAT_VERSION } from './header.js';
+import type { ModelState, OutOfBagScore } from './state.js';
+import type { Tree } from './tree.js';
+import { refuseModel, validateTree } from './validate-tree.js';
+
+export function validateVersion(version: unknown): void {
+  if (version === FORMAT_VERSION) return;
+  if (!Number.isInteger(version) || !isBetween(version, FORMAT_VERSION, Infinity)) {
+    refuseModel(`its format version is ${showValue(version)}`);
+  }
+  throw new TreefitError(
+    'UNSUPPORTED_VERSION',
+    `The model has format version ${version}, and this release of treefit reads version ${FORMAT_VERSION}. Update treefit to load it.`,
+  );
+}
+
+/** `readTree` is asked for each tree that the header promises, in order, and must give arrays of its own. */
+export function validateModel(header: unknown, readTree: (position: number) => Tree): ModelState {
+  if (!isObject(header)) refuseModel('its header is not an object');
+  const settings = checkSettings(header.settings);
+  const schema = readSchema(header.schema);
+  if ((settings.task === 'classification') !== (schema.classes !== null)) {
+    refuseModel(`its classes do not fit its task, ${settings.task}`);
+  }
+  if (Array.isArray(settings.classWeight) && settings.classWeight.length !== schema.classes?.length) {
+    refuseModel('it does not have one class weight per class');
+  }
+  const { notes, trainingDigest } = header;
+  if (!isListOf(notes, isText)) refuseModel('its notes are not a list of text');
+  if (!Number.isInteger(trainingDigest) || !isBetween(trainingDigest, -(2 ** 31), 2 ** 32 - 1)) {
+    refuseModel('its training digest is not a 32-bit whole number');
+  }
+  const oob = readOutOfBag(header.oob);
+  const trees: Tree[] = [];
+  for (let position = 0; position < settings.nEstimators; position++) {
+    trees.push(readTree(position));
+    validateTree(trees[position], position, schema, settings.criterion);
+  }
+  return { schema, settings, notes: [...notes], oob, trainingDigest, trees };
+}
+
+function readSchema(schema: unknown): Schema {
+  if (!isObject(schema)) refuseModel('it has no schema');
+  const features = readList(schema.features, 'features', LIMITS.features, readFeature);
+  const names = features.map(({ name }) => name);
+  if (names.length === 0) refuseModel('it has no features');
+  checkDistinct(names, 'features');
+  const { target } = schema;
+  if (target !== null && !isText(target)) refuseModel('the name of its target is not text');
+  const classes = schema.classes === null ? null : readClasses(schema.classes);
+  const matrixNames = readNames(schema.matrixNames, 'matrix columns', Infinity);
+  if (matrixNames && new Set([...matrixNames, ...names]).size > matrixNames.length) {
+    refuseModel('one of its features is not among its matrix columns');
+  }
+  return { features, target, classes, matrixNames };
+}
+
+function readFeature(feature: unknown): Feature {
+  if (!isObject(feature) || !isText(feature.name)) refuseModel('one of its features has no name');
+  const categories = readNames(feature.categories, `categories of ${showValue(feature.name)}`, LIMITS.categories);
+  return { name: feature.name, categories };
+}
+
+function readNames(value: unknown, what: string, limit: number): string[] | null {
+  if (value === null) return null;
+  const names = readList(value, what, limit, (name) => (isText(name) ? name : refuseModel(`its ${what} are not text`)));
+  checkDistinct(names, what);
+  return names;
+}
+
+function readClasses(value: unknown): Label[] {
+  const classes = readList(value, 'classes', LIMITS.classes, readLabel);
+  if (new Set(classes.map((label) => typeof label)).size !== 1) refuseModel('its classes are not of one type');
+  checkDistinct(classes, 'classes');
+  return classes;
+}
+
+function readLabel(label: unknown): Label {
+  if (isText(label) || typeof label === 'boolean' || Number.isFinite(label)) return label as Label;
+  if (isObject(label) && isText(label.bigint) && /^-?\d{1,1000}$/.test(label.bigint)) return BigInt(label.bigint);
+  return refuseModel(`one of its classes is ${showValue(label)}`);
+}
+
+function readOutOfBag(oob: unknown): OutOfBagScore | null {
+  if (oob === null) return null;
+  if (isObject(oob)) {
+    const { score, coverage } = oob;
+    if ((score === null || isBetween(score, -Number.MAX_VALUE, 1)) && isBetween(coverage, 0, 1)) {
+      return { score, coverage };
+    }
+  }
+  return refuseModel('its out-of-bag score or coverage is out of range');
+}
+
+function readList<Item>(value: unknown, what: string, limit: number, readItem: (item: unknown) => Item): Item[] {
+  if (!Array.isArray(value)) refuseModel(`its ${what} are not a list`);
+  if (value.length > limit) refuseModel(`it has ${value.length} ${what}, above the limit of ${limit}`);
+  return Array.from(value, readItem);
+}
+
+function checkDistinct(items: readonly Label[], what: string): void {
+  const seen = new Set<Label>();
+  for (const item of items) {
+    if (seen.has(item)) refuseModel(`${showValue(item)} is among its ${what} twice`);
+    seen.add(item);
+  }
+}
