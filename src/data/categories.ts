@@ -1,0 +1,76 @@
+import { TreefitError } from '../core/errors.js';
+import type { Steps } from '../core/steps.js';
+import { type Codes, type Column, cellError, readText, recode } from './column.js';
+import { isZeroPadded, parseDecimal, parseIsoDate, spellsMissing } from './spelling.js';
+
+/** One key for the spellings that a value takes on its way through files: `1` and `1.0`, `true` and `TRUE`. */
+function looseKey(spelling: string): string {
+  const text = spelling.trim().normalize();
+  if (/^(?:true|false)$/i.test(text)) return text.toLowerCase();
+  const date = parseIsoDate(text);
+  if (date !== undefined) return new Date(date).toISOString();
+  const value = isZeroPadded(text) ? undefined : parseDecimal(text);
+  // Longer numbers would be rounded into each other.
+  return value !== undefined && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
+}
+
+/** Finds a model's code for a text. */
+export class CategoryLookup {
+  readonly size: number;
+  readonly #categories: readonly string[];
+  readonly #exact = new Map<string, number>().set('', 0);
+  #loose: Map<string, number | undefined> | undefined;
+  #allNumbers = false;
+
+  constructor(categories: readonly string[]) {
+    this.size = categories.length;
+    this.#categories = categories;
+    for (let index = 0; index < categories.length; index++) this.#exact.set(categories[index], index + 1);
+  }
+
+  /** 0 for a missing value, and undefined for an unknown one. */
+  find(text: string): number | undefined {
+    return this.#exact.get(text) ?? this.#findLoosely(text);
+  }
+
+  #findLoosely(text: string): number | undefined {
+    if (!this.#loose) {
+      this.#loose = new Map();
+      for (const [index, category] of this.#categories.entries()) {
+        const key = looseKey(category);
+        // A key that two categories share picks neither.
+        this.#loose.set(key, this.#loose.has(key) ? undefined : index + 1);
+      }
+      this.#allNumbers = this.#categories.every((category) => parseDecimal(category) !== undefined);
+    }
+    const key = looseKey(text);
+    return this.#loose.get(key) ?? (key === '' || (this.#allNumbers && spellsMissing(key)) ? 0 : undefined);
+  }
+}
+
+const lookups = new WeakMap<readonly string[], CategoryLookup>();
+
+export function lookupFor(categories: readonly string[]): CategoryLookup {
+  let lookup = lookups.get(categories);
+  if (!lookup) {
+    lookup = new CategoryLookup(categories);
+    lookups.set(categories, lookup);
+  }
+  return lookup;
+}
+
+export function unknownError(column: Omit<Column, 'cells'>, row: number, text: string, advice: string): TreefitError {
+  const { message } = cellError(column, row, text, `which the model was not trained on. ${advice}`);
+  return new TreefitError('UNKNOWN_CATEGORY', message);
+}
+
+/** An unknown value is refused with `advice`, or counts as missing if that is null. */
+export function* readKnownCodes(column: Column, lookup: CategoryLookup, advice: string | null): Steps<Codes> {
+  const { codes, texts } = yield* readText(column);
+  const newCodes = texts.map((text, index) => {
+    const code = lookup.find(text);
+    if (code === undefined && advice !== null) throw unknownError(column, codes.indexOf(index + 1), text, advice);
+    return code ?? 0;
+  });
+  return yield* recode(codes, newCodes, lookup.size);
+}

@@ -1,0 +1,14 @@
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+
+const ADVICE = {
+  rows: 'Use a sample of the rows.',
+  features: 'Use fewer columns.',
+  classes: "If it is a quantity, set `task` to 'regression'.",
+  categories: 'Leave the column out.',
+};
+
+export function checkLimit(kind: keyof typeof ADVICE, count: number, subject: string): void {
+  if (count <= LIMITS[kind]) return;
+  throw new TreefitError('LIMIT_EXCEEDED', `${subject} has more than ${LIMITS[kind]} ${kind}. ${ADVICE[kind]}`);
+}

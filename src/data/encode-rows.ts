@@ -1,0 +1,112 @@
+import { TreefitError } from '../core/errors.js';
+import type { Settings } from '../core/settings.js';
+import type { Steps } from '../core/steps.js';
+import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
+import { type Column, cellError, isList, NOT_A_NUMBER, NOT_A_VALUE, readNumbers, showCell } from './column.js';
+import { type Data, openInput } from './input.js';
+import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
+import type { EncodedRows, Feature, NumberArray, Schema } from './schema.js';
+import { cellToNumber, cellToText } from './spelling.js';
+
+type UnknownCategory = Settings['unknownCategory'];
+/** Writes one cell per feature: its value or NaN, or its category's code or 0. */
+export type RecordEncoder = (record: object | ArrayLike<unknown>, cells: Float64Array) => void;
+
+const UNKNOWN_ADVICE = "Correct it, or train with `unknownCategory` set to 'missing'.";
+
+/** A row of values may be laid out as in training, as in training but without the target, or as the features alone. */
+export function nameMatrixBySchema({ features, matrixNames, target }: Schema, width: number): readonly string[] {
+  const featureNames = features.map(({ name }) => name);
+  const layouts = matrixNames ? [matrixNames, matrixNames.filter((name) => name !== target)] : [];
+  const names = [...layouts, featureNames].find(({ length }) => length === width);
+  if (names) return names;
+  const expected = layouts[1] ?? featureNames;
+  const message = `A row has ${width} values, but the model needs ${expected.length}: ${listNames(expected)}.`;
+  throw new TreefitError('INVALID_DATA', message);
+}
+
+/** An unknown category is refused with `advice`, or counts as missing if that is null. */
+export function readFeature(column: Column, { categories }: Feature, advice: string | null): Steps<NumberArray> {
+  return categories ? readKnownCodes(column, lookupFor(categories), advice) : readNumbers(column);
+}
+
+/** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
+export function* encodeRows(data: Data, schema: Schema, unknownCategory: UnknownCategory): Steps<EncodedRows> {
+  const { features } = schema;
+  const names = new Set(features.map(({ name }) => name));
+  const input = yield* openInput(
+    data,
+    (name) => names.has(name),
+    (width) => nameMatrixBySchema(schema, width),
+  );
+  // An empty array has no keys to show its columns by.
+  const empty: Column | null =
+    Array.isArray(data) && data.length === 0 ? { cells: [], title: '', place: String } : null;
+  const advice = unknownCategory === 'error' ? UNKNOWN_ADVICE : null;
+  const columns: NumberArray[] = [];
+  for (const feature of features) {
+    columns.push(yield* readFeature(empty ?? findColumn(input.columns, feature.name), feature, advice));
+  }
+  return { rowCount: input.rowCount, columns };
+}
+
+export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCategory): RecordEncoder {
+  const names = schema.features.map(({ name }) => name);
+  const lookups = schema.features.map(({ categories }) => categories && lookupFor(categories));
+  const positionsByWidth: number[][] = [];
+
+  function encodeCell(cell: unknown, index: number): number {
+    const lookup = lookups[index];
+    if (lookup === null) {
+      if (typeof cell === 'number') return cell;
+    } else if (typeof cell === 'string') {
+      const code = lookup.find(cell);
+      if (code !== undefined) return code;
+    }
+    return convertCell(cell, names[index], lookup, unknownCategory);
+  }
+
+  function findPositions(width: number): number[] {
+    const positions = new Map(nameMatrixBySchema(schema, width).map((name, position) => [name, position]));
+    positionsByWidth[width] = names.map((name) => positions.get(name) as number);
+    return positionsByWidth[width];
+  }
+
+  return (record, cells) => {
+    if (isList(record)) {
+      const positions = positionsByWidth[record.length] ?? findPositions(record.length);
+      for (let index = 0; index < names.length; index++) cells[index] = encodeCell(record[positions[index]], index);
+      return;
+    }
+    if (typeof record !== 'object' || record === null) {
+      throw new TreefitError('INVALID_DATA', `A record must be an object or an array, not ${showCell(record)}.`);
+    }
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index];
+      const cell = (record as Record<string, unknown>)[name];
+      if (typeof cell !== 'number' && typeof cell !== 'string' && !hasKey(record, name)) {
+        const problem = `The record has no key ${showCell(name)} (give null for a missing value)`;
+        throw missingColumnError(problem, name, Object.keys(record));
+      }
+      cells[index] = encodeCell(cell, index);
+    }
+  };
+}
+
+/** Every object inherits `constructor` and `__proto__`, which does not make them its columns. */
+function hasKey(record: object, name: string): boolean {
+  return Object.hasOwn(record, name) || (name in record && !(name in Object.prototype));
+}
+
+const placeInRecord = (): string => 'the record';
+
+function convertCell(cell: unknown, name: string, lookup: CategoryLookup | null, unknown: UnknownCategory): number {
+  const converted = lookup ? cellToText(cell) : cellToNumber(cell);
+  if (typeof converted === 'number') return converted;
+  const code = converted === undefined ? undefined : lookup?.find(converted);
+  if (code !== undefined) return code;
+  if (converted !== undefined && unknown === 'missing') return 0;
+  const column = { title: columnTitle(name), place: placeInRecord };
+  if (converted !== undefined) throw unknownError(column, 0, converted, UNKNOWN_ADVICE);
+  throw cellError(column, 0, cell, lookup ? NOT_A_VALUE : NOT_A_NUMBER);
+}

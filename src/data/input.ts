@@ -1,0 +1,91 @@
+import { TreefitError } from '../core/errors.js';
+import type { Steps } from '../core/steps.js';
+import { type ArrowTable, isArrowTable, readArrowCells } from './arrow.js';
+import { checkLimit } from './check-limit.js';
+import { type Column, isList, showCell } from './column.js';
+import { columnTitle, findRepeat } from './names.js';
+import type { Table } from './table.js';
+import { type IsWanted, type NamedCells, transposeMatrix, transposeRecords } from './transpose.js';
+
+export type Records = readonly object[];
+export type Columns = { readonly [name: string]: ArrayLike<unknown> };
+export type Matrix = readonly ArrayLike<unknown>[];
+export type Data = Records | Columns | Matrix | Table | ArrowTable;
+
+/** Any form of data, as named columns. */
+export interface Input {
+  readonly rowCount: number;
+  /** Every column is listed, but only the wanted ones are sure to have their cells. */
+  readonly columns: ReadonlyMap<string, Column>;
+  readonly isMatrix: boolean;
+}
+
+export const placeInArray = (row: number): string => `row ${row}`;
+
+export function* openInput(
+  data: Data,
+  isWanted: IsWanted,
+  nameMatrix: (width: number) => readonly string[],
+): Steps<Input> {
+  if (Array.isArray(data)) {
+    checkLimit('rows', data.length, 'The data');
+    if (!isList(data[0])) return toInput(yield* transposeRecords(data, isWanted), data.length);
+    checkLimit('features', data[0].length, 'The matrix');
+    return toInput(yield* transposeMatrix(data, nameMatrix(data[0].length), isWanted), data.length, true);
+  }
+  if (typeof data !== 'object' || data === null || isList(data) || data instanceof Promise) throw formError(data);
+  if (isTable(data)) return { rowCount: data.rowCount, columns: data.sourceColumns, isMatrix: false };
+  return isArrowTable(data) ? yield* openArrow(data, isWanted) : openColumns(data, isWanted);
+}
+
+// By shape, so that code which only predicts need not load the class.
+function isTable(data: object): data is Table {
+  return (data as Table).sourceColumns instanceof Map;
+}
+
+function formError(data: unknown): TreefitError {
+  const found = data instanceof Promise ? 'a promise: `await` it first' : showCell(data);
+  const hint = typeof data === 'string' ? ' Read a file with `readTable`, or CSV text with `parseCsv`.' : '';
+  const forms = 'an array of records, an object of columns, an array of rows, a Table or an Arrow table';
+  return new TreefitError('INVALID_DATA', `Data must be ${forms}, but this is ${found}.${hint}`);
+}
+
+function* openArrow(table: ArrowTable, isWanted: IsWanted): Steps<Input> {
+  checkLimit('rows', table.numRows, 'The data');
+  const names = table.schema.fields.map(({ name }) => name);
+  const repeat = findRepeat(names);
+  if (repeat !== undefined) {
+    throw new TreefitError('INVALID_DATA', `The Arrow table has two columns named ${showCell(repeat)}. Rename one.`);
+  }
+  const columns: NamedCells = [];
+  for (const [index, name] of names.entries()) {
+    columns.push([name, isWanted(name) ? readArrowCells(table, index) : []]);
+    yield;
+  }
+  return toInput(columns, table.numRows);
+}
+
+function openColumns(data: object, isWanted: IsWanted): Input {
+  const columns: NamedCells = Object.entries(data);
+  const wanted = columns.filter(([name]) => isWanted(name));
+  for (const [name, cells] of wanted) {
+    if (!isList(cells)) {
+      const problem = `${columnTitle(name)} must be an array, but it is ${showCell(cells)}.`;
+      throw new TreefitError('INVALID_DATA', `${problem} If this is one record, put it in an array.`);
+    }
+    const [firstName, { length }] = wanted[0];
+    if (cells.length !== length) {
+      const message = `${columnTitle(name)} has ${cells.length} values, but ${showCell(firstName)} has ${length}.`;
+      throw new TreefitError('INVALID_DATA', `${message} All columns must be of one length.`);
+    }
+  }
+  const rowCount = (wanted[0] ?? columns[0])?.[1]?.length ?? 0;
+  checkLimit('rows', rowCount, 'The data');
+  return toInput(columns, rowCount);
+}
+
+function toInput(named: NamedCells, rowCount: number, isMatrix = false): Input {
+  const columns = new Map<string, Column>();
+  for (const [name, cells] of named) columns.set(name, { cells, title: columnTitle(name), place: placeInArray });
+  return { rowCount, columns, isMatrix };
+}

@@ -1,0 +1,39 @@
+import { TreefitError } from '../core/errors.js';
+import { suggest } from '../core/suggest.js';
+import { type Column, showCell } from './column.js';
+
+const MOST_LISTED = 12;
+
+export function columnTitle(name: string): string {
+  return `Column ${showCell(name)}`;
+}
+
+export function positionalNames(width: number): string[] {
+  return Array.from({ length: width }, (_, index) => `x${index}`);
+}
+
+export function listNames(names: readonly string[]): string {
+  const listed = names.slice(0, MOST_LISTED).map(showCell).join(', ');
+  return names.length > MOST_LISTED ? `${listed} and ${names.length - MOST_LISTED} more` : listed;
+}
+
+export function findRepeat(names: readonly string[]): string | undefined {
+  const seen = new Set<string>();
+  return names.find((name) => seen.size === seen.add(name).size);
+}
+
+/** `problem` is a sentence without its full stop. */
+export function missingColumnError(problem: string, name: string, names: readonly string[]): TreefitError {
+  const nearest = suggest(name, names);
+  const known = names.length > 0 ? ` It has ${listNames(names)}.` : '';
+  const advice = nearest === undefined ? known : ` Did you mean ${showCell(nearest)}?`;
+  return new TreefitError('MISSING_COLUMN', `${problem}.${advice}`);
+}
+
+/** `option` is the option that named the column, if one did. */
+export function findColumn(columns: ReadonlyMap<string, Column>, name: string, option?: string): Column {
+  const column = columns.get(name);
+  if (column) return column;
+  const problem = `The data has no column ${showCell(name)}${option ? `, which \`${option}\` names` : ''}`;
+  throw missingColumnError(problem, name, [...columns.keys()]);
+}

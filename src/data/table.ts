@@ -1,0 +1,48 @@
+import { TreefitError } from '../core/errors.js';
+import { finishSteps } from '../core/steps.js';
+import { type CodedText, type Column, readText, showCell, takeRows } from './column.js';
+import { inferColumn } from './infer-column.js';
+import { findColumn } from './names.js';
+import type { NumberArray } from './schema.js';
+
+/** Columns read from a file. Each is taken as numbers or categories only when it is used. */
+export class Table {
+  readonly rowCount: number;
+  readonly names: readonly string[];
+  /** @internal */
+  readonly sourceColumns: ReadonlyMap<string, Column>;
+
+  /** @internal */
+  constructor(columns: ReadonlyMap<string, Column>, rowCount: number) {
+    this.rowCount = rowCount;
+    this.names = Object.freeze([...columns.keys()]);
+    this.sourceColumns = columns;
+  }
+
+  /** A copy of a column as training reads it: numbers with NaN for missing, or text with null. */
+  column(name: string): NumberArray | (string | null)[] {
+    const values = finishSteps(inferColumn(findColumn(this.sourceColumns, name)));
+    return 'texts' in values ? spellOut(values) : values.slice();
+  }
+
+  /** A column's cells as text, whatever they hold, with null for an empty one. */
+  text(name: string): (string | null)[] {
+    return spellOut(finishSteps(readText(findColumn(this.sourceColumns, name))));
+  }
+
+  /** A table of the given rows, counted from 0, in the given order. */
+  take(rowIndexes: ArrayLike<number>): Table {
+    const rows = Uint32Array.from(rowIndexes, (row) => {
+      if (Number.isInteger(row) && row >= 0 && row < this.rowCount) return row;
+      const message = `There is no row ${showCell(row)}: the table has ${this.rowCount} rows, counted from 0.`;
+      throw new TreefitError('INVALID_OPTION', message);
+    });
+    const columns = new Map<string, Column>();
+    for (const [name, column] of this.sourceColumns) columns.set(name, finishSteps(takeRows(column, rows)));
+    return new Table(columns, rows.length);
+  }
+}
+
+function spellOut({ codes, texts }: CodedText): (string | null)[] {
+  return Array.from(codes, (code) => (code === 0 ? null : texts[code - 1]));
+}

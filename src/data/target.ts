@@ -1,0 +1,116 @@
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Label, Task } from '../core/settings.js';
+import type { Steps } from '../core/steps.js';
+import { CategoryLookup, readKnownCodes } from './categories.js';
+import { checkLimit } from './check-limit.js';
+import { type CodedText, type Codes, type Column, cellError, isWritten, readNumbers, readText } from './column.js';
+import { countFinite } from './features.js';
+import { CELL_KINDS, findCellKinds, inferColumn } from './infer-column.js';
+import type { NumberArray } from './schema.js';
+import { inSlices } from './slices.js';
+
+/** Whole numbers with up to this many values may as well be classes as amounts. */
+const MOST_AMBIGUOUS_VALUES = 50;
+
+export interface Target {
+  readonly classes: readonly Label[] | null;
+  /** Values, or indexes into `classes`, with NaN for missing. */
+  readonly targets: Float64Array;
+}
+
+/** `isCategorical` lets labels be a mix of numbers and text. */
+export function* inferTarget(column: Column, task: Task | undefined, isCategorical: boolean): Steps<Target> {
+  if (task === 'regression') return yield* toAmounts(column, yield* readNumbers(column));
+  const kinds = isWritten(column.cells) ? 0 : yield* findCellKinds(column, column.cells);
+  if (kinds & (kinds - 1) && !isCategorical) yield* refuseMixedLabels(column, column.cells as ArrayLike<unknown>);
+  const values = yield* inferLabels(column, isCategorical);
+  if ('texts' in values) {
+    return yield* toClasses(column, values, (text) => (kinds === CELL_KINDS.boolean ? text === 'true' : text));
+  }
+  yield* countFinite(column, values);
+  const isDeclared = task === 'classification' || isCategorical;
+  const distinct = yield* findDistinct(values, isDeclared ? LIMITS.classes : MOST_AMBIGUOUS_VALUES);
+  if (!isDeclared && distinct.length > 2) {
+    if (distinct.length > MOST_AMBIGUOUS_VALUES || !distinct.every(Number.isInteger)) {
+      return yield* toAmounts(column, values);
+    }
+    const problem = `${column.title} holds ${distinct.length} different whole numbers, which may be classes or amounts.`;
+    throw new TreefitError('AMBIGUOUS_TASK', `${problem} Set \`task\` to 'classification' or 'regression'.`);
+  }
+  checkLimit('classes', distinct.length, column.title);
+  if (kinds === CELL_KINDS.bigint) return yield* toClasses(column, yield* readText(column), BigInt);
+  if (isWritten(column.cells) && distinct.some((value) => Math.abs(value) > Number.MAX_SAFE_INTEGER)) {
+    // As numbers, such long labels would be rounded into each other.
+    return yield* toClasses(column, (yield* inferColumn(column, true)) as CodedText, String);
+  }
+  const indexes = new Map(distinct.map((value, index) => [value, index]));
+  return { classes: distinct, targets: yield* mapValues(values, (value) => indexes.get(value) ?? NaN) };
+}
+
+/** Reads the target of a model that is being added to. */
+export function* readKnownTarget(column: Column, classes: readonly Label[] | null): Steps<Target> {
+  if (classes === null) return yield* toAmounts(column, yield* readNumbers(column));
+  const lookup = new CategoryLookup(classes.map(String));
+  const codes = yield* readKnownCodes(column, lookup, 'A warm start cannot add a class: train a new model.');
+  return { classes, targets: yield* toIndexes(codes) };
+}
+
+/** Labels that are all numbers stay numbers, even in a `categorical` column. */
+function* inferLabels(column: Column, isCategorical: boolean): Steps<NumberArray | CodedText> {
+  try {
+    return yield* inferColumn(column);
+  } catch (error) {
+    if (isCategorical && error instanceof TreefitError) return yield* inferColumn(column, true);
+    throw error;
+  }
+}
+
+/** Labels come back in the type they went in as, so they must have one. */
+function* refuseMixedLabels(column: Column, cells: ArrayLike<unknown>): Steps<void> {
+  const { codes } = yield* readText(column);
+  const first = codes.findIndex((code) => code > 0);
+  const row = codes.findIndex((code, row) => code > 0 && typeof cells[row] !== typeof cells[first]);
+  const problem = `a ${typeof cells[row]} after a ${typeof cells[first]} in ${column.place(first)}.`;
+  throw cellError(column, row, cells[row], `${problem} Labels must be of one type.`);
+}
+
+/** Sorted. Stops once there are more than `most`. */
+function* findDistinct(values: NumberArray, most: number): Steps<number[]> {
+  const distinct = new Set<number>();
+  yield* inSlices(values.length, (start, end) => {
+    for (let row = start; row < end && distinct.size <= most; row++) {
+      if (!Number.isNaN(values[row])) distinct.add(values[row]);
+    }
+  });
+  return [...distinct].sort((a, b) => a - b);
+}
+
+function* toAmounts(column: Column, values: NumberArray): Steps<Target> {
+  const targets = yield* mapValues(values, (value, row) => {
+    if (!(Math.abs(value) > LIMITS.magnitude)) return value;
+    throw cellError(column, row, value, `but a target must be finite and within ±${LIMITS.magnitude}.`);
+  });
+  return { classes: null, targets };
+}
+
+function* toClasses(column: Column, text: CodedText, toLabel: (text: string) => Label): Steps<Target> {
+  checkLimit('classes', text.texts.length, column.title);
+  const labels = text.texts.map(toLabel);
+  const classes = labels.toSorted((a, b) => (a < b ? -1 : 1));
+  const indexes = new Map(classes.map((label, index) => [label, index]));
+  const indexOfCode = [NaN, ...labels.map((label) => indexes.get(label) as number)];
+  return { classes, targets: yield* mapValues(text.codes, (code) => indexOfCode[code]) };
+}
+
+function toIndexes(codes: Codes): Steps<Float64Array> {
+  return mapValues(codes, (code) => (code === 0 ? NaN : code - 1));
+}
+
+function* mapValues(values: NumberArray, convert: (value: number, row: number) => number): Steps<Float64Array> {
+  const result = new Float64Array(values.length);
+  yield* inSlices(values.length, (start, end) => {
+    for (let row = start; row < end; row++) result[row] = convert(values[row], row);
+  });
+  return result;
+}

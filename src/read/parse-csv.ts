@@ -1,0 +1,19 @@
+import { TreefitError } from '../core/errors.js';
+import { showCell } from '../data/column.js';
+import type { Table } from '../data/table.js';
+import { type CsvOptions, checkReadOptions } from './csv-options.js';
+import { CsvReader } from './csv-reader.js';
+
+export type { CsvOptions };
+
+/** Reads CSV or TSV text. */
+export function parseCsv(text: string, options: CsvOptions = {}): Table {
+  if (typeof text !== 'string') {
+    const message = `\`parseCsv\` takes text, not ${showCell(text)}. For bytes and files, use \`readTable\`.`;
+    throw new TreefitError('INVALID_DATA', message);
+  }
+  checkReadOptions(options);
+  const reader = new CsvReader(options);
+  reader.write(text);
+  return reader.finish();
+}
