@@ -1,0 +1,93 @@
+import { writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { Command, Option } from 'commander';
+import { FORESTS, type Forest, listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
+import { compare, type Method } from './peers/compare.js';
+import { type MemoryRow, measureMemory } from './peers/memory.js';
+import { PEER_NAMES, type PeerName, type SideName } from './peers/protocol.js';
+import type { Row } from './peers/ratios.js';
+import { describeMemoryRow, describeRow, memoryReport, speedReport } from './peers/report.js';
+import { withSides } from './peers/side.js';
+import { withSource } from './peers/write-set.js';
+import { SET_NAMES, type SetOptions } from './sets.js';
+
+interface Flags extends Method, Required<SetOptions> {
+  readonly sets: string[];
+  readonly algorithms: Forest[];
+  readonly threads: number[];
+  readonly trees: number;
+  readonly peers: PeerName[];
+  readonly out?: string;
+  readonly memory?: boolean;
+  readonly side?: SideName;
+}
+
+const MEMORY_SIDES: readonly SideName[] = ['treefit', 'scikit-learn'];
+const MACHINE = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+
+const command = new Command('npm run bench:peers --')
+  .description('Time treefit beside oneDAL and scikit-learn. Rows go to standard error, the tables to standard output.')
+  .option('--sets <list>', 'sets of the suite', listOf(oneOf(SET_NAMES)), [...SET_NAMES])
+  .option('--algorithms <list>', 'kinds of forest', listOf(oneOf(FORESTS)), [...FORESTS])
+  .option('--threads <list>', 'thread counts', listOf(wholeNumber(1)), [1, 2])
+  .option('--trees <count>', 'trees in a forest', wholeNumber(1), 100)
+  .option('--repeats <count>', 'timed fits of each side', wholeNumber(1), 3)
+  .option('--seed <number>', 'seed of the generated sets and the models', wholeNumber(0), 0)
+  .option('--scale <factor>', 'multiply the rows of the generated sets', positiveNumber, 1)
+  .option('--feature-scale <factor>', 'multiply the features of the generated sets', positiveNumber, 1)
+  .option('--peers <list>', 'peers to compare with', listOf(oneOf(PEER_NAMES)), [...PEER_NAMES])
+  .option('--all-peers', 'time a peer in full even if a pilot would show it to be clearly the slower')
+  .option('--out <path>', 'write the figures as JSON after every row')
+  .addOption(
+    new Option(
+      '--memory',
+      'measure peak memory and file size on the largest set, for the first algorithm and the most threads',
+    ).conflicts(['sets', 'peers', 'allPeers', 'repeats']),
+  )
+  .addOption(
+    new Option('--side <name>', 'measure the memory of one side only').choices(MEMORY_SIDES).implies({ memory: true }),
+  );
+
+function save(flags: Flags, rows: readonly (Row | MemoryRow)[]): void {
+  if (flags.out) writeFileSync(flags.out, `${JSON.stringify({ machine: MACHINE, flags, rows }, null, 2)}\n`);
+}
+
+async function runSpeed(flags: Flags): Promise<string> {
+  const { trees, seed } = flags;
+  const jobs = flags.algorithms.flatMap((algorithm) =>
+    flags.threads.map((threads) => ({ algorithm, trees, threads, seed })),
+  );
+  const rows: Row[] = [];
+  for (const set of flags.sets) {
+    await withSides(flags.peers, (peers) =>
+      withSource(set, flags, async (source) => {
+        for (const peer of peers) await peer.load(source);
+        for (const job of jobs) {
+          const row = await compare(source, peers, job, flags);
+          rows.push(row);
+          console.error(describeRow(row, rows));
+          save(flags, rows);
+        }
+      }),
+    );
+  }
+  return speedReport(rows);
+}
+
+async function runMemory(flags: Flags): Promise<string> {
+  const { algorithms, trees, threads, seed } = flags;
+  const job = { algorithm: algorithms[0], trees, threads: Math.max(...threads), seed };
+  const rows: MemoryRow[] = [];
+  for (const side of flags.side ? [flags.side] : MEMORY_SIDES) {
+    const row = await measureMemory('million', flags, side, job);
+    rows.push(row);
+    console.error(describeMemoryRow(row));
+    save(flags, rows);
+  }
+  return memoryReport(rows);
+}
+
+await runCommand(command, async (flags: Flags) => {
+  const report = await (flags.memory ? runMemory(flags) : runSpeed(flags));
+  console.log(`\n${report}\n\nMeasured on ${MACHINE}.`);
+});

@@ -1,0 +1,113 @@
+"""Drives scikit-learn or oneDAL: one JSON request a line in, one reply a line out (see protocol.ts)."""
+
+import json
+import logging
+import pickle
+import resource
+import sys
+import time
+from pathlib import Path
+
+import numpy
+from sklearn.metrics import accuracy_score, r2_score
+
+IS_ONEDAL = sys.argv[1] == "onedal"
+if IS_ONEDAL:
+    import daal4py
+    from sklearnex import ensemble
+else:
+    from sklearn import ensemble
+
+
+class DispatchLog(logging.Handler):
+    """The extension falls back to scikit-learn without a warning. Only its log tells which of them ran."""
+
+    def __init__(self):
+        super().__init__()
+        self.messages = []
+        logger = logging.getLogger("sklearnex")
+        logger.handlers = [self]
+        logger.setLevel(logging.INFO)
+
+    def emit(self, record):
+        self.messages.append(record.getMessage())
+
+    def require_onedal(self):
+        messages, self.messages = self.messages, []
+        if not messages or not all("running accelerated version" in message for message in messages):
+            raise RuntimeError(f"oneDAL did not run: {messages}")
+
+
+class ByteCounter:
+    """A file that keeps nothing, so that measuring a pickle needs no room for it."""
+
+    def __init__(self):
+        self.count = 0
+
+    def write(self, data):
+        self.count += memoryview(data).nbytes
+
+
+class Peer:
+    def __init__(self):
+        self.log = DispatchLog() if IS_ONEDAL else None
+        self.model = None
+
+    def load(self, folder, **_):
+        self.set = json.loads(Path(folder, "set.json").read_text())
+        self.classifies = self.set["task"] == "classification"
+        # Training is fastest on contiguous columns, and prediction on contiguous rows.
+        self.train, self.train_target = self.read(Path(folder, "train"), "F")
+        self.test, self.test_target = self.read(Path(folder, "test"), "C")
+        # Lazy imports and thread start-up would otherwise count against the first timed call.
+        self.create("random-forest", 2, 1, 0).fit(self.train[:200], self.train_target[:200]).predict(self.test[:200])
+        return {}
+
+    def read(self, path, order):
+        columns = numpy.fromfile(path, numpy.float32).reshape(self.set["columns"], -1)
+        target = columns[-1].astype(numpy.int32) if self.classifies else columns[-1]
+        return numpy.asarray(columns[:-1].T, order=order), target
+
+    def create(self, algorithm, trees, threads, seed):
+        if IS_ONEDAL:
+            # Set here, the thread count is not switched back and forth inside each timed call.
+            daal4py.daalinit(threads)
+            if daal4py.num_threads() != threads:
+                raise RuntimeError(f"oneDAL has {daal4py.num_threads()} threads, not {threads}")
+        family = {"random-forest": "RandomForest", "extra-trees": "ExtraTrees"}[algorithm]
+        estimator = getattr(ensemble, family + ("Classifier" if self.classifies else "Regressor"))
+        return estimator(
+            n_estimators=trees, max_features=self.set["maxFeatures"], oob_score=False, n_jobs=threads, random_state=seed
+        )
+
+    def timed(self, call):
+        started, cpu_started = time.perf_counter(), time.process_time()
+        result = call()
+        timing = {"seconds": time.perf_counter() - started, "cpuSeconds": time.process_time() - cpu_started}
+        if self.log:
+            self.log.require_onedal()
+        return result, timing
+
+    def fit(self, **job):
+        self.model = self.create(**job)
+        return self.timed(lambda: self.model.fit(self.train, self.train_target))[1]
+
+    def predict(self):
+        predicted, timing = self.timed(lambda: self.model.predict(self.test))
+        score = accuracy_score if self.classifies else r2_score
+        return {**timing, "score": float(score(self.test_target, predicted))}
+
+    def size(self):
+        counter = ByteCounter()
+        pickle.dump(self.model, counter, pickle.HIGHEST_PROTOCOL)
+        return {"bytes": counter.count}
+
+    def peak(self):
+        unit = 1 if sys.platform == "darwin" else 1024
+        return {"bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
+
+
+peer = Peer()
+for line in sys.stdin:
+    request = json.loads(line)
+    print(json.dumps(getattr(peer, request["command"])(**request["arguments"])), flush=True)

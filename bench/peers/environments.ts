@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { PeerName } from './protocol.js';
+
+// Two environments, because the oneDAL extension fails under the newest scikit-learn.
+const PACKAGES: Record<PeerName, string[]> = {
+  'scikit-learn': ['python=3.12', 'scikit-learn=1.9.1'],
+  onedal: ['python=3.12', 'scikit-learn<1.8', 'scikit-learn-intelex'],
+};
+
+/** The path of a Python that has the peer, which is installed on first use. */
+export function pythonFor(peer: PeerName): string {
+  const folder = fileURLToPath(new URL(`../.peers/${peer}`, import.meta.url));
+  // Written last, so that an interrupted or outdated installation is made again.
+  const receipt = join(folder, 'packages.txt');
+  const wanted = PACKAGES[peer].join(' ');
+  if (!existsSync(receipt) || readFileSync(receipt, 'utf8') !== wanted) {
+    install(folder, PACKAGES[peer]);
+    writeFileSync(receipt, wanted);
+  }
+  return join(folder, 'bin', 'python');
+}
+
+function install(folder: string, packages: string[]): void {
+  if (spawnSync('micromamba', ['--version']).error) {
+    throw new Error('The peers are installed with micromamba, which is not on PATH. Install it and run this again.');
+  }
+  console.error(`Installing ${packages.join(' ')} into ${folder}`);
+  rmSync(folder, { recursive: true, force: true });
+  const flags = ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge'];
+  const { status } = spawnSync('micromamba', [...flags, ...packages], { stdio: ['ignore', process.stderr, 'inherit'] });
+  if (status !== 0) throw new Error(`micromamba could not install ${packages.join(' ')}.`);
+}

@@ -1,0 +1,40 @@
+import type { Forest } from '../flags.js';
+import type { SetOptions } from '../sets.js';
+
+export const PEER_NAMES = ['onedal', 'scikit-learn'] as const;
+export type PeerName = (typeof PEER_NAMES)[number];
+export type SideName = 'treefit' | PeerName;
+
+/** treefit loads a set by its name and options. A peer reads the same values from `folder`. */
+export interface SetSource {
+  readonly name: string;
+  readonly options: SetOptions;
+  readonly folder: string;
+}
+
+export interface Job {
+  readonly algorithm: Forest;
+  readonly trees: number;
+  readonly threads: number;
+  readonly seed: number;
+}
+
+export interface Timing {
+  readonly seconds: number;
+  /** Summed over the threads of the process. */
+  readonly cpuSeconds: number;
+}
+
+type Nothing = Record<string, never>;
+
+/** What every side answers. A request is a line of `{ command, arguments }`, and its reply a line of JSON. */
+export interface Commands {
+  load(source: SetSource): Promise<Nothing>;
+  fit(job: Job): Promise<Timing>;
+  /** Predicts the held-out rows with the latest model, on the threads that it was fitted with. */
+  predict(): Promise<Timing & { readonly score: number }>;
+  /** The latest model as a file. */
+  size(): Promise<{ readonly bytes: number }>;
+  /** The most resident memory that the process has held. */
+  peak(): Promise<{ readonly bytes: number }>;
+}
