@@ -3,6 +3,7 @@ import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
 import { type CodedText, type Column, cellError, recode, showCell } from './column.js';
 import { inferColumn } from './infer-column.js';
+import { noteLookAlikes } from './look-alikes.js';
 import type { Feature, NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
 import { cellToNumber, isZeroPadded } from './spelling.js';
@@ -60,6 +61,7 @@ export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedF
     const { codes, texts } = yield* sortTexts(values);
     result.features.push({ name, categories: texts });
     result.columns.push(codes);
+    result.notes.push(...noteLookAlikes(column.title, texts));
     const number = isCategorical ? undefined : findNumber(texts);
     if (number !== undefined) {
       result.notes.push(`${column.title} was read as categories, though it has values such as ${showCell(number)}.`);

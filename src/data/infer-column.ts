@@ -12,13 +12,15 @@ import {
 } from './column.js';
 import type { NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
-import { cellToText, isZeroPadded, spellsMissing } from './spelling.js';
+import { cellToText, isZeroPadded, parseIsoDate, spellsMissing } from './spelling.js';
 import { type Census, type WrittenCells, WrittenCellsBuilder } from './written-cells.js';
 import { hasUnit, POINT_STYLE, strayAdvice } from './written-number.js';
 
 /** With this many different words, in this share of the cells, words are no strays: think of ticket numbers. */
 const MANY_WORDS = 10;
 const SHARE_OF_WORDS = 0.1;
+
+const SETTLE = 'Or list the column in `categorical` or `ignore`.';
 
 export const CELL_KINDS = { number: 1, bigint: 2, string: 4, boolean: 8 } as const;
 const NUMERIC_KINDS = CELL_KINDS.number | CELL_KINDS.bigint;
@@ -74,6 +76,14 @@ function* inferWritten(column: Column, cells: WrittenCells, categorical: boolean
     if (!categorical) refuseStrays(column, census, text.texts.length);
     return text;
   }
+  const date = plainNumbers > 0 && !categorical && others.find(({ text }) => parseIsoDate(text) !== undefined);
+  if (date)
+    throw cellError(
+      column,
+      date.firstRow,
+      date.text,
+      `a date, but it also has plain numbers. Correct one or the other. ${SETTLE}`,
+    );
   const areCodes = !hasFractions && others.some(({ text }) => isZeroPadded(text));
   if (categorical || areCodes) return yield* dropMissingWords(yield* cells.readText(column));
   return yield* cells.readNumbers(column, census);
@@ -93,7 +103,7 @@ function refuseStrays(column: Column, { plainNumbers, others }: Census, distinct
   if (2 * wordCells > cellCount && distinctNumbers <= words.length) return;
   const { text, firstRow } = strays[0];
   const problem = strayAdvice(text) ?? 'among numbers. Correct it, or leave it empty if it is missing.';
-  throw cellError(column, firstRow, text, `${problem} Or list the column in \`categorical\` or \`ignore\`.`);
+  throw cellError(column, firstRow, text, `${problem} ${SETTLE}`);
 }
 
 function* dropMissingWords({ codes, texts }: CodedText): Steps<CodedText> {

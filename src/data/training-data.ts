@@ -7,6 +7,7 @@ import { type Column, cellError, readNumbers, showCell, takeRows, takeValues } f
 import { nameMatrixBySchema, readFeature } from './encode-rows.js';
 import { type Candidate, countFinite, type EncodedFeatures, inferFeatures } from './features.js';
 import { type Data, type Input, openInput, placeInArray } from './input.js';
+import { noteLookAlikes } from './look-alikes.js';
 import { findColumn, findRepeat, positionalNames } from './names.js';
 import type { NumberArray, Schema, TrainingData } from './schema.js';
 import { inSlices } from './slices.js';
@@ -140,9 +141,10 @@ function* readTarget(
   const { classes, targets } = schema
     ? yield* readKnownTarget(column, schema.classes)
     : yield* inferTarget(column, task, isCategorical);
+  const notes = !schema && typeof classes?.[0] === 'string' ? noteLookAlikes(column.title, classes as string[]) : [];
   const isKnown = (value: number): boolean => !Number.isNaN(value);
   const rows = yield* selectRows(targets, weightedRows, isKnown);
-  if (rows === null || rows === weightedRows) return { classes, targets, rows, notes: [] };
+  if (rows === null || rows === weightedRows) return { classes, targets, rows, notes };
 
   if (rows.length === 0) throw new TreefitError('MISSING_TARGET', `${column.title} has no values to learn from.`);
   const share = `${targets.length - rows.length} of ${targets.length} rows`;
@@ -150,7 +152,8 @@ function* readTarget(
     const problem = `${column.title} has no value in ${share}, first in ${column.place(targets.findIndex(Number.isNaN))}.`;
     throw new TreefitError('MISSING_TARGET', `${problem} Fill them in, or set \`dropMissingTarget\` to drop them.`);
   }
-  return { classes, targets: targets.filter(isKnown), rows, notes: [`Dropped ${share} for having no target.`] };
+  notes.push(`Dropped ${share} for having no target.`);
+  return { classes, targets: targets.filter(isKnown), rows, notes };
 }
 
 /** In the order of `features` if that is given, and otherwise of the data. */

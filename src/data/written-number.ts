@@ -13,6 +13,8 @@ export const POINT_STYLE: NumberStyle = { decimal: '.', stated: false };
 const GROUPED = /^([+-]?[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
 const MARKED = /^[+-]?(?:\d+,\d+(?:e[+-]?\d+)?|\d+\.\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}(?:[.,]\d+)?)$/i;
 const LOCAL_DATE = /^(?:\d\d?([/.-])\d\d?\1\d{4}|\d\d?\/\d\d?\/\d\d|\d{4}([/.-])\d\d?\2\d\d?)(?:[ T,].*)?$/;
+const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?';
+const WORDED_DATE = new RegExp(`^(?:\\d\\d?[ -]${MONTH}[ -]\\d{2,4}|${MONTH} \\d\\d?,? \\d{4})(?:[ ,].*)?$`, 'i');
 const AMOUNT = /^(?:[+-]?\p{Sc}\s?[+-]?\d[\d.,\s]*|[+-]?\d[\d.,\s]*[%\p{Sc}]|\(\p{Sc}?\d[\d.,]*\))$/u;
 const WITH_UNIT = /^[+-]?\d[\d.,]*\s?[\p{L}°][\p{L}/²³.]{0,7}$/u;
 
@@ -35,7 +37,8 @@ export function parseWrittenNumber(written: string, style: NumberStyle): number 
 
 /** For text that was plainly meant as a number or a date: why it was not read, and what to do. */
 export function strayAdvice(text: string): string | undefined {
-  if (LOCAL_DATE.test(text)) return 'which is not a valid date of the form YYYY-MM-DD. Write dates in that form.';
+  if (LOCAL_DATE.test(text) || WORDED_DATE.test(text))
+    return 'which is not a valid date of the form YYYY-MM-DD. Write dates in that form.';
   if (MARKED.test(text)) {
     return "whose mark may separate decimals or thousands. Read the file with `decimal` set to ',' or '.'.";
   }
