@@ -57,6 +57,7 @@ function readSchema(schema: unknown): Schema {
   if (target !== null && !isText(target)) refuseModel('the name of its target is not text');
   const classes = schema.classes === null ? null : readClasses(schema.classes);
   const matrixNames = readNames(schema.matrixNames, 'matrix columns', Infinity);
+  checkDistinct(matrixNames ?? [], 'matrix columns');
   if (matrixNames && new Set([...matrixNames, ...names]).size > matrixNames.length) {
     refuseModel('one of its features is not among its matrix columns');
   }
@@ -65,21 +66,21 @@ function readSchema(schema: unknown): Schema {
 
 function readFeature(feature: unknown): Feature {
   if (!isObject(feature) || !isText(feature.name)) refuseModel('one of its features has no name');
-  const categories = readNames(feature.categories, `categories of ${showValue(feature.name)}`, LIMITS.categories);
+  const what = `categories of ${showValue(feature.name)}`;
+  const categories = readNames(feature.categories, what, LIMITS.categories);
+  checkAscending(categories ?? [], what);
   return { name: feature.name, categories };
 }
 
 function readNames(value: unknown, what: string, limit: number): string[] | null {
   if (value === null) return null;
-  const names = readList(value, what, limit, (name) => (isText(name) ? name : refuseModel(`its ${what} are not text`)));
-  checkDistinct(names, what);
-  return names;
+  return readList(value, what, limit, (name) => (isText(name) ? name : refuseModel(`its ${what} are not text`)));
 }
 
 function readClasses(value: unknown): Label[] {
   const classes = readList(value, 'classes', LIMITS.classes, readLabel);
   if (new Set(classes.map((label) => typeof label)).size !== 1) refuseModel('its classes are not of one type');
-  checkDistinct(classes, 'classes');
+  checkAscending(classes, 'classes');
   return classes;
 }
 
@@ -106,10 +107,14 @@ function readList<Item>(value: unknown, what: string, limit: number, readItem: (
   return Array.from(value, readItem);
 }
 
-function checkDistinct(items: readonly Label[], what: string): void {
-  const seen = new Set<Label>();
+function checkDistinct(items: readonly string[], what: string): void {
+  const seen = new Set<string>();
   for (const item of items) {
     if (seen.has(item)) refuseModel(`${showValue(item)} is among its ${what} twice`);
     seen.add(item);
   }
+}
+
+function checkAscending(items: readonly Label[], what: string): void {
+  if (items.some((item, index) => index > 0 && item <= items[index - 1])) refuseModel(`its ${what} do not ascend`);
 }
