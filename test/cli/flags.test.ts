@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { expect, test } from 'vitest';
+import { addOptionFlags, readOptionFlags, spellAsFlags } from '../../src/cli/flags.js';
+import { OPTION_NAMES } from '../../src/core/options-table.js';
+
+function parse(...words) {
+  const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });
+  addOptionFlags(command, OPTION_NAMES);
+  return readOptionFlags(command.parse(words, { from: 'user' }).opts(), OPTION_NAMES);
+}
+
+test.each([
+  [[], {}],
+  [['--no-bootstrap', '--oob-score'], { bootstrap: false, oobScore: true }],
+  [['--target', '7', '--seed', '-7'], { target: '7', seed: -7 }],
+  [['--max-depth', 'null', '--seed', ''], { maxDepth: null, seed: '' }],
+  [['--max-features', '1.0', '--max-features-per-tree', '1'], { maxFeatures: 'all', maxFeaturesPerTree: 1 }],
+  [['--ignore', 'a,"b,c"', '--ignore', 'd, e'], { ignore: ['a', 'b,c', 'd', 'e'] }],
+  [['--class-weight', 'balanced'], { classWeight: 'balanced' }],
+  [['--class-weight', '<=50K=0.5'], { classWeight: new Map([['<=50K', 0.5]]) }],
+])('%j is read as options', (words, options) => {
+  expect(parse(...words)).toEqual(options);
+});
+
+test('a malformed list is refused', () => {
+  expect(() => parse('--class-weight', 'a=1,b')).toThrow('yes=3,no=1');
+  expect(() => parse('--ignore', '"a')).toThrow('unterminated');
+});
+
+test.each([
+  ['`maxSamples` needs `bootstrap: true`.', '--max-samples needs --bootstrap.'],
+  ["Set `task: 'regression'` or `oobScore: false`.", 'Set --task regression or --no-oob-score.'],
+  ['Set `ignore: ["a b"]`.', 'Set --ignore "a b".'],
+  ['Column "`seed`" and `fit`.', 'Column "`seed`" and `fit`.'],
+])('%s is spelled for a shell', (message, spelled) => {
+  expect(spellAsFlags(message)).toBe(spelled);
+});
