@@ -26,8 +26,11 @@ export function addReadFlags(command: Command): void {
   command
     .option('--delimiter <text>', 'What separates the cells; \\t is a tab. Default: detected.', parseDelimiter)
     .option('--decimal <mark>', 'The decimal mark, a point or a comma. Default: detected.')
-    .option('--header', 'The first row names the columns. Default: detected.')
-    .option('--no-header', 'The first row is data, and the columns are x0, x1, ...')
+    .option(
+      '--header <true|false>',
+      'Whether the first row names the columns. If not, they are x0, x1, ...',
+      parseTruth,
+    )
     .option('--skip-lines <number>', 'How many lines stand above the table. Default: detected.', parseNumber)
     .option('--encoding <name>', "The data's text encoding, such as windows-1252. Default: utf-8.");
 }
@@ -71,6 +74,10 @@ function flagOf(name: string, isOn = true): string {
 function parseNumber(text: string): number | string | typeof NULL {
   if (text === 'null') return NULL;
   return text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
+}
+
+function parseTruth(text: string): boolean | string {
+  return text === 'true' || text === 'false' ? text === 'true' : text;
 }
 
 /** A list is one row of CSV, so a name with a comma can be quoted. */

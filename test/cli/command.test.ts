@@ -64,7 +64,7 @@ test('standard input, a delimiter and an encoding give the same model as the pla
 });
 
 test('a file with a title and no header is read as the flags say', () => {
-  const { stdout } = run('fit - --skip-lines 1 --no-header --target x4 --json', `Sizes\n${body}`);
+  const { stdout } = run('fit - --skip-lines 1 --header false --target x4 --json', `Sizes\n${body}`);
   expect(JSON.parse(stdout)).toMatchObject({ rows: 60, features: ['x0', 'x1', 'x2', 'x3'] });
 });
 
