@@ -54,19 +54,18 @@ class Peer:
         self.model = None
 
     def load(self, folder, **_):
-        self.set = json.loads(Path(folder, "set.json").read_text())
-        self.classifies = self.set["task"] == "classification"
-        # Training is fastest on contiguous columns, and prediction on contiguous rows.
-        self.train, self.train_target = self.read(Path(folder, "train"), "F")
-        self.test, self.test_target = self.read(Path(folder, "test"), "C")
+        self.options = json.loads(Path(folder, "options.json").read_text())
+        self.classifies = self.options["task"] == "classification"
+        self.train, self.train_target = self.read(folder, "train")
+        self.test, self.test_target = self.read(folder, "test")
         # Lazy imports and thread start-up would otherwise count against the first timed call.
         self.create("random-forest", 2, 1, 0).fit(self.train[:200], self.train_target[:200]).predict(self.test[:200])
         return {}
 
-    def read(self, path, order):
-        columns = numpy.fromfile(path, numpy.float32).reshape(self.set["columns"], -1)
-        target = columns[-1].astype(numpy.int32) if self.classifies else columns[-1]
-        return numpy.asarray(columns[:-1].T, order=order), target
+    def read(self, folder, part):
+        target = numpy.fromfile(Path(folder, f"target.{part}"), numpy.float32)
+        features = numpy.fromfile(Path(folder, f"features.{part}"), numpy.float32).reshape(len(target), -1)
+        return features, target.astype(numpy.int32) if self.classifies else target
 
     def create(self, algorithm, trees, threads, seed):
         if IS_ONEDAL:
@@ -76,9 +75,8 @@ class Peer:
                 raise RuntimeError(f"oneDAL has {daal4py.num_threads()} threads, not {threads}")
         family = {"random-forest": "RandomForest", "extra-trees": "ExtraTrees"}[algorithm]
         estimator = getattr(ensemble, family + ("Classifier" if self.classifies else "Regressor"))
-        return estimator(
-            n_estimators=trees, max_features=self.set["maxFeatures"], oob_score=False, n_jobs=threads, random_state=seed
-        )
+        drawn = self.options["maxFeatures"]
+        return estimator(n_estimators=trees, max_features=drawn, oob_score=False, n_jobs=threads, random_state=seed)
 
     def timed(self, call):
         started, cpu_started = time.perf_counter(), time.process_time()

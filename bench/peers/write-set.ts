@@ -11,17 +11,23 @@ function encoderFor(column: Column): (value: unknown) => number {
   return (value) => codes.get(value) ?? codes.size;
 }
 
-/** Writes `train` and `test` for the Python driver: float32, column after column, with the target last. */
-export function writeSet(set: DataSet, folder: string): void {
-  const names = [...featureNames(set), set.options.target];
-  names.forEach((name, index) => {
-    const encode = encoderFor(set.train[name]);
-    for (const part of ['train', 'test'] as const) {
-      const values = Float32Array.from(set[part][name] as ArrayLike<unknown>, encode);
-      writeFileSync(join(folder, part), values, { flag: index === 0 ? 'w' : 'a' });
-    }
-  });
-  writeFileSync(join(folder, 'set.json'), JSON.stringify({ ...set.options, columns: names.length }));
+/** Writes the named columns of both parts as float32, row after row: the layout on which both peers are fastest. */
+function writeRows(set: DataSet, names: string[], path: string): void {
+  const encoders = names.map((name) => encoderFor(set.train[name]));
+  for (const part of ['train', 'test'] as const) {
+    const columns = names.map((name) => set[part][name]);
+    const values = new Float32Array(columns[0].length * names.length);
+    columns.forEach((column, index) => {
+      for (let row = 0; row < column.length; row++) values[row * names.length + index] = encoders[index](column[row]);
+    });
+    writeFileSync(`${path}.${part}`, values);
+  }
+}
+
+function writeSet(set: DataSet, folder: string): void {
+  writeRows(set, featureNames(set), join(folder, 'features'));
+  writeRows(set, [set.options.target], join(folder, 'target'));
+  writeFileSync(join(folder, 'options.json'), JSON.stringify(set.options));
 }
 
 /** Lends `use` a set that every side can load, and removes its files afterwards. */
