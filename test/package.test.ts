@@ -1,0 +1,80 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { range } from './oracles/impurity';
+import { toCsv } from './oracles/problems';
+import {
+  makeFolder,
+  POOLED_FIT,
+  POOLED_FIT_OUTPUT,
+  removeFolder,
+  repository,
+  run,
+  runScriptIn,
+} from './oracles/processes';
+
+// The packed tarball, installed away from the checkout, has only what users get.
+const folder = makeFolder();
+const write = (name, content) => writeFileSync(join(folder, name), content);
+const runBinary = (project, name, parameters) => run(join(project, 'node_modules', '.bin', name), parameters, folder);
+
+beforeAll(() => {
+  run('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], repository);
+  const [tarball] = readdirSync(folder);
+  write('package.json', JSON.stringify({ private: true, type: 'module' }));
+  run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], folder);
+});
+afterAll(() => removeFolder(folder));
+
+test('it holds the build and the licence, and no sources or tests', () => {
+  const entries = readdirSync(join(folder, 'node_modules', 'treefit'));
+  expect(entries).toEqual(expect.arrayContaining(['dist', 'LICENSE', 'README.md']));
+  expect(entries.filter((name) => ['src', 'assembly', 'test', 'bench'].includes(name))).toEqual([]);
+});
+
+test.each([
+  ['main.mjs', "import { fit } from 'treefit';"],
+  ['main.cjs', "const { fit } = require('treefit');"],
+])('%s trains on the pool', (name, opening) => {
+  expect(runScriptIn(folder, { [name]: opening + POOLED_FIT }).stdout).toBe(POOLED_FIT_OUTPUT);
+});
+
+test('the command fits and predicts, and treefit/predict loads its model', () => {
+  const size = range(60);
+  write('train.csv', toCsv({ size, kind: size.map((value) => (value < 30 ? 'small' : 'large')) }));
+  write('new.csv', toCsv({ size: [2, 57] }));
+  runBinary(folder, 'treefit', ['fit', 'train.csv', '--target', 'kind', '--out', 'model.treefit']);
+  const lines = runBinary(folder, 'treefit', ['predict', 'model.treefit', 'new.csv']).stdout.trim().split(/\r?\n/);
+  expect(lines.slice(1)).toEqual([expect.stringContaining('small'), expect.stringContaining('large')]);
+
+  const { stdout } = runScriptIn(folder, {
+    'serve.mjs': `
+      import { readFileSync } from 'node:fs';
+      import { load } from 'treefit/predict';
+      console.log(load(readFileSync('model.treefit')).predictOne({ size: 57 }).prediction);`,
+  });
+  expect(stdout).toBe('large\n');
+});
+
+test('the declarations infer the type of the labels', () => {
+  write(
+    'consumer.ts',
+    `import { fit, fitSync } from 'treefit';
+    import { load } from 'treefit/predict';
+
+    const records = [{ size: 1, kind: 'small', sold: true }];
+    const model = await fit(records, { target: 'kind' });
+    export const labels: string[] = model.predict(records);
+    export const label: string = model.predictOne({ size: 2, sold: false }).prediction;
+    // @ts-expect-error: the labels are strings, not any
+    export const wrong: number[] = model.predict(records);
+    export const flags: boolean[] = fitSync(records, { target: 'sold' }).predict(records);
+    export const sizes: Float64Array = fitSync(records, { target: 'size', task: 'regression' }).predict(records);
+    // @ts-expect-error: there is no such algorithm
+    fitSync(records, { target: 'kind', algorithm: 'shrub' });
+    export const features: readonly string[] = load(model.toBytes()).features;`,
+  );
+  const compilerOptions = { strict: true, noEmit: true, target: 'es2023', module: 'nodenext', types: [] };
+  write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['consumer.ts'] }));
+  expect(runBinary(repository, 'tsc', ['--project', '.']).stdout).toBe('');
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { POOLED_FIT, POOLED_FIT_OUTPUT, repository, run, runScript } from '../oracles/processes';
+
+const IMPORTED = `import { fit } from 'treefit';${POOLED_FIT}`;
+
+test('a process waits for its fit, prints nothing of its own, and ends by itself', () => {
+  expect(runScript({ 'main.mjs': IMPORTED })).toEqual({ stdout: POOLED_FIT_OUTPUT, stderr: '' });
+});
+
+test('require() gives a working pool', () => {
+  expect(runScript({ 'main.cjs': `const { fit } = require('treefit');${POOLED_FIT}` }).stdout).toBe(POOLED_FIT_OUTPUT);
+});
+
+// Workers inherit Node's flags, and refuse to load a file under this one.
+test('the pool starts under --input-type', () => {
+  expect(run(process.execPath, ['--input-type=module', '--eval', IMPORTED], repository).stdout).toBe(POOLED_FIT_OUTPUT);
+});
+
+test('a process ends after an abort, with no listeners added', () => {
+  const { stdout } = runScript({
+    'main.mjs': `
+      const listeners = () => String(process.eventNames().map((name) => String(name) + process.listenerCount(name)));
+      console.log('start');
+      const before = listeners();
+      const { fit } = await import('treefit');
+      const x = Float64Array.from({ length: 50000 }, (_, row) => Math.sin(row));
+      const controller = new AbortController();
+      const onProgress = ({ phase, done }) => phase === 'grow' && done > 0 && controller.abort('stopped');
+      const options = { target: x.map((_, row) => Math.cos(row * row)), nEstimators: 2000, threads: 2, maxDepth: 20 };
+      await fit({ x }, { ...options, signal: controller.signal, onProgress }).catch(console.log);
+      console.log(listeners() === before ? 'unchanged' : listeners());`,
+  });
+  expect(stdout).toBe('start\nstopped\nunchanged\n');
+});
