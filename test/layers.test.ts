@@ -3,7 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from './oracles/processes';
 
-const LAYERS = ['core', 'data', 'read', 'kernel', 'model', 'metrics', 'jobs', 'parallel', 'learn', 'cli'];
+const LAYERS = ['core', 'data', 'read', 'kernel', 'model', 'metrics', 'jobs', 'parallel', 'learn', 'store', 'cli'];
 
 const source = join(repository, 'src');
 const files = readdirSync(source, { recursive: true }).filter((path) => path.endsWith('.ts') && path.includes(sep));

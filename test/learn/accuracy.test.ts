@@ -1,4 +1,3 @@
-// biome-ignore-all lint/suspicious/noFocusedTests: `fit` trains a model here
 import { fit, readTable } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { mean, range } from '../oracles/impurity';

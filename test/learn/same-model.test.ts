@@ -1,4 +1,3 @@
-// biome-ignore-all lint/suspicious/noFocusedTests: `fit` trains a model here
 import { fit, fitSync, load } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { assertSameBytes } from '../oracles/assertions';

@@ -1,4 +1,3 @@
-// biome-ignore-all lint/suspicious/noFocusedTests: `fit` trains a model here
 import { fit, fitSync } from 'treefit';
 import { expect, test } from 'vitest';
 import { assertSameBytes } from '../oracles/assertions';

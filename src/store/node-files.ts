@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { TreefitError } from '../core/errors.js';
 import { replaceFile } from '../core/node-replace-file.js';
-import { load, type Model } from './model.js';
+import type { Model } from '../model/model.js';
+import { load } from './load.js';
 
 /** Saves a model in its binary form. An old file at `path` is replaced at once or not at all. */
 export async function saveModel(model: { toBytes(): Uint8Array }, path: string | URL): Promise<void> {

@@ -1,0 +1,111 @@
+// Reads the cells of a list of rows, a vector at a time, and finds their range on the way.
+// The list must be padded to a multiple of four with one of its own rows.
+
+import { floatPair, highestFloat, highestWord, lowestFloat, lowestWord } from '../core/lanes';
+import { Span } from '../core/span';
+import { Column } from './column';
+
+@unmanaged
+export class Codes {
+  items: Span<u32>;
+  count: i32;
+  lowest: u32;
+  highest: u32;
+}
+
+@unmanaged
+export class Values {
+  /** Of the values that are not missing. */
+  lowest: f64;
+  highest: f64;
+  items: Span<f64>;
+  anyMissing: i32;
+}
+
+function loadFourCodes<Code>(cells: Span<Code>, rows: usize): v128 {
+  const first = cells.addressOf(load<i32>(rows));
+  const second = cells.addressOf(load<i32>(rows, 4));
+  const third = cells.addressOf(load<i32>(rows, 8));
+  const fourth = cells.addressOf(load<i32>(rows, 12));
+  let codes = i32x4.splat(0);
+  codes = v128.load_lane<Code>(first, codes, 0);
+  codes = v128.load_lane<Code>(second, codes, (4 / sizeof<Code>()) as u8);
+  codes = v128.load_lane<Code>(third, codes, (8 / sizeof<Code>()) as u8);
+  return v128.load_lane<Code>(fourth, codes, (12 / sizeof<Code>()) as u8);
+}
+
+function gatherCodesOf<Code>(cells: usize, rows: Span<i32>, count: i32, codes: Codes): void {
+  let lowest = i32x4.splat(-1);
+  let highest = i32x4.splat(0);
+  let target = codes.items.address;
+  let source = rows.address;
+  const end = rows.addressOf(count);
+  do {
+    const four = inline.always(loadFourCodes<Code>(changetype<Span<Code>>(cells), source));
+    v128.store(target, four);
+    lowest = i32x4.min_u(lowest, four);
+    highest = i32x4.max_u(highest, four);
+    source += 16;
+    target += 16;
+  } while (source < end);
+  codes.count = count;
+  codes.lowest = lowestWord(lowest);
+  codes.highest = highestWord(highest);
+}
+
+export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
+  if (column.cellBytes === 1) gatherCodesOf<u8>(column.cells, rows, count, codes);
+  else if (column.cellBytes === 2) gatherCodesOf<u16>(column.cells, rows, count, codes);
+  else gatherCodesOf<u32>(column.cells, rows, count, codes);
+}
+
+/** A `Cell` that is a float is the value itself. */
+function loadValue<Cell, Value>(cells: usize, table: usize, row: i32): f64 {
+  const cell = changetype<Span<Cell>>(cells)[row];
+  if (isFloat<Cell>()) return cell as f64;
+  return changetype<Span<Value>>(table)[cell as i32] as f64;
+}
+
+function gatherValuesOf<Cell, Value>(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  const cells = column.cells;
+  const table = column.table;
+  let lowest = f64x2.splat(Infinity);
+  let highest = f64x2.splat(-Infinity);
+  let missing = i32x4.splat(0);
+  let target = values.items.address;
+  let source = rows.address;
+  const end = rows.addressOf(count);
+  do {
+    const front = floatPair(
+      loadValue<Cell, Value>(cells, table, load<i32>(source)),
+      loadValue<Cell, Value>(cells, table, load<i32>(source, 4)),
+    );
+    const back = floatPair(
+      loadValue<Cell, Value>(cells, table, load<i32>(source, 8)),
+      loadValue<Cell, Value>(cells, table, load<i32>(source, 12)),
+    );
+    v128.store(target, front);
+    v128.store(target, back, 16);
+    // pmin and pmax keep their first operand when the second is NaN.
+    lowest = f64x2.pmin(f64x2.pmin(lowest, front), back);
+    highest = f64x2.pmax(f64x2.pmax(highest, front), back);
+    missing = v128.or(missing, v128.or(f64x2.ne(front, front), f64x2.ne(back, back)));
+    source += 16;
+    target += 32;
+  } while (source < end);
+  values.lowest = lowestFloat(lowest);
+  values.highest = highestFloat(highest);
+  values.anyMissing = i64x2.bitmask(missing);
+}
+
+function gatherValuesAs<Value>(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  if (column.table === 0) gatherValuesOf<Value, Value>(column, rows, count, values);
+  else if (column.cellBytes === 1) gatherValuesOf<u8, Value>(column, rows, count, values);
+  else if (column.cellBytes === 2) gatherValuesOf<u16, Value>(column, rows, count, values);
+  else gatherValuesOf<u32, Value>(column, rows, count, values);
+}
+
+export function gatherValues(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  if (column.valueBytes === 4) gatherValuesAs<f32>(column, rows, count, values);
+  else gatherValuesAs<f64>(column, rows, count, values);
+}

@@ -1,0 +1,74 @@
+// Which rows a tree sees. A bootstrap is a count for each row, and sample weights are the odds of the draw.
+
+import { randomAt, toFraction, toIndex } from '../core/random';
+import { Records, Span } from '../core/span';
+import { Sample } from '../impurity/statistics';
+import { Plan } from './plan';
+
+/** Follows `planData`. The two tables are needed only for weighted draws. */
+export function planDraws(
+  plan: Plan,
+  drawCount: i32,
+  balancesEachDraw: bool,
+  cumulativeWeights: Span<f64>,
+  firstRowOfSlice: Span<i32>,
+): void {
+  plan.drawCount = drawCount;
+  plan.balancesEachDraw = balancesEachDraw;
+  plan.cumulativeWeights = cumulativeWeights;
+  plan.firstRowOfSlice = firstRowOfSlice;
+  if (drawCount === 0 || plan.weights.address === 0) return;
+  const rowCount = plan.rowCount;
+  let total: f64 = 0;
+  for (let row = 0; row < rowCount; row++) {
+    total += plan.weights[row];
+    cumulativeWeights[row] = total;
+  }
+  // The last row with any weight ends at exactly 1, which no draw reaches.
+  for (let row = 0; row < rowCount; row++) cumulativeWeights[row] /= total;
+  for (let slice = 0, row = 0; slice < rowCount; slice++) {
+    while (cumulativeWeights[row] <= (slice as f64) / (rowCount as f64)) row++;
+    firstRowOfSlice[slice] = row;
+  }
+}
+
+function drawRow(plan: Plan, seed: u64, draw: i32): i32 {
+  const bits = randomAt(seed, draw);
+  const slice = toIndex(bits, plan.rowCount);
+  if (plan.weights.address === 0) return slice;
+  const fraction = toFraction(bits);
+  let row = plan.firstRowOfSlice[slice];
+  while (plan.cumulativeWeights[row] <= fraction) row++;
+  return row;
+}
+
+/** Sets one bit for each row that the tree of this seed draws. */
+export function markRowsInBag(plan: Plan, seed: u64, bits: Span<u8>): void {
+  memory.fill(bits.address, 0, (plan.rowCount + 7) >> 3);
+  for (let draw = 0; draw < plan.drawCount; draw++) {
+    const row = inline.always(drawRow(plan, seed, draw));
+    bits[row >> 3] = ((bits[row >> 3] as i32) | (1 << (row & 7))) as u8;
+  }
+}
+
+/** Lists the tree's rows with their weights and targets, and returns how many there are. */
+export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Span<i32>, samples: Records<Sample>): i32 {
+  const rowCount = plan.rowCount;
+  const drawCount = plan.drawCount;
+  if (drawCount > 0) memory.fill(counts.address, 0, (rowCount as usize) << 2);
+  for (let draw = 0; draw < drawCount; draw++) counts[inline.always(drawRow(plan, seed, draw))] += 1;
+  let listed = 0;
+  for (let index = 0; index < rowCount; index++) {
+    const row = plan.rowOrder.address === 0 ? index : plan.rowOrder[index];
+    let weight: f64 = 1;
+    if (drawCount > 0) weight = counts[row] as i32;
+    else if (plan.weights.address !== 0) weight = plan.weights[row];
+    const sample = samples[listed];
+    rows[listed] = row;
+    sample.weight = weight;
+    if (plan.classCount > 0) sample.label = plan.targets[row] as i32;
+    else sample.target = plan.targets[row];
+    listed += i32(weight > 0);
+  }
+  return listed;
+}

@@ -1,0 +1,109 @@
+// The state of one growing tree. It lives in a workspace that only one thread uses.
+
+import { Column } from '../columns/column';
+import { Records, Span } from '../core/span';
+import { Sample } from '../impurity/statistics';
+import { Search } from '../split/search';
+import { Plan } from './plan';
+
+/**
+ * Below a node with at least this many rows, both children start afresh from their own record and rows. That lets
+ * another thread take one over and grow exactly what this thread would have.
+ */
+export const INDEPENDENT_ROWS = 16384;
+
+/** A node that is waiting to grow. */
+@unmanaged
+export class Bud {
+  seed: u64;
+  rootWeight: f64;
+  /** Of its split, once found, in true weight times impurity. */
+  gain: f64;
+  node: i32;
+  /** Its entries are a range of one of the two entry buffers. Its children get that range of the other. */
+  start: i32;
+  count: i32;
+  buffer: i32;
+  depth: i32;
+  leftCount: i32;
+  /** The first this many features of the draw order are constant here. -1 starts the order afresh. */
+  constantCount: i32;
+  /** Which copy of the columns its row numbers refer to. */
+  block: i32;
+  /** The only two classes that it can hold, or `NO_CLASS`. */
+  firstClass: i32;
+  secondClass: i32;
+}
+
+export const LEAF = -1;
+/** Marks a node that another job will grow. */
+export const HANDED_OVER = -2;
+
+@unmanaged
+export class Node {
+  threshold: f64;
+  value: f64;
+  impurity: f64;
+  /** A feature, `LEAF` or `HANDED_OVER`. */
+  feature: i32;
+  /** A split's first child, or a leaf's count of rows. */
+  link: i32;
+  /** A split's run of listed categories, or a leaf's run of weights. */
+  runStart: i32;
+  runLength: i32;
+  missingChild: i32;
+  padding: i32;
+}
+
+/** A copy of some rows of the columns. Block 0 is the data itself. */
+@unmanaged
+export class Block {
+  columns: Records<Column>;
+  rowCount: i32;
+  /** Where the next block's cells may start. */
+  end: usize;
+}
+
+@unmanaged
+export class Grower {
+  plan: Plan;
+  search: Search;
+  /** Nonzero once the fit has been cancelled. */
+  cancelFlag: usize;
+
+  /** Entries of both buffers, the second starting at `bufferLength`. */
+  rows: Span<i32>;
+  samples: Records<Sample>;
+  bufferLength: i32;
+
+  /** This tree's features, and a shuffle of them with its inverse. */
+  treeOrder: Span<i32>;
+  drawOrder: Span<i32>;
+  placeInDraw: Span<i32>;
+  /** The features from `constantCount` to `drawnEnd` of the draw order were drawn for this node, and vary in it. */
+  constantCount: i32;
+  drawnEnd: i32;
+
+  blocks: Records<Block>;
+  bytesPerRow: i32;
+
+  buds: Records<Bud>;
+  heap: Span<i32>;
+  handedOver: Records<Bud>;
+  handedOverCount: i32;
+
+  nodes: Records<Node>;
+  nodeCount: i32;
+  categories: Span<u32>;
+  categoryCount: i32;
+  leafClasses: Span<i32>;
+  leafWeights: Span<f64>;
+  leafWeightCount: i32;
+  /** Room to lay out the finished tree, over buffers that growing no longer needs. */
+  output: usize;
+
+  @inline
+  entryIndex(buffer: i32, start: i32): i32 {
+    return buffer * this.bufferLength + start;
+  }
+}

@@ -1,0 +1,60 @@
+// Going local. A node's rows are scattered over the columns, so deep in a tree every cell is a cache miss. Once a node
+// has a small share of its block's rows, its cells are copied side by side and the whole subtree reads the copy.
+
+import { Column } from '../columns/column';
+import { copyRecord, Span } from '../core/span';
+import { Bud, Grower } from './grower';
+
+export const DEEPEST_BLOCK = 4;
+const SHRINK_FACTOR = 12;
+/** A block this small stays in the second-level cache as it is. */
+const CACHED_BYTES: f64 = 1048576;
+const FEWEST_ROWS = 32;
+
+export function blockCellBytes(grower: Grower): f64 {
+  const plan = grower.plan;
+  const cells = ((plan.rowCount as f64) * grower.bytesPerRow) / (SHRINK_FACTOR - 1);
+  return cells + ((DEEPEST_BLOCK * 16 * plan.featureCount) as f64);
+}
+
+function copyCells<Cell>(source: usize, rows: Span<i32>, count: i32, target: usize): void {
+  for (let index = 0; index < count; index++) {
+    changetype<Span<Cell>>(target)[index] = changetype<Span<Cell>>(source)[rows[index]];
+  }
+}
+
+function copyColumn(source: Column, rows: Span<i32>, count: i32, copy: Column, cells: usize): void {
+  copyRecord<Column>(copy, source);
+  copy.cells = cells;
+  if (source.cellBytes === 1) copyCells<u8>(source.cells, rows, count, cells);
+  else if (source.cellBytes === 2) copyCells<u16>(source.cells, rows, count, cells);
+  else if (source.cellBytes === 4) copyCells<u32>(source.cells, rows, count, cells);
+  else copyCells<u64>(source.cells, rows, count, cells);
+}
+
+export function isWorthCopying(grower: Grower, bud: Bud): bool {
+  const plan = grower.plan;
+  const blockRows = grower.blocks[bud.block].rowCount;
+  if (bud.count < FEWEST_ROWS || bud.count * SHRINK_FACTOR > blockRows || bud.block === DEEPEST_BLOCK) return false;
+  if ((blockRows as f64) * grower.bytesPerRow <= CACHED_BYTES) return false;
+  // The copy reads every column once, where the subtree reads only those that it draws.
+  const levels = min(32 - clz(bud.count), plan.maximumDepth - bud.depth);
+  return (plan.featuresPerTree - grower.constantCount) * 3 <= plan.featuresPerSplit * levels * 2;
+}
+
+/** Depth first, the block below this one is free: every node that used it has been finished. */
+export function goLocal(grower: Grower, bud: Bud): void {
+  const source = grower.blocks[bud.block];
+  const block = grower.blocks[bud.block + 1];
+  const rows = grower.rows.from(grower.entryIndex(bud.buffer, bud.start));
+  let cells = source.end;
+  for (let place = grower.constantCount; place < grower.plan.featuresPerTree; place++) {
+    const feature = grower.drawOrder[place];
+    copyColumn(source.columns[feature], rows, bud.count, block.columns[feature], cells);
+    cells += (bud.count * source.columns[feature].cellBytes + 15) & ~15;
+  }
+  for (let index = 0; index < bud.count; index++) rows[index] = index;
+  block.rowCount = bud.count;
+  block.end = cells;
+  bud.block += 1;
+}

@@ -1,0 +1,145 @@
+// The steps of one node: summarise its rows, and then either split it or make it a leaf.
+
+import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { Records, Span } from '../core/span';
+import { countClasses, prepareClasses } from '../impurity/classes';
+import { Criterion } from '../impurity/criterion';
+import { findMedian, prepareMedian } from '../impurity/median';
+import { findMean, prepareMoments, regressionImpurity } from '../impurity/moments';
+import { NO_CLASS, Sample } from '../impurity/statistics';
+import { NO_GAIN } from '../split/histogram';
+import { settleWaiting } from '../split/refine';
+import { NO_FEATURE, Search } from '../split/search';
+import { proposeDrawnFeatures, proposeFeatures, restartDrawOrder } from './feature-draw';
+import { Bud, Grower, LEAF } from './grower';
+import { goLocal, isWorthCopying } from './local-block';
+import { applySplit } from './partition';
+
+/** Returns whether the node is pure. */
+export function summarizeNode(grower: Grower, bud: Bud): bool {
+  const statistics = grower.search.statistics;
+  const entry = grower.entryIndex(bud.buffer, bud.start);
+  statistics.count = bud.count;
+  statistics.rows = grower.rows.from(entry);
+  statistics.samples = changetype<Records<Sample>>(grower.samples[entry]);
+  return grower.plan.classCount > 0 ? countClasses(statistics, bud.firstClass, bud.secondClass) : findMean(statistics);
+}
+
+function recordRegression(grower: Grower, bud: Bud): void {
+  const statistics = grower.search.statistics;
+  const node = grower.nodes[bud.node];
+  node.value = statistics.center;
+  node.impurity = bud.count === 1 ? 0 : regressionImpurity(statistics, grower.plan.criterion);
+}
+
+/** Follows `summarizeNode`. */
+export function makeLeaf(grower: Grower, bud: Bud): void {
+  const search = grower.search;
+  const statistics = search.statistics;
+  const node = grower.nodes[bud.node];
+  node.feature = LEAF;
+  node.link = bud.count;
+  node.runStart = grower.leafWeightCount;
+  if (grower.plan.classCount === 0) {
+    if (grower.plan.criterion === Criterion.AbsoluteError) findMedian(statistics);
+    recordRegression(grower, bud);
+    node.runLength = 1;
+    grower.leafWeights[grower.leafWeightCount++] = statistics.totalWeight;
+    return;
+  }
+  const classCount = statistics.classCount;
+  node.runLength = classCount;
+  for (let index = 0; index < classCount; index++) search.words[index] = tagKey(statistics.classes[index], index);
+  if (classCount > 1) sortTaggedKeys(search.words, classCount, search.spareWords, search.sortCounters);
+  for (let index = 0; index < classCount; index++) {
+    grower.leafClasses[grower.leafWeightCount] = keyOf(search.words[index]);
+    grower.leafWeights[grower.leafWeightCount++] = statistics.classWeights[positionOf(search.words[index])];
+  }
+}
+
+function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
+  const plan = grower.plan;
+  const search = grower.search;
+  const statistics = search.statistics;
+  // Until the entries are dealt out, the children's range is free to hold the payloads.
+  const spare = grower.entryIndex(bud.buffer ^ 1, bud.start);
+  statistics.slots = changetype<Span<u32>>(grower.rows.from(spare));
+  statistics.payloads = changetype<Span<v128>>(grower.samples[spare]);
+  if (plan.classCount > 0) prepareClasses(statistics, criterion);
+  else prepareMoments(statistics, criterion);
+  if (criterion === Criterion.AbsoluteError) {
+    prepareMedian(statistics);
+    recordRegression(grower, bud);
+  }
+  // A side that weighs exactly the minimum must not be lost to rounding.
+  statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
+  statistics.bucketBytes = statistics.sumBytes + (plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 ? 16 : 0);
+  search.feature = NO_FEATURE;
+  search.waitingFeature = NO_FEATURE;
+  search.bestGain = NO_GAIN;
+  search.floor = NO_GAIN;
+}
+
+function trueGain(search: Search): f64 {
+  return search.bestGain + search.discount;
+}
+
+/**
+ * Where no cut changes a majority, all tie at an error gain of zero. Taking the lowest would peel off one row per level,
+ * in quadratic time, so Gini picks among them.
+ */
+function breakErrorTie(grower: Grower, bud: Bud): void {
+  startSearch(grower, bud, Criterion.Gini);
+  proposeDrawnFeatures(grower, grower.blocks[bud.block].columns);
+  settleWaiting(grower.search);
+}
+
+function searchAndApply(grower: Grower, bud: Bud): bool {
+  const plan = grower.plan;
+  const search = grower.search;
+  const statistics = search.statistics;
+  search.random.state = bud.seed;
+  startSearch(grower, bud, plan.criterion);
+  proposeFeatures(grower, grower.blocks[bud.block].columns);
+  settleWaiting(search);
+  if (search.feature === NO_FEATURE) return false;
+  bud.gain = trueGain(search) * statistics.gainUnit;
+  const reachable = bud.gain + statistics.tolerance * statistics.gainUnit;
+  if (plan.minimumDecrease > 0 && reachable < plan.minimumDecrease * bud.rootWeight) return false;
+  if (plan.criterion === Criterion.Error && !plan.cutsAtRandom && trueGain(search) <= statistics.tolerance) {
+    breakErrorTie(grower, bud);
+  }
+  applySplit(grower, bud);
+  return true;
+}
+
+/** Makes the bud a split, with its entries dealt out and its record ready for children to copy, or else a leaf. */
+export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
+  const plan = grower.plan;
+  const statistics = grower.search.statistics;
+  const isPure = summarizeNode(grower, bud);
+  if (bud.depth === 0) bud.rootWeight = statistics.totalWeight;
+  let isSplit =
+    !isPure && bud.depth < plan.maximumDepth && bud.count >= max(plan.minimumSplitRows, plan.minimumLeafRows * 2);
+  if (isSplit) {
+    if (bud.constantCount < 0) restartDrawOrder(grower);
+    grower.constantCount = max(bud.constantCount, 0);
+    if (mayGoLocal && isWorthCopying(grower, bud)) goLocal(grower, bud);
+    // Gathers read whole vectors of rows, so the next node's first rows make way for copies of one of ours.
+    const rows = statistics.rows;
+    const displaced = rows.vector(bud.count);
+    rows.setVector(bud.count, i32x4.splat(rows[0]));
+    isSplit = searchAndApply(grower, bud);
+    rows.setVector(bud.count, displaced);
+  }
+  if (!isSplit) {
+    makeLeaf(grower, bud);
+    return false;
+  }
+  bud.constantCount = grower.constantCount;
+  if (statistics.classCount === 2 && bud.firstClass === NO_CLASS) {
+    bud.firstClass = statistics.classes[0];
+    bud.secondClass = statistics.classes[1];
+  }
+  return true;
+}

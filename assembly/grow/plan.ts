@@ -1,0 +1,102 @@
+// What every tree of one fit shares. It is written once, before any tree grows, and only read afterwards.
+
+import { Column } from '../columns/column';
+import { Records, Span } from '../core/span';
+import { ENTROPY_TERM_COUNT, fillEntropyTerms } from '../impurity/classes';
+import { Criterion } from '../impurity/criterion';
+
+@unmanaged
+export class Plan {
+  minimumWeightShare: f64;
+  minimumDecrease: f64;
+
+  columns: Records<Column>;
+  featureCount: i32;
+  rowCount: i32;
+  /** 0 for regression. */
+  classCount: i32;
+  targets: Span<f64>;
+  /** 0 when all rows weigh the same. */
+  weights: Span<f64>;
+  /** The order in which the root lists its rows, or 0 for ascending. */
+  rowOrder: Span<i32>;
+
+  /** 0 without a bootstrap. */
+  drawCount: i32;
+  /** For weighted draws: running totals of the weights, and the first row of each equal slice of the whole. */
+  cumulativeWeights: Span<f64>;
+  firstRowOfSlice: Span<i32>;
+  balancesEachDraw: bool;
+
+  criterion: Criterion;
+  cutsAtRandom: bool;
+  tiesToEarliestColumn: bool;
+  featuresPerTree: i32;
+  featuresPerSplit: i32;
+  maximumDepth: i32;
+  minimumSplitRows: i32;
+  minimumLeafRows: i32;
+  /** 0 for no limit, in which case the tree grows depth first. */
+  maximumLeaves: i32;
+
+  @inline
+  get entropyTerms(): Span<f64> {
+    return changetype<Span<f64>>(changetype<usize>(this) + ((offsetof<Plan>() + 15) & ~15));
+  }
+}
+
+export function planBytes(): usize {
+  return offsetof<Plan>() + 16 + ENTROPY_TERM_COUNT * 8;
+}
+
+export function planData(
+  plan: Plan,
+  columns: Records<Column>,
+  featureCount: i32,
+  rowCount: i32,
+  classCount: i32,
+  targets: Span<f64>,
+  weights: Span<f64>,
+  rowOrder: Span<i32>,
+): void {
+  plan.columns = columns;
+  plan.featureCount = featureCount;
+  plan.rowCount = rowCount;
+  plan.classCount = classCount;
+  plan.targets = targets;
+  plan.weights = weights;
+  plan.rowOrder = rowOrder;
+}
+
+export function planSplits(
+  plan: Plan,
+  criterion: Criterion,
+  cutsAtRandom: bool,
+  tiesToEarliestColumn: bool,
+  featuresPerTree: i32,
+  featuresPerSplit: i32,
+): void {
+  plan.criterion = criterion;
+  plan.cutsAtRandom = cutsAtRandom;
+  plan.tiesToEarliestColumn = tiesToEarliestColumn;
+  plan.featuresPerTree = featuresPerTree;
+  plan.featuresPerSplit = featuresPerSplit;
+  if (criterion === Criterion.Entropy) fillEntropyTerms(plan.entropyTerms);
+}
+
+export function planStops(
+  plan: Plan,
+  maximumDepth: i32,
+  minimumSplitRows: i32,
+  minimumLeafRows: i32,
+  maximumLeaves: i32,
+  minimumWeightShare: f64,
+  minimumDecrease: f64,
+): void {
+  plan.maximumDepth = maximumDepth;
+  plan.minimumSplitRows = minimumSplitRows;
+  plan.minimumLeafRows = minimumLeafRows;
+  plan.maximumLeaves = maximumLeaves;
+  plan.minimumWeightShare = minimumWeightShare;
+  plan.minimumDecrease = minimumDecrease;
+}

@@ -1,0 +1,176 @@
+// Lays a grower and all its buffers out in one block. Sizes are for the worst case: pages that are never touched cost
+// nothing.
+
+import { Column } from '../columns/column';
+import { Codes, Values } from '../columns/gather';
+import { Carver } from '../core/carver';
+import { Random } from '../core/random';
+import { SORT_COUNTER_BYTES } from '../core/sort';
+import { Criterion } from '../impurity/criterion';
+import { MOMENT_BYTES, Sample, Statistics } from '../impurity/statistics';
+import { Histogram } from '../split/histogram';
+import { DEEPEST_REFINEMENT } from '../split/refine';
+import { Search } from '../split/search';
+import { MOST_ENUMERATED } from '../split/subset';
+import { histogramBytes, MOST_BUCKETS, PAIRWISE_ROWS } from '../split/survey';
+import { emittedBytes } from './emit';
+import { Block, Bud, Grower, INDEPENDENT_ROWS, Node } from './grower';
+import { blockCellBytes, DEEPEST_BLOCK } from './local-block';
+import { Plan } from './plan';
+
+/** The records come first, in this much room, so that a layout can be measured before its buffers exist. */
+export const RECORD_BYTES = 16384;
+/** Growing the smaller child first keeps the stack within the logarithm of the rows. */
+const STACK_LENGTH = 64;
+
+function newRecord<Item>(records: Carver): Item {
+  return records.records<Item>(1)[0];
+}
+
+function layOutHistogram(
+  histogram: Histogram,
+  records: Carver,
+  buffers: Carver,
+  bucketCount: f64,
+  bytes: f64,
+): Histogram {
+  histogram.codes = newRecord<Codes>(records);
+  histogram.below = buffers.bytes(bytes);
+  histogram.gains = buffers.span<f64>(bucketCount);
+  histogram.bounds = buffers.span<f64>(bucketCount);
+  histogram.ranks = buffers.span<u32>(PAIRWISE_ROWS);
+  return histogram;
+}
+
+function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statistics {
+  const statistics = newRecord<Statistics>(records);
+  const classCount = plan.classCount;
+  statistics.classes = buffers.span<i32>(classCount);
+  statistics.classWeights = buffers.span<f64>(classCount);
+  statistics.classShares = buffers.span<f64>(classCount);
+  statistics.weightOfLabel = buffers.span<f64>(classCount);
+  statistics.slotOfLabel = buffers.span<u32>(classCount);
+  statistics.running = buffers.span<f64>(classCount);
+  statistics.entropyTerms = plan.entropyTerms;
+  statistics.minimumLeafRows = plan.minimumLeafRows;
+  return statistics;
+}
+
+function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategories: i32): Search {
+  const search = newRecord<Search>(records);
+  const rowCount = plan.rowCount as f64;
+  const bucketBytes = max(MOMENT_BYTES as f64, (((plan.classCount + 1) >> 1) as f64) * 16) + 16;
+  const bytes = histogramBytes(bucketBytes);
+  search.statistics = layOutStatistics(plan, records, buffers);
+  search.random = newRecord<Random>(records);
+  search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
+  search.waiting = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
+  search.current.codes.items = buffers.span<u32>(rowCount);
+  search.waiting.codes.items = buffers.span<u32>(plan.cutsAtRandom ? 0 : rowCount);
+  search.refinements = records.records<Histogram>(DEEPEST_REFINEMENT);
+  for (let depth = 0; depth < DEEPEST_REFINEMENT && !plan.cutsAtRandom; depth++) {
+    layOutHistogram(search.refinements[depth], records, buffers, MOST_BUCKETS, bytes);
+  }
+  const subsetLength = plan.cutsAtRandom ? 0 : rowCount + DEEPEST_REFINEMENT * 4;
+  search.subsetCodes = buffers.span<u32>(subsetLength);
+  search.subsetPositions = buffers.span<i32>(subsetLength);
+  search.values = newRecord<Values>(records);
+  search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
+
+  const categories = mostCategories + 1;
+  const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, 1 << (MOST_ENUMERATED - 1)) + 2) as f64;
+  const categoryBytes = categoryBuckets * bucketBytes;
+  search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes);
+  search.inOrder = layOutHistogram(newRecord<Histogram>(records), records, buffers, categoryBuckets, categoryBytes);
+  search.categoryMarks = buffers.span<u32>(categories);
+  search.presentCategories = buffers.span<u32>(categories);
+  search.orderedCategories = buffers.span<u32>(categories);
+  search.bestCategories = buffers.span<u32>(categories);
+  search.projection = buffers.span<f64>(plan.classCount);
+
+  const sweepLength = plan.criterion === Criterion.AbsoluteError ? rowCount : 0;
+  const sortLength = max(sweepLength, max(categories, plan.classCount) as f64);
+  search.words = buffers.span<u64>(sortLength);
+  search.spareWords = buffers.span<u64>(sortLength);
+  search.sortCounters = buffers.span<i32>(SORT_COUNTER_BYTES / 4);
+  search.previous = buffers.span<i32>(sweepLength);
+  search.next = buffers.span<i32>(sweepLength);
+  search.edgeCosts = buffers.span<f64>(sweepLength);
+  return search;
+}
+
+function mostCategoriesOf(plan: Plan): i32 {
+  let most = 0;
+  for (let feature = 0; feature < plan.featureCount; feature++) most = max(most, plan.columns[feature].categoryCount);
+  return most;
+}
+
+/**
+ * A split lists the categories of its smaller side, which a row can be on once per halving, or those of the side without
+ * missing values, which a row can be on once per feature.
+ */
+function mostListedCategories(plan: Plan, mostSplits: f64, mostCategories: i32): f64 {
+  let timesPerRow = 32 - clz(plan.rowCount);
+  for (let feature = 0; feature < plan.featureCount; feature++)
+    timesPerRow += i32(plan.columns[feature].categoryCount > 0);
+  return min(mostSplits * mostCategories, (plan.rowCount as f64) * timesPerRow);
+}
+
+function mostLeavesOf(plan: Plan): f64 {
+  let most = max(1, plan.rowCount / plan.minimumLeafRows);
+  if (plan.maximumLeaves > 0) most = min(most, plan.maximumLeaves);
+  return plan.maximumDepth < 30 ? min(most, 1 << plan.maximumDepth) : most;
+}
+
+/** Writes only to the first `RECORD_BYTES`, and returns the size of the whole. The grower is at the very start. */
+export function layOutWorkspace(plan: Plan, workspace: usize): f64 {
+  memory.fill(workspace, 0, RECORD_BYTES);
+  const records = changetype<Carver>(workspace + RECORD_BYTES - 8);
+  const buffers = changetype<Carver>(workspace + RECORD_BYTES - 16);
+  records.end = workspace as f64;
+  buffers.end = (workspace as f64) + RECORD_BYTES;
+  const grower = newRecord<Grower>(records);
+  const rowCount = plan.rowCount as f64;
+  const mostLeaves = mostLeavesOf(plan);
+  const mostCategories = mostCategoriesOf(plan);
+  const listedCategories = mostListedCategories(plan, mostLeaves * 2, mostCategories);
+  const leafWeights = min(rowCount, mostLeaves * max(1, plan.classCount));
+  grower.plan = plan;
+  grower.nodes = buffers.records<Node>(mostLeaves * 2);
+  grower.categories = buffers.span<u32>(listedCategories);
+  grower.leafClasses = buffers.span<i32>(leafWeights);
+  grower.leafWeights = buffers.span<f64>(leafWeights);
+
+  const outputEnd = buffers.end + emittedBytes(mostLeaves, leafWeights, listedCategories);
+  grower.output = buffers.bytes(0);
+  grower.buds = buffers.records<Bud>(plan.maximumLeaves > 0 ? mostLeaves * 2 : STACK_LENGTH);
+  grower.heap = buffers.span<i32>(plan.maximumLeaves > 0 ? mostLeaves : 0);
+  grower.handedOver = buffers.records<Bud>((rowCount * 16) / INDEPENDENT_ROWS + 2);
+  grower.bufferLength = plan.rowCount + 20;
+  grower.rows = buffers.span<i32>(grower.bufferLength * 2);
+  grower.samples = buffers.records<Sample>(grower.bufferLength * 2);
+  grower.treeOrder = buffers.span<i32>(plan.featureCount);
+  grower.drawOrder = buffers.span<i32>(plan.featureCount);
+  grower.placeInDraw = buffers.span<i32>(plan.featureCount);
+  grower.search = layOutSearch(plan, records, buffers, mostCategories);
+
+  for (let feature = 0; feature < plan.featureCount; feature++) grower.bytesPerRow += plan.columns[feature].cellBytes;
+  grower.blocks = records.records<Block>(DEEPEST_BLOCK + 1);
+  for (let block = 1; block <= DEEPEST_BLOCK; block++) {
+    grower.blocks[block].columns = buffers.records<Column>(plan.featureCount);
+  }
+  grower.blocks[0].columns = plan.columns;
+  grower.blocks[0].rowCount = plan.rowCount;
+  grower.blocks[0].end = buffers.bytes(blockCellBytes(grower));
+  return max(buffers.end, outputEnd + 64) - (workspace as f64);
+}
+
+/** Readies a workspace that may hold anything. */
+export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): Grower {
+  layOutWorkspace(plan, workspace);
+  const grower = changetype<Grower>(workspace);
+  grower.cancelFlag = cancelFlag;
+  memory.fill(grower.search.statistics.weightOfLabel.address, 0, plan.classCount << 3);
+  memory.fill(grower.search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
+  return grower;
+}

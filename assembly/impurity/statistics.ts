@@ -1,0 +1,130 @@
+// What a split search knows about the rows of one node.
+//
+// Every criterion but absolute error is a function of sums over the rows left of a cut. So each row is turned, once per
+// node, into a payload of two floats and a slot: the offset in a histogram bucket at which the payload is added.
+// Histograms are then filled the same way for every criterion, and only their scans differ.
+
+import { Records, Span } from '../core/span';
+
+/** The weight and target of a row in one tree. A classifier's target is a class index, held in `label`. */
+@unmanaged
+export class Sample {
+  weight: f64;
+  target: f64;
+
+  @inline
+  get label(): i32 {
+    return load<i32>(changetype<usize>(this), offsetof<Sample>('target'));
+  }
+
+  @inline
+  set label(label: i32) {
+    store<i64>(changetype<usize>(this), label, offsetof<Sample>('target'));
+  }
+}
+
+export const enum Scan {
+  /** Squared error, and Gini between two classes, which is squared error on 0 and 1. */
+  Moments,
+  Gini,
+  Entropy,
+  Error,
+  Poisson,
+  Absolute,
+}
+
+export const MOMENT_BYTES: usize = 32;
+export const NO_CLASS = -1;
+
+@unmanaged
+export class Statistics {
+  /** The true total weight, and the true mean or median of a regression target. */
+  totalWeight: f64;
+  center: f64;
+
+  // From here on, weights and targets are scaled by powers of two, so that no square overflows or vanishes.
+  weightScale: f64;
+  targetScale: f64;
+  weight: f64;
+  /** Weight times impurity: the gain of a perfect split. */
+  cost: f64;
+  /** Gains closer than this are a tie. It is relative to the node, and covers only rounding. */
+  tolerance: f64;
+  /** Turns a gain back into true weight times impurity. */
+  gainUnit: f64;
+  /** No row's target is further than this from the mean. */
+  reach: f64;
+  minimumLeafWeight: f64;
+
+  scan: Scan;
+  count: i32;
+  minimumLeafRows: i32;
+  rows: Span<i32>;
+  samples: Records<Sample>;
+  slots: Span<u32>;
+  payloads: Span<v128>;
+  /** Bytes of sums in a bucket. */
+  sumBytes: usize;
+  /** With a leaf minimum, a bucket ends in one more vector that tallies its rows and weight. */
+  bucketBytes: usize;
+
+  /** The classes that are present, in the order of their slots. */
+  classCount: i32;
+  classes: Span<i32>;
+  classWeights: Span<f64>;
+  classShares: Span<f64>;
+  /** Indexed by label. All zero between nodes. */
+  weightOfLabel: Span<f64>;
+  slotOfLabel: Span<u32>;
+  /** A scan's running sum for each class. */
+  running: Span<f64>;
+  entropyTerms: Span<f64>;
+
+  @inline
+  get hasLeafMinimum(): bool {
+    return this.bucketBytes !== this.sumBytes;
+  }
+
+  @inline
+  get countsClasses(): bool {
+    return this.scan >= Scan.Gini && this.scan <= Scan.Error;
+  }
+
+  /** Stands in for a side's weight where rounding has left none. */
+  @inline
+  get leastWeight(): f64 {
+    return this.weight * f64.EPSILON;
+  }
+
+  @inline
+  allowsCut(leftRows: f64, leftWeight: f64): bool {
+    const fewestRows = this.minimumLeafRows as f64;
+    const lightest = this.minimumLeafWeight;
+    return (
+      leftRows >= fewestRows &&
+      (this.count as f64) - leftRows >= fewestRows &&
+      (lightest === 0 || (leftWeight >= lightest && this.weight - leftWeight >= lightest))
+    );
+  }
+}
+
+/** The power of two that brings a positive number near 1. */
+export function scaleToUnit(size: f64): f64 {
+  const exponent = max<i64>(reinterpret<i64>(size) >> 52, 1);
+  return reinterpret<f64>((2046 - exponent) << 52);
+}
+
+const TIE_SHARE: f64 = 1e-12;
+
+export function setCost(statistics: Statistics, cost: f64): void {
+  statistics.cost = cost;
+  statistics.tolerance = cost * TIE_SHARE;
+}
+
+export function setWeight(statistics: Statistics, totalWeight: f64): void {
+  // Ordinary weights stay as they are, so that whole ones can be looked up.
+  const scale = totalWeight > 1e-9 && totalWeight < 1e18 ? 1 : scaleToUnit(totalWeight);
+  statistics.totalWeight = totalWeight;
+  statistics.weightScale = scale;
+  statistics.weight = totalWeight * scale;
+}

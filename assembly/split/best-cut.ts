@@ -1,0 +1,37 @@
+// Proposes the best cut of a numeric feature.
+
+import { Column, MISSING_CODE } from '../columns/column';
+import { gatherCodes } from '../columns/gather';
+import { placeMissing } from '../columns/missing';
+import { larger } from '../core/lanes';
+import { settleWaiting } from './refine';
+import { Proposal, Search } from './search';
+import { surveyCodes } from './survey';
+
+function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
+  const histogram = search.current;
+  surveyCodes(search, histogram);
+  if (!search.admits(histogram.bestBound)) return;
+  search.floor = larger(search.floor, histogram.bestGain);
+  settleWaiting(search);
+  search.current = search.waiting;
+  search.waiting = histogram;
+  search.waitingFeature = feature;
+  search.waitingMissingGoesLeft = i32(missingGoesLeft);
+}
+
+export function proposeBestCut(search: Search, feature: i32, column: Column): Proposal {
+  const statistics = search.statistics;
+  const codes = search.current.codes;
+  gatherCodes(column, statistics.rows, statistics.count, codes);
+  if (codes.lowest === codes.highest) return Proposal.Constant;
+  const anyMissing = codes.lowest === MISSING_CODE;
+  if (anyMissing) placeMissing(codes, false);
+  surveyCurrent(search, feature, false);
+  if (anyMissing) {
+    gatherCodes(column, statistics.rows, statistics.count, search.current.codes);
+    placeMissing(search.current.codes, true);
+    surveyCurrent(search, feature, true);
+  }
+  return Proposal.Made;
+}

@@ -1,0 +1,80 @@
+// Orders the categories of a node so that a good subset is a prefix. `search.words` receives their buckets in order.
+//
+// With two classes or a mean, ordering by the mean makes the best subset a prefix. With more classes no order does, so
+// categories are ordered along the direction in which their class shares differ most.
+
+import { firstFloat, larger, secondFloat } from '../core/lanes';
+import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { Span } from '../core/span';
+import { Statistics } from '../impurity/statistics';
+import { Search } from './search';
+
+const POWER_STEPS = 4;
+
+function classWeightsOf(search: Search, category: i32): Span<f64> {
+  return changetype<Span<f64>>(search.byCategory.bucket(search.statistics, category));
+}
+
+/** How far a category's class shares lie from the node's, along `direction`. */
+function project(statistics: Statistics, weights: Span<f64>, direction: Span<f64>): f64 {
+  let total: f64 = 0;
+  let sum: f64 = 0;
+  let expected: f64 = 0;
+  for (let index = 0; index < statistics.classCount; index++) {
+    total += weights[index];
+    sum += weights[index] * direction[index];
+    expected += statistics.classShares[index] * direction[index];
+  }
+  return sum / total - expected;
+}
+
+/** The first principal component, by power iteration. No entry is above 1 in size. */
+function findDirection(search: Search, count: i32): Span<f64> {
+  const statistics = search.statistics;
+  const classCount = statistics.classCount;
+  const direction = search.projection;
+  const next = statistics.running;
+  for (let index = 0; index < classCount; index++) direction[index] = 1 / ((index + 1) as f64);
+  for (let step = 0; step < POWER_STEPS && classCount > 2; step++) {
+    for (let index = 0; index < classCount; index++) next[index] = 0;
+    for (let category = 0; category < count; category++) {
+      const weights = classWeightsOf(search, category);
+      const distance = project(statistics, weights, direction);
+      for (let index = 0; index < classCount; index++) next[index] += weights[index] * distance;
+    }
+    let largest: f64 = 0;
+    for (let index = 0; index < classCount; index++) largest = larger(largest, abs(next[index]));
+    if (largest === 0) break;
+    for (let index = 0; index < classCount; index++) direction[index] = next[index] / largest;
+  }
+  return direction;
+}
+
+export function orderCategories(search: Search, count: i32): void {
+  const statistics = search.statistics;
+  const direction = statistics.countsClasses ? findDirection(search, count) : search.projection;
+  // Keeps keys inside (-1, 1), where adding 1.5 * 2^21 leaves 32 bits of fixed point in the low word.
+  const scale = 0.49 / (statistics.countsClasses ? 1 : statistics.reach);
+  for (let category = 0; category < count; category++) {
+    const bucket = search.byCategory.bucket(statistics, category);
+    const sums = f64x2.add(v128.load(bucket), v128.load(bucket, 16));
+    const key = statistics.countsClasses
+      ? project(statistics, classWeightsOf(search, category), direction)
+      : secondFloat(sums) / firstFloat(sums);
+    search.words[category] = tagKey(reinterpret<i64>(key * scale + 3145729.0) as u32, category);
+  }
+  sortTaggedKeys(search.words, count, search.spareWords, search.sortCounters);
+}
+
+/** Puts the categories whose key is 0 first, and returns their number. */
+export function groupCategories(search: Search, count: i32): i32 {
+  const words = search.words;
+  let first = 0;
+  for (let index = 0; index < count; index++) {
+    const word = words[index];
+    words[index] = words[first];
+    words[first] = word;
+    first += i32(word === (positionOf(word) as u64));
+  }
+  return first;
+}

@@ -1,0 +1,100 @@
+// A histogram of some of a node's rows over the codes of one feature.
+//
+// Buckets are in order of code, and "edge i" is the cut just after bucket i. One more bucket, before the first, holds
+// the rows of the node that lie below the histogram, so a scan can start from there.
+
+import { Codes } from '../columns/gather';
+import { floatPair } from '../core/lanes';
+import { clearVectors, Span } from '../core/span';
+import { Statistics } from '../impurity/statistics';
+
+export const NO_GAIN: f64 = -Infinity;
+
+export const enum Bucketing {
+  /** A bucket for each code. */
+  ByCode,
+  /** A bucket for each row, by its rank among these rows. */
+  ByRank,
+  /** Several codes to a bucket, so the best cut may lie inside one. */
+  Coarse,
+  /** No buckets: the rows were swept in order, and `cut` is the answer. */
+  Swept,
+}
+
+@unmanaged
+export class Histogram {
+  /** The largest gain of an edge, and the largest that any cut could have. */
+  bestGain: f64;
+  bestBound: f64;
+  codes: Codes;
+  /** Where each code's row stands in the node, or 0 when the codes are those of the whole node. */
+  positions: Span<i32>;
+  bucketing: Bucketing;
+  /** When coarse, bucket `i` ends at code `lowest + (i << shift)`, so the lowest code, often a zero, is alone. */
+  shift: u32;
+  cut: u32;
+  bucketCount: i32;
+  /** One fewer than the buckets when the last of them ends the node. */
+  edgeCount: i32;
+  below: usize;
+  gains: Span<f64>;
+  bounds: Span<f64>;
+  ranks: Span<u32>;
+
+  @inline
+  bucket(statistics: Statistics, index: i32): usize {
+    return this.below + ((index + 1) as usize) * statistics.bucketBytes;
+  }
+}
+
+/** Also clears `below`, and one bucket past the end for the scans that take two at a time. */
+export function clearHistogram(statistics: Statistics, histogram: Histogram, bucketCount: i32, endsNode: bool): void {
+  histogram.bucketCount = bucketCount;
+  histogram.edgeCount = bucketCount - i32(endsNode);
+  clearVectors(histogram.below, ((bucketCount + 2) as usize) * statistics.bucketBytes);
+}
+
+function addVector(address: usize, amount: v128): void {
+  v128.store(address, f64x2.add(v128.load(address), amount));
+}
+
+export function addBucket(statistics: Statistics, target: usize, source: usize, sign: f64): void {
+  for (let offset: usize = 0; offset < statistics.bucketBytes; offset += 16) {
+    addVector(target + offset, f64x2.mul(v128.load(source + offset), f64x2.splat(sign)));
+  }
+}
+
+/** Adds each row to bucket `(key + bias) >> shift`. */
+export function fillHistogram(
+  statistics: Statistics,
+  histogram: Histogram,
+  keys: Span<u32>,
+  bias: u32,
+  shift: u32,
+): void {
+  const bucketBytes = statistics.bucketBytes;
+  const first = histogram.below + bucketBytes;
+  const slots = statistics.slots;
+  const payloads = statistics.payloads;
+  const positions = histogram.positions;
+  const count = histogram.codes.count;
+  if (positions.address === 0) {
+    for (let index = 0; index < count; index++) {
+      addVector(first + ((keys[index] + bias) >> shift) * bucketBytes + slots[index], payloads[index]);
+    }
+  } else {
+    for (let index = 0; index < count; index++) {
+      const position = positions[index];
+      addVector(first + ((keys[index] + bias) >> shift) * bucketBytes + slots[position], payloads[position]);
+    }
+  }
+  if (!statistics.hasLeafMinimum) return;
+  const firstTally = first + statistics.sumBytes;
+  for (let index = 0; index < count; index++) {
+    const weight = statistics.samples[positions.address === 0 ? index : positions[index]].weight;
+    addVector(
+      firstTally + ((keys[index] + bias) >> shift) * bucketBytes,
+      floatPair(1, weight * statistics.weightScale),
+    );
+  }
+}

@@ -1,0 +1,115 @@
+// Scans of class weights.
+
+import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
+import { clearVectors, Span } from '../core/span';
+import { entropyTerm } from '../impurity/classes';
+import { Scan, Statistics } from '../impurity/statistics';
+import { Histogram, NO_GAIN } from './histogram';
+import { squaredErrorGain } from './scan-moments';
+
+/**
+ * Gini is squared error on one 0-or-1 target per class. So the gain and its bound are those of `scanMoments`, with the
+ * squares summed over the classes, and a row reaches at most the square root of 2 from the mean.
+ */
+export function scanGini(statistics: Statistics, histogram: Histogram, withBounds: bool): void {
+  const sumBytes = statistics.sumBytes;
+  const shares = statistics.classShares.address;
+  const deviations = statistics.running.address;
+  const total = f64x2.splat(statistics.weight);
+  const least = f64x2.splat(statistics.leastWeight);
+  const count = withBounds ? histogram.bucketCount : histogram.edgeCount;
+  const isWholeNode = histogram.positions.address === 0;
+  let left = f64x2.splat(0);
+  let bestGain = f64x2.splat(0);
+  let bestBound = f64x2.splat(0);
+  clearVectors(deviations, sumBytes);
+  for (let index = isWholeNode ? 0 : -1; index < count; index++) {
+    const bucket = histogram.bucket(statistics, index);
+    let weight = v128.load(bucket);
+    for (let offset: usize = 16; offset < sumBytes; offset += 16)
+      weight = f64x2.add(weight, v128.load(bucket + offset));
+    weight = spreadSum(weight);
+    let squares = f64x2.splat(0);
+    let swings = f64x2.splat(0);
+    for (let offset: usize = 0; offset < sumBytes; offset += 16) {
+      const weights = v128.load(bucket + offset);
+      const share = v128.load(shares + offset);
+      const before = v128.load(deviations + offset);
+      const after = f64x2.add(before, f64x2.sub(weights, f64x2.mul(share, weight)));
+      v128.store(deviations + offset, after);
+      squares = f64x2.add(squares, f64x2.mul(after, after));
+      if (withBounds) {
+        const rise = f64x2.sub(weights, f64x2.mul(weights, share));
+        const swing = f64x2.pmax(f64x2.add(before, rise), f64x2.sub(rise, after));
+        swings = f64x2.add(swings, f64x2.mul(swing, swing));
+      }
+    }
+    const leftBefore = left;
+    left = f64x2.add(left, weight);
+    if (index < 0) continue;
+    const right = f64x2.pmax(least, f64x2.sub(total, left));
+    const gain = squaredErrorGain(spreadSum(squares), f64x2.pmax(least, left), right);
+    histogram.gains[index] = firstFloat(gain);
+    if (index < histogram.edgeCount) bestGain = f64x2.pmax(bestGain, gain);
+    if (withBounds && index > 0) {
+      swings = spreadSum(swings);
+      const needed = f64x2.pmax(least, f64x2.sqrt(f64x2.mul(swings, f64x2.splat(0.5))));
+      const bound = squaredErrorGain(swings, f64x2.pmax(needed, leftBefore), f64x2.pmax(needed, right));
+      histogram.bounds[index] = firstFloat(bound);
+      bestBound = f64x2.pmax(bestBound, bound);
+    }
+  }
+  histogram.bestGain = firstFloat(bestGain);
+  histogram.bestBound = firstFloat(f64x2.pmax(bestGain, bestBound));
+}
+
+/** Adds a bucket to the running left side, and returns weight times impurity for the left side and the right. */
+function advanceSides(statistics: Statistics, bucket: Span<f64>): v128 {
+  const terms = statistics.entropyTerms;
+  const running = statistics.running;
+  const classWeights = statistics.classWeights;
+  const scale = statistics.weightScale;
+  const isEntropy = statistics.scan === Scan.Entropy;
+  let weights = f64x2.splat(0);
+  let folded = f64x2.splat(0);
+  for (let index = 0, count = statistics.classCount; index < count; index++) {
+    const left = running[index] + bucket[index];
+    const right = classWeights[index] * scale - left;
+    running[index] = left;
+    weights = f64x2.add(weights, floatPair(left, right));
+    if (isEntropy) folded = f64x2.add(folded, floatPair(entropyTerm(terms, left), entropyTerm(terms, right)));
+    else folded = f64x2.pmax(folded, floatPair(left, right));
+  }
+  if (isEntropy) weights = floatPair(entropyTerm(terms, firstFloat(weights)), entropyTerm(terms, secondFloat(weights)));
+  return f64x2.sub(weights, folded);
+}
+
+/**
+ * Entropy and error. More rows never lower a side's cost, so no cut inside a bucket can do better than leaving the
+ * bucket out of both sides.
+ */
+export function scanClassCosts(statistics: Statistics, histogram: Histogram): void {
+  clearVectors(statistics.running.address, statistics.sumBytes);
+  let bestGain = NO_GAIN;
+  let bestBound = NO_GAIN;
+  let leftBefore: f64 = 0;
+  if (histogram.positions.address !== 0) {
+    leftBefore = firstFloat(advanceSides(statistics, changetype<Span<f64>>(histogram.below)));
+  }
+  const isCoarse = histogram.shift > 0;
+  const count = isCoarse ? histogram.bucketCount : histogram.edgeCount;
+  for (let index = 0; index < count; index++) {
+    const costs = advanceSides(statistics, changetype<Span<f64>>(histogram.bucket(statistics, index)));
+    const gain = statistics.cost - firstFloat(costs) - secondFloat(costs);
+    histogram.gains[index] = gain;
+    if (index < histogram.edgeCount) bestGain = larger(bestGain, gain);
+    if (isCoarse && index > 0) {
+      const bound = statistics.cost - leftBefore - secondFloat(costs);
+      histogram.bounds[index] = bound;
+      bestBound = larger(bestBound, bound);
+    }
+    leftBefore = firstFloat(costs);
+  }
+  histogram.bestGain = bestGain;
+  histogram.bestBound = larger(bestGain, bestBound);
+}

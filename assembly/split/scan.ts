@@ -1,0 +1,45 @@
+// Scores the edges of a filled histogram under the node's criterion, and bounds the cuts that coarse buckets hide.
+
+import { firstFloat, larger, secondFloat } from '../core/lanes';
+import { Scan, Statistics } from '../impurity/statistics';
+import { Histogram, NO_GAIN } from './histogram';
+import { scanClassCosts, scanGini } from './scan-classes';
+import { scanMoments, scanPoisson } from './scan-moments';
+
+/** Strikes out the edges that leave a side too small, and the buckets in which every cut would. */
+function enforceLeafMinimum(statistics: Statistics, histogram: Histogram): void {
+  let bestGain = NO_GAIN;
+  let bestBound = NO_GAIN;
+  let tally = v128.load(histogram.below + statistics.sumBytes);
+  const fewestRows = statistics.minimumLeafRows as f64;
+  for (let index = 0; index < histogram.bucketCount; index++) {
+    const rowsFromHere = (statistics.count as f64) - firstFloat(tally);
+    const weightFromHere = statistics.weight - secondFloat(tally);
+    tally = f64x2.add(tally, v128.load(histogram.bucket(statistics, index) + statistics.sumBytes));
+    if (index >= histogram.edgeCount || !statistics.allowsCut(firstFloat(tally), secondFloat(tally))) {
+      histogram.gains[index] = NO_GAIN;
+    }
+    bestGain = larger(bestGain, histogram.gains[index]);
+    if (histogram.shift === 0 || index === 0) continue;
+    const tooFewRows = min(firstFloat(tally), rowsFromHere) < fewestRows;
+    const tooLight = max(0, min(secondFloat(tally), weightFromHere)) < statistics.minimumLeafWeight;
+    if (tooFewRows || tooLight) histogram.bounds[index] = NO_GAIN;
+    bestBound = larger(bestBound, histogram.bounds[index]);
+  }
+  histogram.bestGain = bestGain;
+  histogram.bestBound = larger(bestGain, bestBound);
+}
+
+export function scanHistogram(statistics: Statistics, histogram: Histogram): void {
+  const isCoarse = histogram.shift > 0;
+  // Inlining makes a copy of each hot scan with `withBounds` constant.
+  if (statistics.scan === Scan.Moments) {
+    if (isCoarse) inline.always(scanMoments(statistics, histogram, true));
+    else inline.always(scanMoments(statistics, histogram, false));
+  } else if (statistics.scan === Scan.Gini) {
+    if (isCoarse) inline.always(scanGini(statistics, histogram, true));
+    else inline.always(scanGini(statistics, histogram, false));
+  } else if (statistics.scan === Scan.Poisson) scanPoisson(statistics, histogram, isCoarse);
+  else scanClassCosts(statistics, histogram);
+  if (statistics.hasLeafMinimum) enforceLeafMinimum(statistics, histogram);
+}

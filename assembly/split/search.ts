@@ -1,0 +1,82 @@
+import { Values } from '../columns/gather';
+import { Random } from '../core/random';
+import { Records, Span } from '../core/span';
+import { Statistics } from '../impurity/statistics';
+import { Histogram } from './histogram';
+
+export const NO_FEATURE = -1;
+
+/** The search for one node's split: its best so far, and the buffers that it works in. */
+@unmanaged
+export class Search {
+  /** Of the best split that is known exactly, after any discount. */
+  bestGain: f64;
+  discount: f64;
+  /** Some split is known to reach this gain, though it may not have been located yet. */
+  floor: f64;
+  /** Of a random cut. */
+  threshold: f64;
+  feature: i32;
+  /** Codes up to this go left. For categories, how many of `bestCategories` go left. */
+  cut: u32;
+  missingGoesLeft: i32;
+  bestCategories: Span<u32>;
+  bestCategoryCount: i32;
+
+  /** The most promising feature waits, unrefined, in case a later one beats it outright. */
+  waiting: Histogram;
+  waitingFeature: i32;
+  waitingMissingGoesLeft: i32;
+  /** Takes the next feature. */
+  current: Histogram;
+  /** One for each depth of refinement. */
+  refinements: Records<Histogram>;
+  /** Stacks of the codes and positions that refinements look at. */
+  subsetCodes: Span<u32>;
+  subsetPositions: Span<i32>;
+
+  statistics: Statistics;
+  random: Random;
+  values: Values;
+  words: Span<u64>;
+  spareWords: Span<u64>;
+  sortCounters: Span<i32>;
+
+  byCategory: Histogram;
+  inOrder: Histogram;
+  /** Indexed by code. All zero between uses. */
+  categoryMarks: Span<u32>;
+  /** The code in each bucket of `byCategory`. */
+  presentCategories: Span<u32>;
+  orderedCategories: Span<u32>;
+  projection: Span<f64>;
+
+  /** For absolute error: the neighbours of each row, and the cost of both sides of each cut. */
+  previous: Span<i32>;
+  next: Span<i32>;
+  edgeCosts: Span<f64>;
+
+  /** Whether a split of this gain could still win. Ties go to what was found first. */
+  @inline
+  admits(gain: f64): bool {
+    const tolerance = this.statistics.tolerance;
+    return gain >= this.floor - tolerance && gain > this.bestGain + tolerance;
+  }
+
+  @inline
+  accept(feature: i32, gain: f64, cut: u32, missingGoesLeft: i32): void {
+    this.feature = feature;
+    this.bestGain = gain;
+    this.discount = 0;
+    this.cut = cut;
+    this.missingGoesLeft = missingGoesLeft;
+  }
+}
+
+export const enum Proposal {
+  /** The feature does not vary in this node, nor in any below it. */
+  Constant,
+  Made,
+  /** No better than chance, so it does not use up one of the node's draws. */
+  Weak,
+}

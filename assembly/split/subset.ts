@@ -1,0 +1,138 @@
+// Proposes a subset of a categorical feature's values. Missing counts as one more category.
+
+import { Column } from '../columns/column';
+import { Codes, gatherCodes } from '../columns/gather';
+import { positionOf, tagKey } from '../core/sort';
+import { Scan, Statistics } from '../impurity/statistics';
+import { groupCategories, orderCategories } from './category-order';
+import { addBucket, clearHistogram, fillHistogram, Histogram } from './histogram';
+import { cutOfBestEdge, outbids } from './refine';
+import { scanHistogram } from './scan';
+import { Proposal, Search } from './search';
+import { sweepAbsoluteError } from './sweep-absolute';
+
+/** With more than two classes, every subset is tried up to this many categories. */
+export const MOST_ENUMERATED = 8;
+/** A feature with more categories than this can fit noise well enough to crowd out real features. */
+const MANY_CATEGORIES = 32;
+
+/** Renumbers the codes from 0 in order of appearance, so that the work follows the rows and not the feature. */
+function numberCategories(search: Search, codes: Codes): i32 {
+  const marks = search.categoryMarks;
+  const present = search.presentCategories;
+  const items = codes.items;
+  let count: u32 = 0;
+  for (let index = 0, rowCount = codes.count; index < rowCount; index++) {
+    const code = items[index];
+    let mark = marks[code];
+    if (mark === 0) {
+      present[count] = code;
+      mark = ++count;
+      marks[code] = mark;
+    }
+    items[index] = mark - 1;
+  }
+  for (let category = 0; category < (count as i32); category++) marks[present[category]] = 0;
+  return count;
+}
+
+/**
+ * Scores the cuts between `groupCount` groups of the categories in `search.words`. The first `firstGroupSize` form one
+ * group. The rest form a group each, or a single one if there are only two groups.
+ */
+function scoreGroups(search: Search, count: i32, firstGroupSize: i32, groupCount: i32): Histogram {
+  const statistics = search.statistics;
+  const inOrder = search.inOrder;
+  const isAbsolute = statistics.scan === Scan.Absolute;
+  if (!isAbsolute) clearHistogram(statistics, inOrder, groupCount, true);
+  for (let place = 0; place < count; place++) {
+    const category = positionOf(search.words[place]);
+    const group = min(max(place - firstGroupSize + 1, 0), groupCount - 1);
+    search.orderedCategories[place] = search.presentCategories[category];
+    if (isAbsolute) search.categoryMarks[category] = group;
+    else addBucket(statistics, inOrder.bucket(statistics, group), search.byCategory.bucket(statistics, category), 1);
+  }
+  if (isAbsolute) {
+    const codes = search.byCategory.codes;
+    for (let index = 0; index < codes.count; index++) codes.items[index] = search.categoryMarks[codes.items[index]];
+    for (let category = 0; category < count; category++) search.categoryMarks[category] = 0;
+    sweepAbsoluteError(search, search.byCategory);
+    return search.byCategory;
+  }
+  scanHistogram(statistics, inOrder);
+  return inOrder;
+}
+
+/** In Gray code order each subset differs from the last by one category, so a scan of those changes visits them all. */
+function groupByBestSubset(search: Search, count: i32): i32 {
+  const statistics = search.statistics;
+  const inOrder = search.inOrder;
+  const subsetCount = (1 << (count - 1)) - 1;
+  clearHistogram(statistics, inOrder, subsetCount, false);
+  for (let step = 1; step <= subsetCount; step++) {
+    const category = ctz(step);
+    const sign: f64 = ((step ^ (step >> 1)) >> category) & 1 ? 1 : -1;
+    addBucket(statistics, inOrder.bucket(statistics, step - 1), search.byCategory.bucket(statistics, category), sign);
+  }
+  scanHistogram(statistics, inOrder);
+  const best = cutOfBestEdge(inOrder, statistics.tolerance) + 1;
+  const subset = best ^ (best >> 1);
+  for (let category = 0; category < count; category++)
+    search.words[category] = tagKey(~(subset >> category) & 1, category);
+  return groupCategories(search, count);
+}
+
+function groupAtRandom(search: Search, count: i32): i32 {
+  let leftCount = 0;
+  while (leftCount === 0 || leftCount === count) {
+    for (let category = 0; category < count; category++) {
+      search.words[category] = tagKey((search.random.next() as u32) & 1, category);
+    }
+    leftCount = groupCategories(search, count);
+  }
+  return leftCount;
+}
+
+/**
+ * What a free choice among `count` categories gains on pure noise, beyond what one fixed cut does. Each category adds
+ * one degree of freedom, and the node's cost is spread over one for each row.
+ */
+function chanceGain(statistics: Statistics, count: i32): f64 {
+  return (statistics.cost * ((count - 2) as f64)) / ((statistics.count - 1) as f64);
+}
+
+export function proposeSubset(search: Search, feature: i32, column: Column, atRandom: bool): Proposal {
+  const statistics = search.statistics;
+  const byCategory = search.byCategory;
+  // The waiting histogram keeps its own codes; these are free.
+  const codes = search.current.codes;
+  gatherCodes(column, statistics.rows, statistics.count, codes);
+  if (codes.lowest === codes.highest) return Proposal.Constant;
+  const count = numberCategories(search, codes);
+  byCategory.codes = codes;
+  clearHistogram(statistics, byCategory, count, true);
+  fillHistogram(statistics, byCategory, codes.items, 0, 0);
+
+  let firstGroupSize = 1;
+  let groupCount = 2;
+  if (atRandom) firstGroupSize = groupAtRandom(search, count);
+  else if (statistics.countsClasses && statistics.classCount > 2 && count <= MOST_ENUMERATED) {
+    firstGroupSize = groupByBestSubset(search, count);
+  } else {
+    orderCategories(search, count);
+    groupCount = count;
+  }
+  const scored = scoreGroups(search, count, firstGroupSize, groupCount);
+  const leftCount = firstGroupSize + cutOfBestEdge(scored, statistics.tolerance);
+  const discount = !atRandom && column.categoryCount > MANY_CATEGORIES ? chanceGain(statistics, count) : 0;
+  const gain = scored.bestGain - discount;
+  if (outbids(search, gain)) {
+    search.accept(feature, gain, leftCount, 0);
+    search.discount = discount;
+    search.bestCategoryCount = count;
+    const spare = search.bestCategories;
+    search.bestCategories = search.orderedCategories;
+    search.orderedCategories = spare;
+  }
+  return gain < 0 && discount > 0 ? Proposal.Weak : Proposal.Made;
+}

@@ -1,0 +1,84 @@
+// The first look at a feature's codes: bucket them in the cheapest way that suits, and scan.
+
+import { Span } from '../core/span';
+import { Scan, Statistics } from '../impurity/statistics';
+import { Bucketing, clearHistogram, fillHistogram, Histogram } from './histogram';
+import { scanHistogram } from './scan';
+import { Search } from './search';
+import { sweepAbsoluteError } from './sweep-absolute';
+
+/** Up to this many rows, comparing every pair is quicker than bounding and refining. */
+export const PAIRWISE_ROWS = 48;
+const FEWEST_BUCKETS: u32 = 16;
+/** Keeps a coarse histogram in the first-level cache. */
+const COARSE_BYTES: u32 = 32768;
+/** A histogram with no bounds to compute or refine can afford this many times the buckets. */
+const EXACT_ALLOWANCE: u32 = 3;
+
+export const MOST_BUCKETS = (COARSE_BYTES / 16) * EXACT_ALLOWANCE + 2;
+
+export function histogramBytes(bucketBytes: f64): f64 {
+  const buckets = max(FEWEST_BUCKETS * EXACT_ALLOWANCE, PAIRWISE_ROWS + 4) as f64;
+  return max((COARSE_BYTES * EXACT_ALLOWANCE) as f64, buckets * bucketBytes) + 4 * bucketBytes;
+}
+
+/** Equal codes share the last of their ranks, so the highest code always has the last bucket. */
+function rankPairwise(codes: Span<u32>, count: i32, ranks: Span<u32>): void {
+  const end = codes.addressOf(count);
+  for (let index = 0; index < count; index += 8) {
+    const front = codes.vector(index);
+    const back = codes.vector(index + 4);
+    let frontRanks = i32x4.splat(count - 1);
+    let backRanks = frontRanks;
+    let address = codes.address;
+    do {
+      const other = v128.load32_splat(address);
+      frontRanks = i32x4.add(frontRanks, i32x4.gt_s(other, front));
+      backRanks = i32x4.add(backRanks, i32x4.gt_s(other, back));
+      address += 4;
+    } while (address < end);
+    ranks.setVector(index, frontRanks);
+    ranks.setVector(index + 4, backRanks);
+  }
+}
+
+export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNode: bool): void {
+  const codes = histogram.codes;
+  const count = codes.count as u32;
+  const range = codes.highest - codes.lowest;
+  let keys = codes.items;
+  let bias = 0 - codes.lowest;
+  let shift: u32 = 0;
+  let bucketCount = range + 1;
+  histogram.bucketing = Bucketing.ByCode;
+  if (count <= (PAIRWISE_ROWS as u32)) {
+    if (range > count + 2) {
+      histogram.bucketing = Bucketing.ByRank;
+      keys = histogram.ranks;
+      rankPairwise(codes.items, count, keys);
+      bias = 0;
+      bucketCount = count;
+    }
+  } else {
+    const budget = max(FEWEST_BUCKETS, min(count >> 1, COARSE_BYTES / (statistics.bucketBytes as u32)));
+    if (range >= budget * EXACT_ALLOWANCE) {
+      histogram.bucketing = Bucketing.Coarse;
+      shift = 32 - clz(range / budget);
+      bias += (1 << shift) - 1;
+      bucketCount = ((codes.highest + bias) >> shift) + 1;
+    }
+  }
+  histogram.shift = shift;
+  clearHistogram(statistics, histogram, bucketCount, endsNode);
+  fillHistogram(statistics, histogram, keys, bias, shift);
+}
+
+/** For codes of the whole node that are not all equal. */
+export function surveyCodes(search: Search, histogram: Histogram): void {
+  if (search.statistics.scan === Scan.Absolute) {
+    sweepAbsoluteError(search, histogram);
+    return;
+  }
+  fillBuckets(search.statistics, histogram, true);
+  scanHistogram(search.statistics, histogram);
+}

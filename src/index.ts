@@ -1,0 +1,10 @@
+export { LIMITS } from './core/limits.js';
+export type { FitOptions, Progress } from './core/options.js';
+export { Table } from './data/table.js';
+export { type Fitted, fit, fitSync } from './learn/fit.js';
+export * from './model-types.js';
+export type { CsvOptions } from './read/csv-options.js';
+export { parseCsv } from './read/parse-csv.js';
+export { type ReadOptions, readTable, type TableSource } from './read/read-table.js';
+export { load } from './store/load.js';
+export { loadModel, saveModel } from './store/node-files.js';

@@ -1,0 +1,102 @@
+// All allocation in a WebAssembly memory happens here, on the thread that owns it. A memory can never shrink, so one is
+// reused for everything.
+
+import { TreefitError } from '../core/errors.js';
+import type { NumberArray } from '../data/schema.js';
+import type { Pointer } from './exports.js';
+import { MOST_PAGES, PAGE_BYTES } from './instance.js';
+
+const ALIGNMENT = 64;
+/** The first page holds the kernels' constants, and the last is kept clear so that no end address wraps to 0. */
+const START = PAGE_BYTES;
+const END = (MOST_PAGES - 1) * PAGE_BYTES;
+
+interface Extent {
+  start: Pointer;
+  end: Pointer;
+}
+
+export class Arena {
+  readonly memory: WebAssembly.Memory;
+  /** Asked to give something back when nothing fits. Returns whether it did. */
+  reclaim: () => boolean = () => false;
+  /** In order of address, and never touching. */
+  readonly #free: Extent[] = [{ start: START, end: END }];
+
+  constructor(memory: WebAssembly.Memory) {
+    this.memory = memory;
+  }
+
+  /** The lowest extent that fits, since low pages are the ones that the process has already paid for. */
+  take(bytes: number): Extent | undefined {
+    // The spare line lets vector loops run past an end, and keeps equal columns out of the same cache sets.
+    const size = (Math.ceil(bytes / ALIGNMENT) + 1) * ALIGNMENT;
+    const index = this.#free.findIndex(({ start, end }) => end - start >= size);
+    if (index < 0) return this.reclaim() ? this.take(bytes) : undefined;
+    const gap = this.#free[index];
+    const extent = { start: gap.start, end: gap.start + size };
+    if (!this.#growTo(extent.end)) return undefined;
+    gap.start = extent.end;
+    if (gap.start === gap.end) this.#free.splice(index, 1);
+    return extent;
+  }
+
+  giveBack({ start, end }: Extent): void {
+    const free = this.#free;
+    let index = free.findIndex((gap) => gap.start >= end);
+    if (index < 0) index = free.length;
+    const merged = { start, end };
+    if (free[index]?.start === end) merged.end = free.splice(index, 1)[0].end;
+    if (free[index - 1]?.end === start) free[index - 1].end = merged.end;
+    else free.splice(index, 0, merged);
+  }
+
+  #growTo(end: Pointer): boolean {
+    const pages = this.memory.buffer.byteLength / PAGE_BYTES;
+    const needed = Math.ceil(end / PAGE_BYTES);
+    if (needed <= pages) return true;
+    try {
+      // Growing interrupts every thread, so it is done seldom.
+      this.memory.grow(Math.min(MOST_PAGES, Math.max(needed, pages * 2)) - pages);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+/** Allocations that are released together. */
+export class Region {
+  readonly #arena: Arena;
+  readonly #extents: Extent[] = [];
+
+  constructor(arena: Arena) {
+    this.#arena = arena;
+  }
+
+  /** The bytes hold whatever their last user left. */
+  tryAllocate(bytes: number): Pointer | undefined {
+    const extent = this.#arena.take(bytes);
+    if (extent) this.#extents.push(extent);
+    return extent?.start;
+  }
+
+  allocate(bytes: number): Pointer {
+    const pointer = this.tryAllocate(bytes);
+    if (pointer !== undefined) return pointer;
+    const problem = `The work does not fit in the 4 GiB of one WebAssembly memory: ${Math.ceil(bytes / 2 ** 20)} MiB more is needed.`;
+    const advice = 'Use fewer rows or columns, Float32Array columns, or fewer fits at once.';
+    throw new TreefitError('LIMIT_EXCEEDED', `${problem} ${advice}`);
+  }
+
+  copyIn(numbers: NumberArray): Pointer {
+    const pointer = this.allocate(numbers.byteLength);
+    const bytes = new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
+    new Uint8Array(this.#arena.memory.buffer, pointer, bytes.length).set(bytes);
+    return pointer;
+  }
+
+  release(): void {
+    for (const extent of this.#extents.splice(0)) this.#arena.giveBack(extent);
+  }
+}

@@ -1,0 +1,122 @@
+// Training and prediction are written once, as generators that yield batches of jobs. Whoever drives the generator
+// decides where the jobs run: here on the calling thread, or in src/parallel on a pool.
+
+import { Arena, Region } from './arena.js';
+import type { InferenceExports, Pointer } from './exports.js';
+import { createMemory, instantiate, type Kernel } from './instance.js';
+
+/** The owning thread's handle on a memory. */
+export interface Engine<Exports extends InferenceExports = InferenceExports> extends Kernel<Exports> {
+  readonly arena: Arena;
+}
+
+/** What one running job has to itself. */
+export interface Lane {
+  readonly workspace: Pointer;
+  /** A 32-bit word that turns nonzero when the result is no longer wanted. */
+  readonly cancelFlag: Pointer;
+}
+
+/** Its input and output must survive a structured clone. */
+export interface Job<Input, Output, Exports extends InferenceExports = InferenceExports> {
+  readonly name: string;
+  run(kernel: Kernel<Exports>, input: Input, lane: Lane): Output;
+}
+
+export interface Batch<Input = unknown, Output = unknown, Exports extends InferenceExports = InferenceExports> {
+  readonly job: Job<Input, Output, Exports>;
+  readonly workspaceBytes: number;
+  /** A guess for one thread, which decides only whether the pool is worth waking. */
+  readonly milliseconds: number;
+  /** The next job, if one is ready. The batch ends when none is, and none is running. */
+  next(threads: number): Input | undefined;
+  accept?(output: Output, input: Input): void;
+}
+
+/** Yields a batch to have it run, or nothing to let the event loop turn. */
+export type Work<Result> = Generator<Batch | undefined, Result, undefined>;
+
+export function createEngine<Exports extends InferenceExports>(
+  module: WebAssembly.Module,
+  shared: boolean,
+): Engine<Exports> {
+  const memory = createMemory(shared);
+  return { ...instantiate<Exports>(module, memory), arena: new Arena(memory) };
+}
+
+export function* runBatch<Input, Output, Exports extends InferenceExports>(
+  batch: Batch<Input, Output, Exports>,
+): Work<void> {
+  yield batch as unknown as Batch;
+}
+
+export function* withRegion<Result>(engine: Engine, work: (region: Region) => Work<Result>): Work<Result> {
+  const region = new Region(engine.arena);
+  try {
+    return yield* work(region);
+  } finally {
+    region.release();
+  }
+}
+
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+const SHORTEST_JOB_MILLISECONDS = 1;
+const LONGEST_JOB_MILLISECONDS = 50;
+
+/**
+ * Deals out `start` to `end` in ranges that shrink towards the finish, so that few jobs are needed and yet the threads
+ * end together.
+ */
+export function dealRanges(
+  { start, end }: Range,
+  milliseconds: number,
+  longest = Infinity,
+): (threads: number) => Range | undefined {
+  const perMillisecond = (end - start) / milliseconds;
+  let next = start;
+  return (threads) => {
+    if (next >= end) return undefined;
+    const share =
+      threads === 1 ? Infinity : Math.max((end - next) / (threads * 2), perMillisecond * SHORTEST_JOB_MILLISECONDS);
+    const range = {
+      start: next,
+      end: next + Math.ceil(Math.min(share, perMillisecond * LONGEST_JOB_MILLISECONDS, longest, end - next)),
+    };
+    next = range.end;
+    return range;
+  };
+}
+
+export function openCancelFlag(region: Region): Pointer {
+  return region.copyIn(Int32Array.of(0));
+}
+
+/** Runs a batch on the calling thread, with a pause after each job. */
+export function runHere(engine: Engine, batch: Batch): Work<void> {
+  return withRegion(engine, function* (region) {
+    const lane = { workspace: region.allocate(batch.workspaceBytes), cancelFlag: openCancelFlag(region) };
+    for (let input = batch.next(1); input !== undefined; input = batch.next(1)) {
+      const output = batch.job.run(engine, input, lane);
+      batch.accept?.(output, input);
+      yield;
+    }
+  });
+}
+
+export function finishWork<Result>(engine: Engine, work: Work<Result>, signal?: AbortSignal): Result {
+  try {
+    for (;;) {
+      signal?.throwIfAborted();
+      const step = work.next();
+      if (step.done) return step.value;
+      if (step.value) finishWork(engine, runHere(engine, step.value), signal);
+    }
+  } finally {
+    // Runs the work's own `finally` blocks, which release its memory.
+    work.return(undefined as Result);
+  }
+}

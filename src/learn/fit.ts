@@ -1,0 +1,55 @@
+import { checkOptions, type FitOptions } from '../core/options.js';
+import type { Label, Task } from '../core/settings.js';
+import type { Data } from '../data/input.js';
+import type { Model } from '../model/model.js';
+import { execute, executeSync } from '../parallel/execute.js';
+import { train } from './train.js';
+
+type CellOf<D, Name> = D extends readonly (infer Row)[]
+  ? Name extends keyof Row
+    ? Row[Name]
+    : Label
+  : Name extends keyof D
+    ? D[Name] extends ArrayLike<infer Cell>
+      ? Cell
+      : Label
+    : Label;
+
+type TargetCell<D, Target> = Target extends string
+  ? CellOf<D, Target>
+  : Target extends ArrayLike<infer Cell>
+    ? Cell
+    : Label;
+type OnlyLabels<Cell> = [Extract<Cell, Label>] extends [never] ? Label : Extract<Cell, Label>;
+type LabelOf<D, O extends FitOptions> = OnlyLabels<TargetCell<D, O['target']>>;
+
+type TaskOf<D, O extends FitOptions> = O extends { task: infer T extends Task }
+  ? T
+  : O extends { criterion: 'squared-error' | 'absolute-error' | 'poisson' }
+    ? 'regression'
+    : O extends { criterion: 'gini' | 'entropy' | 'error' }
+      ? 'classification'
+      : LabelOf<D, O> extends string | boolean
+        ? 'classification'
+        : Task;
+
+/** The model's label type and task, as far as the types of the call tell them. */
+export type Fitted<D, O extends FitOptions> = Model<LabelOf<D, O>, TaskOf<D, O>>;
+
+/** Makes a misspelt option a type error, which a generic argument otherwise is not. */
+type Known<O> = O & Record<Exclude<keyof O, keyof FitOptions>, never>;
+
+/** Trains on worker threads. The same data, options and seed give the same model on any number of them. */
+export async function fit<D extends Data, const O extends FitOptions>(
+  data: D,
+  options: Known<O>,
+): Promise<Fitted<D, O>> {
+  const checked = checkOptions(options);
+  return (await execute((engine) => train(engine, data, checked), checked)) as unknown as Fitted<D, O>;
+}
+
+/** Trains on the calling thread, and gives the model that `fit` gives. */
+export function fitSync<D extends Data, const O extends FitOptions>(data: D, options: Known<O>): Fitted<D, O> {
+  const checked = checkOptions(options);
+  return executeSync((engine) => train(engine, data, checked), checked) as unknown as Fitted<D, O>;
+}

@@ -1,0 +1,70 @@
+import { treeSeed } from '../core/seeds.js';
+import { type GrowInput, type GrownPart, growJob } from '../jobs/grow.js';
+import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import type { Tree } from '../model/tree.js';
+import { graftParts, type Part } from './graft.js';
+import type { Fitting, Plan } from './plan.js';
+
+/** A tree that is shared among threads is cut into about this many parts for each. */
+const PARTS_PER_THREAD = 4;
+
+/** Where a job's parts belong. */
+interface Destination {
+  readonly firstTree: number;
+  readonly parts: readonly Part[];
+}
+
+/** Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees. */
+export function* growTrees({ data, settings, report }: Fitting, plan: Plan, firstTree: number): Work<Tree[]> {
+  const total = settings.nEstimators - firstTree;
+  const milliseconds = total * plan.millisecondsPerTree;
+  const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
+  const roots: Part[] = Array.from({ length: total }, () => ({ grafts: [] }));
+  const partsLeft = new Uint32Array(total).fill(1);
+  const destinations = new Map<GrowInput, Destination>();
+  const waiting: GrowInput[] = [];
+  let done = 0;
+
+  function takePart({ tree, buds }: GrownPart, input: GrowInput, part: Part, index: number): void {
+    part.tree = tree;
+    for (const bud of buds) {
+      const graft = { grafts: [] };
+      const budInput = { ...input, seeds: [treeSeed(settings.seed, firstTree + index)], bud };
+      part.grafts.push(graft);
+      destinations.set(budInput, { firstTree: index, parts: [graft] });
+      waiting.push(budInput);
+    }
+    partsLeft[index] += buds.length - 1;
+    if (partsLeft[index] === 0) done++;
+  }
+
+  report({ phase: 'grow', done, total });
+  yield* runBatch({
+    job: growJob,
+    milliseconds,
+    workspaceBytes: plan.workspaceBytes,
+    next(threads) {
+      const range = nextRange(threads);
+      // The largest bud goes first, so that the threads end together.
+      if (!range)
+        return waiting.sort((left, right) => (left.bud?.[1].length ?? 0) - (right.bud?.[1].length ?? 0)).pop();
+      const parts = roots.slice(range.start, range.end);
+      const input = {
+        plan: plan.pointer,
+        seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
+        sharedRows: total < threads ? Math.ceil(data.rowCount / (threads * PARTS_PER_THREAD)) : 0,
+      };
+      destinations.set(input, { firstTree: range.start, parts });
+      return input;
+    },
+    accept(grown, input) {
+      const destination = destinations.get(input) as Destination;
+      const doneBefore = done;
+      destinations.delete(input);
+      for (const [index, part] of grown.entries())
+        takePart(part, input, destination.parts[index], destination.firstTree + index);
+      if (done > doneBefore) report({ phase: 'grow', done, total });
+    },
+  });
+  return roots.map((root) => graftParts(root, data.schema.features, settings.criterion === 'absolute-error'));
+}

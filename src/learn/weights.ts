@@ -1,0 +1,42 @@
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Settings } from '../core/settings.js';
+import type { TrainingData } from '../data/schema.js';
+
+function balancedWeights({ schema, targets, weights }: TrainingData): Float64Array {
+  const totals = new Float64Array(schema.classes?.length ?? 0);
+  for (let row = 0; row < targets.length; row++) totals[targets[row]] += weights ? weights[row] : 1;
+  const present = totals.filter((total) => total > 0);
+  const each = present.reduce((sum, total) => sum + total, 0) / present.length;
+  return totals.map((total) => each / total);
+}
+
+/** Sample weight times class weight, or null if every row weighs 1. */
+export function combineWeights(data: TrainingData, { classWeight, bootstrap }: Settings): Float64Array | null {
+  const { targets, weights } = data;
+  if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
+    return weights?.some((weight) => weight !== 1) ? weights : null;
+  }
+  const factors = typeof classWeight === 'string' ? balancedWeights(data) : classWeight;
+  const combined = targets.map((label, row) => factors[label] * (weights ? weights[row] : 1));
+  if (!combined.every(Number.isFinite) || !combined.some((weight) => weight > 0)) {
+    const message = '`classWeight` times `sampleWeight` must be finite for every row, and above 0 for some row.';
+    throw new TreefitError('INVALID_OPTION', message);
+  }
+  return combined;
+}
+
+/** How many rows each tree draws, or 0 without a bootstrap. */
+export function countDraws(
+  { bootstrap, maxSamples }: Settings,
+  rowCount: number,
+  weights: Float64Array | null,
+): number {
+  if (!bootstrap) return 0;
+  if (maxSamples === null) return rowCount;
+  if (maxSamples > 1 && Number.isInteger(maxSamples)) return maxSamples;
+  const draws = Math.max(1, Math.floor(maxSamples * (weights?.reduce((sum, weight) => sum + weight, 0) ?? rowCount)));
+  if (draws <= LIMITS.rows) return draws;
+  const problem = `\`maxSamples\` of ${maxSamples} times the total weight is ${draws} draws, above the limit of ${LIMITS.rows}.`;
+  throw new TreefitError('LIMIT_EXCEEDED', `${problem} Give it as a count of draws.`);
+}

@@ -1,0 +1,10 @@
+// What both entries export about models.
+
+export { type ErrorCode, TreefitError } from './core/errors.js';
+export type { RunOptions } from './core/options.js';
+export type { Algorithm, Criterion, Label, Settings, Task } from './core/settings.js';
+export type { Data } from './data/input.js';
+export type { Importance, TreeImportance } from './model/importances.js';
+export type { ModelJson } from './model/json.js';
+export type { Model, ModelSource, OutOfBag, Prediction, Predictions } from './model/model.js';
+export type { TreeNode, TreeView } from './model/tree-view.js';

@@ -1,0 +1,148 @@
+import { TreefitError } from '../core/errors.js';
+import { checkRunOptions, type RunOptions } from '../core/options.js';
+import type { Algorithm, Label, Settings, Task } from '../core/settings.js';
+import type { Data } from '../data/input.js';
+import { localEngine } from '../kernel/local-engine.js';
+import { type Engine, finishWork, type Work } from '../kernel/work.js';
+import { decodeModel, encodeModel } from './file.js';
+import { forestImportances, type Importance } from './importances.js';
+import { type ModelJson, modelFromJson, modelToJson } from './json.js';
+import { createRecordPredictor } from './predict-record.js';
+import { predictRows } from './predict-rows.js';
+import type { ModelState, OutOfBagScore } from './state.js';
+import { decide, probabilitiesOf } from './totals.js';
+import { TreeView } from './tree-view.js';
+
+export type Predictions<L extends Label, T extends Task> = T extends 'regression' ? Float64Array : L[];
+export type Prediction<L extends Label, T extends Task> = T extends 'regression'
+  ? { prediction: number; probabilities?: undefined }
+  : { prediction: L; probabilities: Record<string, number> };
+
+export interface OutOfBag<Value> extends OutOfBagScore {
+  /** One for each input row, null where no tree left the row out. Only on a freshly fitted model. */
+  readonly predictions?: readonly (Value | null)[];
+}
+
+export type ModelSource = Uint8Array | ArrayBuffer | ModelJson | string;
+
+/** @internal Runs work without holding the event loop. */
+export type Executor = <Result>(start: (engine: Engine) => Work<Result>, options: RunOptions) => Promise<Result>;
+
+/** A fitted tree or forest. `L` is the type of a class label. */
+export class Model<L extends Label = Label, T extends Task = Task> {
+  readonly task: T;
+  readonly algorithm: Algorithm;
+  /** Sorted. Empty for regression. */
+  readonly classes: readonly L[];
+  readonly features: readonly string[];
+  /** The options that shaped the model, with defaults filled in. */
+  readonly options: Settings;
+  /** What was decided about the data, such as a column left out. */
+  readonly notes: readonly string[];
+  /** Null without a bootstrap, or with `oobScore: false`. */
+  readonly oob: OutOfBag<T extends 'regression' ? number : L> | null;
+
+  readonly #state: ModelState;
+  readonly #execute: Executor;
+  #predictRecord: ((record: object) => Float64Array) | undefined;
+  #noProbabilities: Record<string, number> | undefined;
+  #importances: readonly Importance[] | undefined;
+  #trees: readonly TreeView[] | undefined;
+
+  /** @internal */
+  constructor(state: ModelState, execute: Executor, predictions?: readonly (Label | null)[]) {
+    this.#state = state;
+    this.#execute = execute;
+    this.task = state.settings.task as T;
+    this.algorithm = state.settings.algorithm;
+    this.classes = Object.freeze([...(state.schema.classes ?? [])]) as readonly L[];
+    this.features = Object.freeze(state.schema.features.map(({ name }) => name));
+    this.options = state.settings;
+    this.notes = Object.freeze([...state.notes]);
+    this.oob = state.oob && (Object.freeze({ ...state.oob, ...(predictions && { predictions }) }) as typeof this.oob);
+    Object.freeze(this);
+  }
+
+  /** @internal */
+  static stateOf(model: object): ModelState | undefined {
+    return #state in model ? model.#state : undefined;
+  }
+
+  /** Each feature's share of the fall in impurity, largest first. */
+  get importances(): readonly Importance[] {
+    this.#importances ??= forestImportances(this.#state);
+    return this.#importances;
+  }
+
+  get trees(): readonly TreeView[] {
+    this.#trees ??= Object.freeze(this.#state.trees.map((tree) => new TreeView(this.#state, tree)));
+    return this.#trees;
+  }
+
+  predict(data: Data): Predictions<L, T> {
+    return finishWork(localEngine(), this.#predictions(localEngine(), data));
+  }
+
+  /** One array for each row, in the order of `classes`. */
+  predictProba(data: Data): number[][] {
+    return finishWork(localEngine(), this.#probabilities(localEngine(), data));
+  }
+
+  async predictAsync(data: Data, options?: RunOptions): Promise<Predictions<L, T>> {
+    return this.#execute((engine) => this.#predictions(engine, data), checkRunOptions(options));
+  }
+
+  async predictProbaAsync(data: Data, options?: RunOptions): Promise<number[][]> {
+    return this.#execute((engine) => this.#probabilities(engine, data), checkRunOptions(options));
+  }
+
+  /** Takes a record, or one row of a matrix. Every feature must be present: null says missing. */
+  predictOne(record: object): Prediction<L, T> {
+    this.#predictRecord ??= createRecordPredictor(this.#state);
+    const totals = this.#predictRecord(record);
+    const { schema, trees } = this.#state;
+    const decision = decide(totals, 0, schema);
+    const { classes } = schema;
+    if (!classes) return { prediction: decision } as Prediction<L, T>;
+    // Copying an object that has the keys already is quick, and keeps a class named __proto__ an ordinary key.
+    this.#noProbabilities ??= Object.fromEntries(classes.map((label) => [label, Number.NaN]));
+    const probabilities = { ...this.#noProbabilities };
+    for (let index = 0; index < classes.length; index++)
+      probabilities[classes[index] as string] = totals[index] / trees.length;
+    return { prediction: classes[decision], probabilities } as Prediction<L, T>;
+  }
+
+  toBytes(): Uint8Array {
+    return encodeModel(this.#state);
+  }
+
+  toJSON(): ModelJson {
+    return modelToJson(this.#state);
+  }
+
+  #predictions(engine: Engine, data: Data): Work<Predictions<L, T>> {
+    const { schema } = this.#state;
+    const { classes } = schema;
+    return predictRows<Label, Label[] | Float64Array>(engine, this.#state, data, {
+      createList: (rowCount) => (classes ? new Array(rowCount) : new Float64Array(rowCount)),
+      read: (totals, row) => (classes ? classes[decide(totals, row, schema)] : decide(totals, row, schema)),
+    }) as Work<Predictions<L, T>>;
+  }
+
+  #probabilities(engine: Engine, data: Data): Work<number[][]> {
+    const classCount = this.classes.length;
+    if (classCount === 0) {
+      throw new TreefitError('WRONG_TASK', 'A regression model has no class probabilities. Use `predict`.');
+    }
+    return predictRows<number[], number[][]>(engine, this.#state, data, {
+      createList: (rowCount) => new Array(rowCount),
+      read: (totals, row) => probabilitiesOf(totals, row, classCount),
+    });
+  }
+}
+
+/** @internal */
+export function readModelState(source: ModelSource): ModelState {
+  const isBytes = ArrayBuffer.isView(source) || source instanceof ArrayBuffer;
+  return isBytes ? decodeModel(source) : modelFromJson(source);
+}

@@ -1,0 +1,136 @@
+// The form of a forest that the kernels walk. It is derived from the trees, and cached in an arena while there is room.
+
+import { type Arena, Region } from '../kernel/arena.js';
+import type { Pointer } from '../kernel/exports.js';
+import { dealRanges, type Engine, type Job, runBatch, type Work } from '../kernel/work.js';
+import type { ModelState } from './state.js';
+import type { Tree } from './tree.js';
+import { stagedTreeBytes, stageTree } from './tree-memory.js';
+
+const CACHE_BYTES = 2 ** 29;
+const NODES_PER_MILLISECOND = 100_000;
+
+/** What prediction needs of a model. */
+export type Forest = Pick<ModelState, 'schema' | 'settings' | 'trees'>;
+
+interface PackInput {
+  readonly trees: readonly Tree[];
+  readonly roots: readonly Pointer[];
+  readonly categoryCounts: Pointer;
+  readonly votesHard: boolean;
+}
+
+export const packJob: Job<PackInput, void> = {
+  name: 'pack',
+  run({ exports, memory }, { trees, roots, categoryCounts, votesHard }, { workspace }) {
+    trees.forEach((tree, index) => {
+      stageTree(memory, tree, workspace);
+      exports.packTree(workspace, categoryCounts, votesHard, roots[index]);
+    });
+  },
+};
+
+/** 16 bytes for a node, and for each class of a mixed leaf, of which there are at most twice the surplus classes. */
+export function packedBytes({ childCounts, classes, classCounts, categories }: Tree): number {
+  return childCounts.length * 16 + (classes.length - classCounts.length) * 32 + categories.length * 4;
+}
+
+export function* packForest(engine: Engine, region: Region, { schema, settings, trees }: Forest): Work<Pointer> {
+  const { features, classes } = schema;
+  const categoryCounts = region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
+  const roots = trees.map((tree) => region.allocate(packedBytes(tree)));
+  const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
+  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
+  const votesHard = settings.voting === 'hard';
+  yield* runBatch({
+    job: packJob,
+    milliseconds,
+    workspaceBytes: trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
+    next(threads) {
+      const range = nextRange(threads);
+      if (!range) return undefined;
+      return {
+        trees: trees.slice(range.start, range.end),
+        roots: roots.slice(range.start, range.end),
+        categoryCounts,
+        votesHard,
+      };
+    },
+  });
+  const forest = region.allocate(engine.exports.FOREST_BYTES.value);
+  const rootTable = region.copyIn(Uint32Array.from(roots));
+  engine.exports.describeForest(forest, rootTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
+  return forest;
+}
+
+export interface CachedForest {
+  /** 0 once it has been evicted. */
+  pointer: Pointer;
+  /** How many predictions are reading it. It is never evicted under them. */
+  readers: number;
+  /** Set by each use and cleared by a sweep, so a forest in use gets a second chance. */
+  wasUsed: boolean;
+  readonly region: Region;
+  readonly bytes: number;
+}
+
+class ForestCache {
+  readonly byForest = new WeakMap<Forest, CachedForest>();
+  readonly #entries = new Set<CachedForest>();
+  #bytes = 0;
+
+  add(forest: Forest, entry: CachedForest): void {
+    this.byForest.set(forest, entry);
+    this.#entries.add(entry);
+    this.#bytes += entry.bytes;
+  }
+
+  makeRoom(bytes: number): void {
+    while (this.#bytes + bytes > CACHE_BYTES && this.evictOne());
+  }
+
+  evictOne(): boolean {
+    for (const entry of this.#entries) {
+      if (entry.readers > 0) continue;
+      this.#entries.delete(entry);
+      if (entry.wasUsed) {
+        entry.wasUsed = false;
+        this.#entries.add(entry);
+        continue;
+      }
+      entry.pointer = 0;
+      entry.region.release();
+      this.#bytes -= entry.bytes;
+      return true;
+    }
+    return false;
+  }
+}
+
+const caches = new WeakMap<Arena, ForestCache>();
+
+function cacheOf(arena: Arena): ForestCache {
+  const cache = caches.get(arena) ?? new ForestCache();
+  caches.set(arena, cache);
+  arena.reclaim = () => cache.evictOne();
+  return cache;
+}
+
+export function* cachedForest(engine: Engine, forest: Forest): Work<CachedForest> {
+  const cache = cacheOf(engine.arena);
+  const known = cache.byForest.get(forest);
+  if (known?.pointer) {
+    known.wasUsed = true;
+    return known;
+  }
+  const bytes = forest.trees.reduce((sum, tree) => sum + packedBytes(tree), 0);
+  const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
+  cache.makeRoom(bytes);
+  try {
+    entry.pointer = yield* packForest(engine, entry.region, forest);
+  } finally {
+    if (entry.pointer === 0) entry.region.release();
+  }
+  cache.add(forest, entry);
+  return entry;
+}

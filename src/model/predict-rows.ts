@@ -1,0 +1,49 @@
+import { encodeRows } from '../data/encode-rows.js';
+import type { Data } from '../data/input.js';
+import { inSlices } from '../data/slices.js';
+import { stageColumns } from '../kernel/columns.js';
+import { type Engine, type Work, withRegion } from '../kernel/work.js';
+import { cachedForest, type Forest } from './packed-forest.js';
+import { addVotes, slabsOf, totalsPerRow } from './totals.js';
+
+/** How to turn totals into what the caller asked for. */
+export interface Reading<Item, List extends { [row: number]: Item }> {
+  createList(rowCount: number): List;
+  read(totals: Float64Array, row: number): Item;
+}
+
+export function* predictRows<Item, List extends { [row: number]: Item }>(
+  engine: Engine,
+  forest: Forest,
+  data: Data,
+  { createList, read }: Reading<Item, List>,
+): Work<List> {
+  const { schema, settings } = forest;
+  const { rowCount, columns } = yield* encodeRows(data, schema, settings.unknownCategory);
+  const list = createList(rowCount);
+  const width = totalsPerRow(schema);
+  const cached = yield* cachedForest(engine, forest);
+  cached.readers++;
+  try {
+    for (const slab of slabsOf(rowCount, (schema.features.length + width) * 8)) {
+      yield* withRegion(engine, function* (region) {
+        const count = slab.end - slab.start;
+        const staged = yield* stageColumns(engine, region, schema.features, columns, slab);
+        const totals = region.allocate(count * width * 8);
+        // Another call may grow the memory during any pause, so views are not kept.
+        const view = (): Float64Array => new Float64Array(engine.memory.buffer, totals, count * width);
+        view().fill(0);
+        const rows = { start: 0, end: count };
+        yield* addVotes(engine, forest, { packed: cached.pointer, columns: staged, rows, totals, inBag: 0 });
+        const readSlice = (start: number, end: number): void => {
+          const sums = view();
+          for (let row = start; row < end; row++) list[slab.start + row] = read(sums, row);
+        };
+        yield* inSlices(count, readSlice, width);
+      });
+    }
+  } finally {
+    cached.readers--;
+  }
+  return list;
+}

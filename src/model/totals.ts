@@ -1,0 +1,80 @@
+// A row's totals are the sum of its trees' answers, one for each class or one for regression, and then their count.
+
+import type { Schema } from '../data/schema.js';
+import type { Pointer } from '../kernel/exports.js';
+import { dealRanges, type Engine, type Job, type Range, runBatch, type Work } from '../kernel/work.js';
+import type { Forest } from './packed-forest.js';
+
+/** A job turns this much of its rows into cells at a time, and walks them through every tree. */
+const CELL_BYTES = 2 ** 22;
+const STEPS_PER_MILLISECOND = 1_000_000;
+
+export function totalsPerRow({ classes }: Schema): number {
+  return (classes?.length ?? 1) + 1;
+}
+
+/** The mean for regression, or else the index of the first class with the most votes. NaN if no tree voted. */
+export function decide(totals: Float64Array, row: number, schema: Schema): number {
+  const outputs = totalsPerRow(schema) - 1;
+  const first = row * (outputs + 1);
+  if (!schema.classes || totals[first + outputs] === 0) return totals[first] / totals[first + outputs];
+  let best = 0;
+  for (let index = 1; index < outputs; index++) if (totals[first + index] > totals[first + best]) best = index;
+  return best;
+}
+
+export function probabilitiesOf(totals: Float64Array, row: number, classCount: number): number[] {
+  const first = row * (classCount + 1);
+  const probabilities = new Array<number>(classCount);
+  for (let index = 0; index < classCount; index++)
+    probabilities[index] = totals[first + index] / totals[first + classCount];
+  return probabilities;
+}
+
+export interface Vote {
+  readonly packed: Pointer;
+  readonly columns: Pointer;
+  readonly rows: Range;
+  /** Those of the first of `rows`. */
+  readonly totals: Pointer;
+  /** For each tree, a bit set of the rows that it must skip. 0 for none. */
+  readonly inBag: Pointer;
+}
+
+export const voteJob: Job<Vote, void> = {
+  name: 'vote',
+  run({ exports }, { packed, columns, rows, inBag, totals }, { workspace }) {
+    exports.predictRows(packed, columns, rows.start, rows.end - rows.start, inBag, totals, workspace);
+  },
+};
+
+/** Adds the answers of a packed forest to the totals. */
+export function addVotes(
+  engine: Engine,
+  { schema, trees }: Forest,
+  vote: Vote,
+  onRows?: (count: number) => void,
+): Work<void> {
+  const featureCount = schema.features.length;
+  const rowCount = vote.rows.end - vote.rows.start;
+  const stepsPerRow = featureCount + trees.length * (Math.log2(trees[0].childCounts.length) + 4);
+  const milliseconds = (rowCount * stepsPerRow) / STEPS_PER_MILLISECOND;
+  const longest = Math.min(rowCount, Math.ceil(CELL_BYTES / 8 / (featureCount + 1)));
+  const nextRange = dealRanges(vote.rows, milliseconds, longest);
+  return runBatch({
+    job: voteJob,
+    milliseconds,
+    workspaceBytes: engine.exports.predictionScratchBytes(featureCount, longest),
+    next(threads) {
+      const rows = nextRange(threads);
+      return rows && { ...vote, rows, totals: vote.totals + (rows.start - vote.rows.start) * totalsPerRow(schema) * 8 };
+    },
+    accept: (_, { rows }) => onRows?.(rows.end - rows.start),
+  });
+}
+
+/** Cuts rows into slabs, so that the arena holds only a bounded part of a large input. */
+export function* slabsOf(rowCount: number, bytesPerRow: number): Generator<Range> {
+  const size = Math.ceil(2 ** 27 / bytesPerRow);
+  for (let start = 0; start < rowCount; start += size) yield { start, end: Math.min(rowCount, start + size) };
+}
