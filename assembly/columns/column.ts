@@ -13,6 +13,8 @@ export class Column {
   valueBytes: i32;
   /** 0 for a numeric feature. */
   categoryCount: i32;
+  /** Whether the table counts up in ones, so that a value can be turned into a code without a search. */
+  isEvenlySpaced: i32;
 
   @inline
   valueAt(code: u32): f64 {
@@ -31,4 +33,5 @@ export function describeValues(columns: Records<Column>, index: i32, values: usi
   column.table = 0;
   column.valueBytes = valueBytes;
   column.categoryCount = 0;
+  column.isEvenlySpaced = 0;
 }

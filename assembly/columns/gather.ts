@@ -22,26 +22,29 @@ export class Values {
   anyMissing: i32;
 }
 
-function loadFourCodes<Code>(cells: Span<Code>, rows: usize): v128 {
-  const first = cells.addressOf(load<i32>(rows));
-  const second = cells.addressOf(load<i32>(rows, 4));
-  const third = cells.addressOf(load<i32>(rows, 8));
-  const fourth = cells.addressOf(load<i32>(rows, 12));
-  let codes = i32x4.splat(0);
-  codes = v128.load_lane<Code>(first, codes, 0);
-  codes = v128.load_lane<Code>(second, codes, (4 / sizeof<Code>()) as u8);
-  codes = v128.load_lane<Code>(third, codes, (8 / sizeof<Code>()) as u8);
-  return v128.load_lane<Code>(fourth, codes, (12 / sizeof<Code>()) as u8);
+/** Reads a whole word for each cell, so that one loop serves every width. The caller masks off the rest. */
+function loadFourWords(cells: usize, shift: i32, rows: usize): v128 {
+  let words = v128.load32_zero(cells + (load<u32>(rows) << shift));
+  words = v128.load32_lane(cells + (load<u32>(rows, 4) << shift), words, 1);
+  words = v128.load32_lane(cells + (load<u32>(rows, 8) << shift), words, 2);
+  return v128.load32_lane(cells + (load<u32>(rows, 12) << shift), words, 3);
 }
 
-function gatherCodesOf<Code>(cells: usize, rows: Span<i32>, count: i32, codes: Codes): void {
+function cellMask(column: Column): v128 {
+  return i32x4.splat(-1 >>> (32 - column.cellBytes * 8));
+}
+
+export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
+  const cells = column.cells;
+  const shift = column.cellBytes >> 1;
+  const mask = cellMask(column);
   let lowest = i32x4.splat(-1);
   let highest = i32x4.splat(0);
   let target = codes.items.address;
   let source = rows.address;
   const end = rows.addressOf(count);
   do {
-    const four = inline.always(loadFourCodes<Code>(changetype<Span<Code>>(cells), source));
+    const four = v128.and(inline.always(loadFourWords(cells, shift, source)), mask);
     v128.store(target, four);
     lowest = i32x4.min_u(lowest, four);
     highest = i32x4.max_u(highest, four);
@@ -51,12 +54,6 @@ function gatherCodesOf<Code>(cells: usize, rows: Span<i32>, count: i32, codes: C
   codes.count = count;
   codes.lowest = lowestWord(lowest);
   codes.highest = highestWord(highest);
-}
-
-export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
-  if (column.cellBytes === 1) gatherCodesOf<u8>(column.cells, rows, count, codes);
-  else if (column.cellBytes === 2) gatherCodesOf<u16>(column.cells, rows, count, codes);
-  else gatherCodesOf<u32>(column.cells, rows, count, codes);
 }
 
 /** A `Cell` that is a float is the value itself. */

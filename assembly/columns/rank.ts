@@ -89,8 +89,11 @@ function rankBySorting<Value>(column: Column, rowCount: i32, codes: usize, scrat
   adoptCodes<Value>(column, wide, rowCount, distinct, codes);
 }
 
-/** Returns false, having changed nothing, unless the values are whole and span less than `widestRange`. */
-function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, widestRange: i32): bool {
+/**
+ * Returns false, having changed nothing, unless the values are whole and span a small range. With `keepGaps`, the
+ * numbers in that range that do not occur get codes too.
+ */
+function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, keepGaps: bool): bool {
   const values = changetype<Span<Value>>(column.cells);
   const wide = changetype<Span<i32>>(scratch);
   let lowest = i32.MAX_VALUE;
@@ -104,13 +107,14 @@ function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, sc
     lowest = min(lowest, whole);
     highest = max(highest, whole);
   }
-  if ((highest as i64) - lowest >= widestRange) return false;
+  if ((highest as i64) - lowest >= min(WIDEST_WHOLE_RANGE, keepGaps ? rowCount : rowCount * 4)) return false;
+  column.isEvenlySpaced = i32(keepGaps);
   const codeOf = wide.from(rowCount);
   memory.fill(codeOf.address, 0, (highest - lowest + 1) << 2);
   for (let row = 0; row < rowCount; row++) codeOf[wide[row] - lowest] = 1;
   let distinct = 0;
   for (let offset = 0; offset <= highest - lowest; offset++) {
-    if (codeOf[offset] === 0) continue;
+    if (codeOf[offset] === 0 && !keepGaps) continue;
     codeOf[offset] = ++distinct;
     values[distinct] = (lowest + offset) as Value;
   }
@@ -120,14 +124,13 @@ function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, sc
 }
 
 function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, onlyToShrink: bool): void {
-  const widestRange = onlyToShrink ? 0xff : min(WIDEST_WHOLE_RANGE, rowCount * 4);
-  if (rankWholeNumbers<Value>(column, rowCount, codes, scratch, widestRange) || onlyToShrink) return;
+  if (rankWholeNumbers<Value>(column, rowCount, codes, scratch, onlyToShrink) || onlyToShrink) return;
   rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch));
 }
 
 /**
  * `codes` has room for four bytes a row. Random cuts need values and not ranks, so with `onlyToShrink` a column is
- * ranked only where that is quick and makes its cells single bytes.
+ * ranked only where that is quick and makes its cells narrower.
  */
 export function rankColumn(
   columns: Records<Column>,

@@ -18,11 +18,6 @@ export function highestWord(words: v128): u32 {
   return i32x4.extract_lane(i32x4.max_u(pairs, swapNeighbours(pairs)), 0);
 }
 
-export function sumOfWords(words: v128): i32 {
-  const pairs = i32x4.add(words, swapHalves(words));
-  return i32x4.extract_lane(i32x4.add(pairs, swapNeighbours(pairs)), 0);
-}
-
 export function firstFloat(floats: v128): f64 {
   return f64x2.extract_lane(floats, 0);
 }

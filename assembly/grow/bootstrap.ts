@@ -51,7 +51,7 @@ export function markRowsInBag(plan: Plan, seed: u64, bits: Span<u8>): void {
   }
 }
 
-/** Lists the tree's rows with their weights and targets, and returns how many there are. */
+/** Gives every row its weight and target, lists those that the tree sees, and returns how many they are. */
 export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Span<i32>, samples: Records<Sample>): i32 {
   const rowCount = plan.rowCount;
   const drawCount = plan.drawCount;
@@ -63,7 +63,7 @@ export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Spa
     let weight: f64 = 1;
     if (drawCount > 0) weight = counts[row] as i32;
     else if (plan.weights.address !== 0) weight = plan.weights[row];
-    const sample = samples[listed];
+    const sample = samples[row];
     rows[listed] = row;
     sample.weight = weight;
     if (plan.classCount > 0) sample.label = plan.targets[row] as i32;

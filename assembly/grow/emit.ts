@@ -1,6 +1,8 @@
 // Writes a grown tree out in breadth-first order, so that the order in which it grew leaves no trace.
 
 import { Carver } from '../core/carver';
+import { keyOf, positionOf } from '../core/sort';
+import { Span } from '../core/span';
 import { Criterion } from '../impurity/criterion';
 import { List, TreeArrays } from '../tree/arrays';
 import { Grower, HANDED_OVER, LEAF, Node } from './grower';
@@ -32,12 +34,27 @@ function reserveLists(grower: Grower, tree: TreeArrays, carver: Carver): void {
   reserve<i32>(tree.grafts, carver, grower.handedOverCount);
 }
 
+function thresholdOf(grower: Grower, node: Node): f64 {
+  if (!node.holdsCodes) return node.threshold;
+  const column = grower.plan.columns[node.feature];
+  const low = column.valueAt(positionOf(reinterpret<u64>(node.threshold)));
+  const high = column.valueAt(keyOf(reinterpret<u64>(node.threshold)));
+  const middle = low / 2 + high / 2;
+  return middle >= low && middle < high ? middle : low;
+}
+
+/** A loop that does nothing else lets its cache misses overlap. */
+function resolveThresholds(grower: Grower, tree: TreeArrays, splits: Span<i32>): void {
+  for (let index = 0; index < tree.thresholds.length; index++) {
+    tree.thresholds.items[index] = thresholdOf(grower, grower.nodes[splits[index]]);
+  }
+}
+
 function emitSplit(grower: Grower, node: Node, tree: TreeArrays): void {
   tree.childCounts.push(2);
   tree.features.push(node.feature);
   tree.missingChildren.push(node.missingChild);
-  if (node.runLength === 0) tree.thresholds.push(node.threshold);
-  else tree.categoryCounts.push(node.runLength);
+  if (node.runLength > 0) tree.categoryCounts.push(node.runLength);
   for (let index = 0; index < node.runLength; index++) tree.categories.push(grower.categories[node.runStart + index]);
 }
 
@@ -70,6 +87,9 @@ export function emitTree(grower: Grower): TreeArrays {
     if (node.feature === LEAF) emitLeaf(grower, node, tree);
     else {
       emitSplit(grower, node, tree);
+      // The part of the queue that has been read keeps the numeric splits.
+      queue[tree.thresholds.length] = queue[head];
+      tree.thresholds.length += i32(node.runLength === 0);
       queue[tail++] = node.link;
       queue[tail++] = node.link + 1;
     }
@@ -78,5 +98,6 @@ export function emitTree(grower: Grower): TreeArrays {
       tree.impurities.push(node.impurity);
     }
   }
+  resolveThresholds(grower, tree, queue);
   return tree;
 }

@@ -20,10 +20,10 @@ export class Bud {
   /** Of its split, once found, in true weight times impurity. */
   gain: f64;
   node: i32;
-  /** Its entries are a range of one of the two entry buffers. Its children get that range of the other. */
+  /** Its rows are a range of `Grower.rows`, which its children divide between them. */
   start: i32;
   count: i32;
-  buffer: i32;
+
   depth: i32;
   leftCount: i32;
   /** The first this many features of the draw order are constant here. -1 starts the order afresh. */
@@ -52,13 +52,15 @@ export class Node {
   runStart: i32;
   runLength: i32;
   missingChild: i32;
-  padding: i32;
+  /** Whether `threshold` still holds the codes on either side of the cut. */
+  holdsCodes: i32;
 }
 
 /** A copy of some rows of the columns. Block 0 is the data itself. */
 @unmanaged
 export class Block {
   columns: Records<Column>;
+  samples: Records<Sample>;
   rowCount: i32;
   /** Where the next block's cells may start. */
   end: usize;
@@ -71,10 +73,7 @@ export class Grower {
   /** Nonzero once the fit has been cancelled. */
   cancelFlag: usize;
 
-  /** Entries of both buffers, the second starting at `bufferLength`. */
   rows: Span<i32>;
-  samples: Records<Sample>;
-  bufferLength: i32;
 
   /** This tree's features, and a shuffle of them with its inverse. */
   treeOrder: Span<i32>;
@@ -101,9 +100,4 @@ export class Grower {
   leafWeightCount: i32;
   /** Room to lay out the finished tree, over buffers that growing no longer needs. */
   output: usize;
-
-  @inline
-  entryIndex(buffer: i32, start: i32): i32 {
-    return buffer * this.bufferLength + start;
-  }
 }

@@ -2,7 +2,8 @@
 // has a small share of its block's rows, its cells are copied side by side and the whole subtree reads the copy.
 
 import { Column } from '../columns/column';
-import { copyRecord, Span } from '../core/span';
+import { copyRecord, Records, Span } from '../core/span';
+import { Sample } from '../impurity/statistics';
 import { Bud, Grower } from './grower';
 
 export const DEEPEST_BLOCK = 4;
@@ -46,8 +47,10 @@ export function isWorthCopying(grower: Grower, bud: Bud): bool {
 export function goLocal(grower: Grower, bud: Bud): void {
   const source = grower.blocks[bud.block];
   const block = grower.blocks[bud.block + 1];
-  const rows = grower.rows.from(grower.entryIndex(bud.buffer, bud.start));
-  let cells = source.end;
+  const rows = grower.rows.from(bud.start);
+  block.samples = changetype<Records<Sample>>(source.end);
+  copyCells<v128>(changetype<usize>(source.samples), rows, bud.count, source.end);
+  let cells = changetype<usize>(block.samples[bud.count]);
   for (let place = grower.constantCount; place < grower.plan.featuresPerTree; place++) {
     const feature = grower.drawOrder[place];
     copyColumn(source.columns[feature], rows, bud.count, block.columns[feature], cells);
@@ -57,4 +60,5 @@ export function goLocal(grower: Grower, bud: Bud): void {
   block.rowCount = bud.count;
   block.end = cells;
   bud.block += 1;
+  grower.search.statistics.samples = block.samples;
 }

@@ -1,12 +1,12 @@
 // The steps of one node: summarise its rows, and then either split it or make it a leaf.
 
 import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
-import { Records, Span } from '../core/span';
+
 import { countClasses, prepareClasses } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { findMedian, prepareMedian } from '../impurity/median';
 import { findMean, prepareMoments, regressionImpurity } from '../impurity/moments';
-import { NO_CLASS, Sample } from '../impurity/statistics';
+import { NO_CLASS, padPayloads } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE, Search } from '../split/search';
@@ -18,11 +18,11 @@ import { applySplit } from './partition';
 /** Returns whether the node is pure. */
 export function summarizeNode(grower: Grower, bud: Bud): bool {
   const statistics = grower.search.statistics;
-  const entry = grower.entryIndex(bud.buffer, bud.start);
+  const classCount = grower.plan.classCount;
   statistics.count = bud.count;
-  statistics.rows = grower.rows.from(entry);
-  statistics.samples = changetype<Records<Sample>>(grower.samples[entry]);
-  return grower.plan.classCount > 0 ? countClasses(statistics, bud.firstClass, bud.secondClass) : findMean(statistics);
+  statistics.rows = grower.rows.from(bud.start);
+  statistics.samples = grower.blocks[bud.block].samples;
+  return classCount > 0 ? countClasses(statistics, classCount, bud.firstClass, bud.secondClass) : findMean(statistics);
 }
 
 function recordRegression(grower: Grower, bud: Bud): void {
@@ -30,6 +30,15 @@ function recordRegression(grower: Grower, bud: Bud): void {
   const node = grower.nodes[bud.node];
   node.value = statistics.center;
   node.impurity = bud.count === 1 ? 0 : regressionImpurity(statistics, grower.plan.criterion);
+}
+
+/** Every node stores its median, found before a split disturbs the order of its rows. */
+function recordMedian(grower: Grower, bud: Bud): void {
+  const statistics = grower.search.statistics;
+  const mean = statistics.center;
+  findMedian(statistics);
+  recordRegression(grower, bud);
+  statistics.center = mean;
 }
 
 /** Follows `summarizeNode`. */
@@ -41,8 +50,7 @@ export function makeLeaf(grower: Grower, bud: Bud): void {
   node.link = bud.count;
   node.runStart = grower.leafWeightCount;
   if (grower.plan.classCount === 0) {
-    if (grower.plan.criterion === Criterion.AbsoluteError) findMedian(statistics);
-    recordRegression(grower, bud);
+    if (grower.plan.criterion !== Criterion.AbsoluteError) recordRegression(grower, bud);
     node.runLength = 1;
     grower.leafWeights[grower.leafWeightCount++] = statistics.totalWeight;
     return;
@@ -61,16 +69,11 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   const plan = grower.plan;
   const search = grower.search;
   const statistics = search.statistics;
-  // Until the entries are dealt out, the children's range is free to hold the payloads.
-  const spare = grower.entryIndex(bud.buffer ^ 1, bud.start);
-  statistics.slots = changetype<Span<u32>>(grower.rows.from(spare));
-  statistics.payloads = changetype<Span<v128>>(grower.samples[spare]);
   if (plan.classCount > 0) prepareClasses(statistics, criterion);
   else prepareMoments(statistics, criterion);
-  if (criterion === Criterion.AbsoluteError) {
-    prepareMedian(statistics);
-    recordRegression(grower, bud);
-  }
+  if (criterion === Criterion.AbsoluteError)
+    prepareMedian(statistics, grower.nodes[bud.node].value, grower.nodes[bud.node].impurity);
+  padPayloads(statistics);
   // A side that weighs exactly the minimum must not be lost to rounding.
   statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
   statistics.bucketBytes = statistics.sumBytes + (plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 ? 16 : 0);
@@ -89,6 +92,7 @@ function trueGain(search: Search): f64 {
  * in quadratic time, so Gini picks among them.
  */
 function breakErrorTie(grower: Grower, bud: Bud): void {
+  summarizeNode(grower, bud);
   startSearch(grower, bud, Criterion.Gini);
   proposeDrawnFeatures(grower, grower.blocks[bud.block].columns);
   settleWaiting(grower.search);
@@ -113,12 +117,13 @@ function searchAndApply(grower: Grower, bud: Bud): bool {
   return true;
 }
 
-/** Makes the bud a split, with its entries dealt out and its record ready for children to copy, or else a leaf. */
+/** Makes the bud a split, with its rows dealt out and its record ready for children to copy, or else a leaf. */
 export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
   const plan = grower.plan;
   const statistics = grower.search.statistics;
   const isPure = summarizeNode(grower, bud);
   if (bud.depth === 0) bud.rootWeight = statistics.totalWeight;
+  if (plan.criterion === Criterion.AbsoluteError) recordMedian(grower, bud);
   let isSplit =
     !isPure && bud.depth < plan.maximumDepth && bud.count >= max(plan.minimumSplitRows, plan.minimumLeafRows * 2);
   if (isSplit) {

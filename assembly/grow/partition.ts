@@ -1,52 +1,53 @@
-// Turns the winner of a search into a node, and deals the entries out to its children, keeping their order.
+// Turns the winner of a search into a node, and deals the rows out to its children, keeping their order.
 
 import { Column, MISSING_CODE } from '../columns/column';
 import { Codes, gatherCodes, gatherValues } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
-import { highestWord, lowestWord, sumOfWords } from '../core/lanes';
+import { storeChosen } from '../core/compress';
+import { highestWord, lowestWord } from '../core/lanes';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { codeSides } from '../split/random-cut';
 import { Bud, Grower, Node } from './grower';
 
 const NO_SIDE = -1;
 
-/** Counts the codes up to `cut`, and narrows the range of `codes` to the two that lie nearest on either side of it. */
-function measureCut(codes: Codes, cut: u32): i32 {
-  const items = codes.items;
-  const count = codes.count;
+/**
+ * Moves the rows whose codes are up to `cut` before the others. It also narrows the range of `codes` to the two that lie
+ * nearest on either side. It may write to the three places after the node's rows.
+ */
+function dealRows(grower: Grower, bud: Bud, codes: Codes, cut: u32): void {
+  const shuffles = grower.search.shuffles;
   const cuts = i32x4.splat(cut);
+  const rows = grower.rows.addressOf(bud.start);
+  const end = rows + (bud.count << 2);
+  // The slots are no longer needed, so the right side waits there.
+  const waiting = grower.search.statistics.slots.address;
   let below = i32x4.splat(0);
   let above = i32x4.splat(-1);
-  let leftCounts = i32x4.splat(0);
-  items.setVector(count, i32x4.splat(-1));
-  for (let index = 0; index < count; index += 4) {
-    const four = items.vector(index);
+  let left = rows;
+  let right = waiting;
+  let code = codes.items.address;
+  let row = rows;
+  const inRange = i32x4.splat(bud.count);
+  let places = i32x4(0, 1, 2, 3);
+  do {
+    const four = v128.load(code);
     const goesLeft = i32x4.le_u(four, cuts);
+    // The copies of a row that pad the last vector are sent right, where they fall past the end.
+    const choice = i32x4.bitmask(v128.and(goesLeft, i32x4.gt_s(inRange, places)));
+    const fourRows = v128.load(row);
     below = i32x4.max_u(below, v128.and(four, goesLeft));
     above = i32x4.min_u(above, v128.or(four, goesLeft));
-    leftCounts = i32x4.sub(leftCounts, goesLeft);
-  }
+    left = storeChosen(left, fourRows, choice, shuffles);
+    right = storeChosen(right, fourRows, choice ^ 15, shuffles);
+    places = i32x4.add(places, i32x4.splat(4));
+    code += 16;
+    row += 16;
+  } while (row < end);
+  bud.leftCount = ((left - rows) >> 2) as i32;
+  for (right = waiting; left < end; left += 16, right += 16) v128.store(left, v128.load(right));
   codes.lowest = highestWord(below);
   codes.highest = lowestWord(above);
-  return sumOfWords(leftCounts);
-}
-
-function dealEntries(grower: Grower, bud: Bud, codes: Codes, cut: u32): void {
-  const items = codes.items;
-  const sourceRows = grower.search.statistics.rows;
-  const sourceSamples = changetype<usize>(grower.search.statistics.samples);
-  const rows = grower.rows;
-  const samples = changetype<usize>(grower.samples);
-  let left = grower.entryIndex(bud.buffer ^ 1, bud.start);
-  let right = left + bud.leftCount;
-  for (let index = 0, count = bud.count; index < count; index++) {
-    const goesRight = i32(items[index] > cut);
-    const place = left + ((right - left) & -goesRight);
-    rows[place] = sourceRows[index];
-    v128.store(samples + (place << 4), v128.load(sourceSamples + (index << 4)));
-    right += goesRight;
-    left += goesRight ^ 1;
-  }
 }
 
 /** Where the node saw no missing value, later ones follow the most rows. */
@@ -54,12 +55,7 @@ function setMissingChild(node: Node, bud: Bud, seenOnSide: i32): void {
   node.missingChild = seenOnSide === NO_SIDE ? i32(bud.leftCount * 2 <= bud.count) : seenOnSide;
 }
 
-function midpoint(low: f64, high: f64): f64 {
-  const middle = low / 2 + high / 2;
-  return middle >= low && middle < high ? middle : low;
-}
-
-function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): u32 {
+function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
   const search = grower.search;
   gatherCodes(column, search.statistics.rows, bud.count, codes);
   const highestKnown = codes.highest;
@@ -69,23 +65,31 @@ function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, code
     // Missing against known is always written with the known values on the left.
     search.missingGoesLeft = 0;
     search.cut = highestKnown;
-    return applyBestCut(grower, bud, node, column, codes);
+    applyBestCut(grower, bud, node, column, codes);
+    return;
   }
-  bud.leftCount = measureCut(codes, search.cut);
+  dealRows(grower, bud, codes, search.cut);
   setMissingChild(node, bud, anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
-  node.threshold =
-    codes.highest > highestKnown ? Infinity : midpoint(column.valueAt(codes.lowest), column.valueAt(codes.highest));
-  return search.cut;
+  // Looking the values up here would stall on two cache misses, so that is left for when the tree is written out.
+  node.holdsCodes = i32(codes.highest <= highestKnown);
+  node.threshold = node.holdsCodes ? reinterpret<f64>(tagKey(codes.highest, codes.lowest)) : Infinity;
 }
 
-function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): u32 {
+function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+  const search = grower.search;
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  dealRows(grower, bud, codes, search.cut);
+  setMissingChild(node, bud, NO_SIDE);
+  node.threshold = column.valueAt(1) + ((search.cut - 1) as f64) + search.threshold;
+}
+
+function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
   const search = grower.search;
   gatherValues(column, search.statistics.rows, bud.count, search.values);
   codeSides(search.values, bud.count, search.threshold, search.missingGoesLeft, codes);
-  bud.leftCount = measureCut(codes, 1);
+  dealRows(grower, bud, codes, 1);
   setMissingChild(node, bud, search.values.anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
   node.threshold = search.threshold;
-  return 1;
 }
 
 /** Lists, in ascending order, the categories of the side that missing values do not take. */
@@ -97,11 +101,17 @@ function listCategories(grower: Grower, node: Node): void {
   for (let index = 0; index < length; index++) search.words[index] = tagKey(listed[index], index);
   sortTaggedKeys(search.words, length, search.spareWords, search.sortCounters);
   node.runStart = grower.categoryCount;
-  node.runLength = length;
-  for (let index = 0; index < length; index++) grower.categories[grower.categoryCount++] = keyOf(search.words[index]);
+  let previous = MISSING_CODE;
+  for (let index = 0; index < length; index++) {
+    const code = keyOf(search.words[index]);
+    grower.categories[grower.categoryCount] = code;
+    grower.categoryCount += i32(code !== previous);
+    previous = code;
+  }
+  node.runLength = grower.categoryCount - node.runStart;
 }
 
-function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): u32 {
+function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
   const search = grower.search;
   const sides = search.categoryMarks;
   const items = codes.items;
@@ -110,12 +120,11 @@ function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 1;
   for (let index = 0, count = bud.count; index < count; index++) items[index] = sides[items[index]];
-  bud.leftCount = measureCut(codes, 0);
+  dealRows(grower, bud, codes, 0);
   setMissingChild(node, bud, anyMissing ? sides[MISSING_CODE] : NO_SIDE);
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 0;
   listCategories(grower, node);
-  return 0;
 }
 
 export function applySplit(grower: Grower, bud: Bud): void {
@@ -125,9 +134,9 @@ export function applySplit(grower: Grower, bud: Bud): void {
   const codes = search.current.codes;
   node.feature = search.feature;
   node.runLength = 0;
-  let cut: u32;
-  if (column.categoryCount > 0) cut = applySubset(grower, bud, node, column, codes);
-  else if (grower.plan.cutsAtRandom) cut = applyRandomCut(grower, bud, node, column, codes);
-  else cut = applyBestCut(grower, bud, node, column, codes);
-  dealEntries(grower, bud, codes, cut);
+  node.holdsCodes = 0;
+  if (column.categoryCount > 0) applySubset(grower, bud, node, column, codes);
+  else if (!grower.plan.cutsAtRandom) applyBestCut(grower, bud, node, column, codes);
+  else if (column.isEvenlySpaced) applyRandomCodeCut(grower, bud, node, column, codes);
+  else applyRandomCut(grower, bud, node, column, codes);
 }

@@ -22,7 +22,7 @@ function descend(bud: Bud, firstChild: i32, side: i32): void {
   bud.node = firstChild + side;
   bud.start += bud.leftCount & -side;
   bud.count = select<i32>(bud.count - bud.leftCount, bud.leftCount, side);
-  bud.buffer ^= 1;
+
   bud.depth += 1;
 }
 
@@ -89,7 +89,7 @@ function popFromHeap(grower: Grower, size: i32): i32 {
   return best;
 }
 
-/** A bud's number is its node's. A split that is never taken up still has its entries, and becomes a leaf. */
+/** A bud's number is its node's. A split that is never taken up becomes a leaf. */
 function growBestFirst(grower: Grower): void {
   let size = 0;
   if (growNode(grower, grower.buds[0], false)) pushToHeap(grower, size++, 0);
@@ -122,7 +122,7 @@ function balanceClasses(grower: Grower, root: Bud): void {
       statistics.totalWeight / (statistics.classWeights[index] * statistics.classCount);
   }
   for (let index = 0; index < root.count; index++) {
-    const sample = grower.samples[index];
+    const sample = statistics.sampleAt(index);
     sample.weight *= factors[sample.label];
   }
 }
@@ -130,10 +130,16 @@ function balanceClasses(grower: Grower, root: Bud): void {
 /** Draws the tree's rows and makes them the first bud. */
 export function plantRoot(grower: Grower, seed: u64): void {
   const root = grower.buds[0];
-  root.count = listRootRows(grower.plan, seed, grower.search.current.codes.items, grower.rows, grower.samples);
+  root.count = listRootRows(
+    grower.plan,
+    seed,
+    grower.search.current.codes.items,
+    grower.rows,
+    grower.blocks[0].samples,
+  );
   root.seed = randomAt(seed, -2);
   root.start = 0;
-  root.buffer = 0;
+
   root.depth = 0;
   root.constantCount = -1;
   root.block = 0;

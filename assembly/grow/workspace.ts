@@ -4,11 +4,15 @@
 import { Column } from '../columns/column';
 import { Codes, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
+import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
+import { Span } from '../core/span';
+import { STRIPES } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Sample, Statistics } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
+import { TINY_ROWS } from '../split/pairwise';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
 import { MOST_ENUMERATED } from '../split/subset';
@@ -48,7 +52,9 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.classes = buffers.span<i32>(classCount);
   statistics.classWeights = buffers.span<f64>(classCount);
   statistics.classShares = buffers.span<f64>(classCount);
-  statistics.weightOfLabel = buffers.span<f64>(classCount);
+  statistics.weightOfLabel = buffers.span<f64>(classCount * STRIPES);
+  statistics.slots = buffers.span<u32>(plan.rowCount);
+  statistics.payloads = buffers.span<v128>(plan.rowCount);
   statistics.slotOfLabel = buffers.span<u32>(classCount);
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
@@ -62,6 +68,9 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   const bucketBytes = max(MOMENT_BYTES as f64, (((plan.classCount + 1) >> 1) as f64) * 16) + 16;
   const bytes = histogramBytes(bucketBytes);
   search.statistics = layOutStatistics(plan, records, buffers);
+  search.shuffles = buffers.bytes(COMPRESSION_BYTES);
+  search.tinyKeys = buffers.span<f64>(TINY_ROWS);
+  search.tinyGains = buffers.span<f64>(TINY_ROWS);
   search.random = newRecord<Random>(records);
   search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.waiting = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
@@ -77,10 +86,10 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   search.values = newRecord<Values>(records);
   search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
 
-  const categories = mostCategories + 1;
+  const categories = max(mostCategories + 1, TINY_ROWS);
   const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, 1 << (MOST_ENUMERATED - 1)) + 2) as f64;
   const categoryBytes = categoryBuckets * bucketBytes;
-  search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes);
+  search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes + bytes);
   search.inOrder = layOutHistogram(newRecord<Histogram>(records), records, buffers, categoryBuckets, categoryBytes);
   search.categoryMarks = buffers.span<u32>(categories);
   search.presentCategories = buffers.span<u32>(categories);
@@ -146,20 +155,20 @@ export function layOutWorkspace(plan: Plan, workspace: usize): f64 {
   grower.buds = buffers.records<Bud>(plan.maximumLeaves > 0 ? mostLeaves * 2 : STACK_LENGTH);
   grower.heap = buffers.span<i32>(plan.maximumLeaves > 0 ? mostLeaves : 0);
   grower.handedOver = buffers.records<Bud>((rowCount * 16) / INDEPENDENT_ROWS + 2);
-  grower.bufferLength = plan.rowCount + 20;
-  grower.rows = buffers.span<i32>(grower.bufferLength * 2);
-  grower.samples = buffers.records<Sample>(grower.bufferLength * 2);
+  grower.rows = buffers.span<i32>(rowCount);
   grower.treeOrder = buffers.span<i32>(plan.featureCount);
   grower.drawOrder = buffers.span<i32>(plan.featureCount);
   grower.placeInDraw = buffers.span<i32>(plan.featureCount);
   grower.search = layOutSearch(plan, records, buffers, mostCategories);
 
+  grower.bytesPerRow = offsetof<Sample>() as i32;
   for (let feature = 0; feature < plan.featureCount; feature++) grower.bytesPerRow += plan.columns[feature].cellBytes;
   grower.blocks = records.records<Block>(DEEPEST_BLOCK + 1);
   for (let block = 1; block <= DEEPEST_BLOCK; block++) {
     grower.blocks[block].columns = buffers.records<Column>(plan.featureCount);
   }
   grower.blocks[0].columns = plan.columns;
+  grower.blocks[0].samples = buffers.records<Sample>(rowCount);
   grower.blocks[0].rowCount = plan.rowCount;
   grower.blocks[0].end = buffers.bytes(blockCellBytes(grower));
   return max(buffers.end, outputEnd + 64) - (workspace as f64);
@@ -170,7 +179,8 @@ export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): 
   layOutWorkspace(plan, workspace);
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
-  memory.fill(grower.search.statistics.weightOfLabel.address, 0, plan.classCount << 3);
+  memory.fill(grower.search.statistics.weightOfLabel.address, 0, plan.classCount * STRIPES * 8);
+  fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
   memory.fill(grower.search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
   return grower;
 }

@@ -1,9 +1,10 @@
 // Class statistics. Only the classes present in a node get slots, so deep nodes are cheap however many there are.
 
-import { firstFloat, floatPair, larger, secondFloat } from '../core/lanes';
+import { firstFloat, firstLanes,  larger, secondFloat, spreadSum } from '../core/lanes';
 import { Span } from '../core/span';
 import { Criterion } from './criterion';
-import { MOMENT_BYTES, NO_CLASS, Scan, Statistics, setCost, setWeight } from './statistics';
+import { storeMoments } from './moments';
+import { fetchSample, MOMENT_BYTES, NO_CLASS, Sample, Scan, Statistics, setCost, setWeight } from './statistics';
 
 export const ENTROPY_TERM_COUNT = 4096;
 
@@ -19,45 +20,87 @@ export function entropyTerm(terms: Span<f64>, weight: f64): f64 {
   return weight > 0 ? weight * Math.log(weight) : 0;
 }
 
-function countAnyClasses(statistics: Statistics): void {
-  const classes = statistics.classes;
-  const weightOfLabel = statistics.weightOfLabel;
+/** From this many rows, neighbours add to different copies of the sums, so that they need not wait for each other. */
+const STRIPED_ROWS_PER_CLASS = 8;
+export const STRIPES = 4;
+
+function countManyRows(statistics: Statistics, labelCount: i32): i32 {
+  const weights = statistics.weightOfLabel;
+  const samples = changetype<usize>(statistics.samples);
+  const rows = statistics.rows;
+  const payloads = statistics.payloads;
+  for (let index = 0, count = statistics.count; index < count; index++) {
+    const sample = fetchSample(samples, rows.addressOf(index), payloads.addressOf(index));
+    weights[i32x4.extract_lane(sample, 2) * STRIPES + (index & (STRIPES - 1))] += firstFloat(sample);
+  }
   let present = 0;
-  let sample = changetype<usize>(statistics.samples);
-  for (const end = sample + ((statistics.count as usize) << 4); sample < end; sample += 16) {
-    const label = load<i32>(sample, 8);
-    const before = weightOfLabel[label];
-    weightOfLabel[label] = before + load<f64>(sample);
+  for (let label = 0; label < labelCount; label++) {
+    const weight = firstFloat(
+      spreadSum(f64x2.add(weights.vector(label * STRIPES), weights.vector(label * STRIPES + 2))),
+    );
+    weights.setVector(label * STRIPES, f64x2.splat(0));
+    weights.setVector(label * STRIPES + 2, f64x2.splat(0));
+    statistics.classes[present] = label;
+    statistics.classWeights[present] = weight;
+    present += i32(weight > 0);
+  }
+  return present;
+}
+
+function countFewRows(statistics: Statistics): i32 {
+  const classes = statistics.classes;
+  const weights = statistics.weightOfLabel;
+  const samples = changetype<usize>(statistics.samples);
+  const rows = statistics.rows;
+  const payloads = statistics.payloads;
+  let present = 0;
+  for (let index = 0, count = statistics.count; index < count; index++) {
+    const sample = fetchSample(samples, rows.addressOf(index), payloads.addressOf(index));
+    const label = i32x4.extract_lane(sample, 2);
+    const before = weights[label];
+    weights[label] = before + firstFloat(sample);
     classes[present] = label;
     present += i32(reinterpret<i64>(before) === 0);
   }
   for (let index = 0; index < present; index++) {
-    statistics.classWeights[index] = weightOfLabel[classes[index]];
-    weightOfLabel[classes[index]] = 0;
+    statistics.classWeights[index] = weights[classes[index]];
+    weights[classes[index]] = 0;
   }
-  statistics.classCount = present;
+  return present;
+}
+
+/** The weight in the lane of the sample's class. */
+function weightByClass(sample: v128, labels: v128): v128 {
+  return v128.and(firstLanes(sample, sample), i32x4.eq(v128.shuffle<u32>(sample, sample, 2, 2, 2, 2), labels));
 }
 
 /** Two sums fit in a register, where sums in memory would wait on each other. */
-function countTwoClasses(statistics: Statistics, firstClass: i32, secondClass: i32): void {
+function countTwoClasses(statistics: Statistics, firstClass: i32, secondClass: i32): i32 {
   const labels = i32x4(firstClass, firstClass, secondClass, secondClass);
+  const samples = changetype<usize>(statistics.samples);
+  let row = statistics.rows.address;
+  let payload = statistics.payloads.address;
+  const last = statistics.rows.addressOf(statistics.count - 1);
   let sums = f64x2.splat(0);
-  let sample = changetype<usize>(statistics.samples);
-  for (const end = sample + ((statistics.count as usize) << 4); sample < end; sample += 16) {
-    sums = f64x2.add(sums, v128.and(v128.load64_splat(sample), i32x4.eq(v128.load32_splat(sample, 8), labels)));
+  for (; row < last; row += 8, payload += 32) {
+    const first = weightByClass(fetchSample(samples, row, payload), labels);
+    sums = f64x2.add(sums, f64x2.add(first, weightByClass(fetchSample(samples, row + 4, payload + 16), labels)));
   }
+  const odd = v128.and(weightByClass(fetchSample(samples, last, payload), labels), i32x4.splat(-i32(row === last)));
+  sums = f64x2.add(sums, odd);
   const firstPresent = i32(firstFloat(sums) > 0);
   statistics.classes[0] = firstClass;
   statistics.classWeights[0] = firstFloat(sums);
   statistics.classes[firstPresent] = secondClass;
   statistics.classWeights[firstPresent] = secondFloat(sums);
-  statistics.classCount = firstPresent + i32(secondFloat(sums) > 0);
+  return firstPresent + i32(secondFloat(sums) > 0);
 }
 
 /** The two classes are those of the parent if it had no others, or else `NO_CLASS`. Returns whether the node is pure. */
-export function countClasses(statistics: Statistics, firstClass: i32, secondClass: i32): bool {
-  if (firstClass === NO_CLASS) countAnyClasses(statistics);
-  else countTwoClasses(statistics, firstClass, secondClass);
+export function countClasses(statistics: Statistics, labelCount: i32, firstClass: i32, secondClass: i32): bool {
+  if (firstClass !== NO_CLASS) statistics.classCount = countTwoClasses(statistics, firstClass, secondClass);
+  else if (statistics.count < labelCount * STRIPED_ROWS_PER_CLASS) statistics.classCount = countFewRows(statistics);
+  else statistics.classCount = countManyRows(statistics, labelCount);
   let total: f64 = 0;
   for (let index = 0; index < statistics.classCount; index++) total += statistics.classWeights[index];
   setWeight(statistics, total);
@@ -68,19 +111,28 @@ function prepareTwoClassMoments(statistics: Statistics): void {
   const scale = statistics.weightScale;
   const firstShare = statistics.classWeights[0] / statistics.totalWeight;
   const secondShare = statistics.classWeights[1] / statistics.totalWeight;
-  const factors = changetype<Span<v128>>(statistics.running);
-  factors[0] = floatPair(scale, -secondShare * scale);
-  factors[1] = floatPair(scale, firstShare * scale);
-  const secondClass = statistics.classes[1];
-  const samples = statistics.samples;
-  const slots = statistics.slots;
-  const payloads = statistics.payloads;
-  for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = samples[index];
-    const slot = u32(sample.label === secondClass) << 4;
-    slots[index] = slot;
-    payloads[index] = f64x2.mul(v128.load64_splat(changetype<usize>(sample)), v128.load(factors.address + slot));
-  }
+  const secondClass = i32x4.splat(statistics.classes[1]);
+  const scales = f64x2.splat(scale);
+  const firstDistance = f64x2.splat(-secondShare);
+  const secondDistance = f64x2.splat(firstShare);
+  let slot = statistics.slots.address;
+  let payload = statistics.payloads.address;
+  const end = statistics.payloads.addressOf(statistics.count);
+  do {
+    const first = v128.load(payload);
+    const second = v128.load(payload, 16);
+    const weights = f64x2.mul(firstLanes(first, second), scales);
+    const isSecond = i32x4.eq(v128.shuffle<u32>(first, second, 2, 2, 6, 6), secondClass);
+    storeMoments(
+      payload,
+      slot,
+      weights,
+      f64x2.mul(weights, v128.bitselect(secondDistance, firstDistance, isSecond)),
+      isSecond,
+    );
+    slot += 8;
+    payload += 32;
+  } while (payload < end);
   statistics.scan = Scan.Moments;
   statistics.sumBytes = MOMENT_BYTES;
   statistics.reach = larger(firstShare, secondShare);
@@ -121,17 +173,13 @@ export function prepareClasses(statistics: Statistics, criterion: Criterion): vo
   factors[0] = 0;
   factors[1] = scale;
   factors[2] = 0;
-  const samples = statistics.samples;
   const slots = statistics.slots;
   const payloads = statistics.payloads;
   for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = samples[index];
-    const offset = slotOfLabel[sample.label];
+    const sample = payloads.addressOf(index);
+    const offset = slotOfLabel[changetype<Sample>(sample).label];
     slots[index] = offset & ~15;
-    payloads[index] = f64x2.mul(
-      v128.load64_splat(changetype<usize>(sample)),
-      v128.load(factors.address + (~offset & 8)),
-    );
+    payloads[index] = f64x2.mul(v128.load64_splat(sample), v128.load(factors.address + (~offset & 8)));
   }
   statistics.scan =
     criterion === Criterion.Gini ? Scan.Gini : criterion === Criterion.Entropy ? Scan.Entropy : Scan.Error;

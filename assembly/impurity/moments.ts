@@ -1,29 +1,59 @@
 // Regression statistics. A payload is (weight, weight * (target - mean)). Rows below the mean take a bucket's first
 // slot and the others its second, which tells a scan how far the sum can swing inside the bucket.
 
-import { firstFloat, floatPair, larger, secondFloat } from '../core/lanes';
+import {
+  firstFloat,
+  firstLanes,
+  floatPair,
+  highestFloat,
+  larger,
+  secondFloat,
+  secondLanes,
+  spreadSum,
+} from '../core/lanes';
 import { Criterion, poissonDeviance } from './criterion';
-import { MOMENT_BYTES, Scan, Statistics, scaleToUnit, setCost, setWeight } from './statistics';
+import { fetchSample, MOMENT_BYTES, Scan, Statistics, scaleToUnit, setCost, setWeight } from './statistics';
 
 /** Leaves the mean in `center`, and returns whether all targets are equal. */
 export function findMean(statistics: Statistics): bool {
-  const samples = statistics.samples;
+  const samples = changetype<usize>(statistics.samples);
   // Summing from the first target loses nothing to a large offset, and gives equal targets back exactly.
-  const origin = samples[0].target;
-  let weight: f64 = 0;
-  let sum: f64 = 0;
-  let furthest = f64x2.splat(0);
-  for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = samples[index];
-    const distance = sample.target - origin;
-    weight += sample.weight;
-    sum += sample.weight * distance;
-    furthest = f64x2.pmax(furthest, f64x2.splat(abs(distance)));
-  }
-  setWeight(statistics, weight);
-  statistics.center = origin + sum / weight;
-  statistics.targetScale = scaleToUnit(firstFloat(furthest));
-  return firstFloat(furthest) === 0;
+  const origin = f64x2.splat(statistics.sampleAt(0).target);
+  let weights = f64x2.splat(0);
+  let sums = weights;
+  let furthest = weights;
+  let row = statistics.rows.address;
+  let payload = statistics.payloads.address;
+  const last = statistics.rows.addressOf(statistics.count - 1);
+  do {
+    const first = fetchSample(samples, row, payload);
+    // An odd last row is paired with a weightless copy of itself.
+    const isPair = i32(row < last);
+    const second = v128.and(
+      v128.load(samples + (load<u32>(row + (isPair << 2)) << 4)),
+      i32x4(-isPair, -isPair, -1, -1),
+    );
+    v128.store(payload, second, 16);
+    const weight = firstLanes(first, second);
+    const distance = f64x2.sub(secondLanes(first, second), origin);
+    weights = f64x2.add(weights, weight);
+    sums = f64x2.add(sums, f64x2.mul(weight, distance));
+    furthest = f64x2.pmax(furthest, f64x2.abs(distance));
+    row += 8;
+    payload += 32;
+  } while (row <= last);
+
+  setWeight(statistics, firstFloat(spreadSum(weights)));
+  statistics.center = firstFloat(origin) + firstFloat(spreadSum(sums)) / statistics.totalWeight;
+  statistics.targetScale = scaleToUnit(highestFloat(furthest));
+  return highestFloat(furthest) === 0;
+}
+
+/** Writes the payloads and slots of two rows. */
+export function storeMoments(payload: usize, slot: usize, weights: v128, deviations: v128, isAbove: v128): void {
+  v128.store(payload, firstLanes(weights, deviations));
+  v128.store(payload, secondLanes(weights, deviations), 16);
+  v128.store64_lane(slot, v128.and(v128.shuffle<u32>(isAbove, isAbove, 0, 2, 0, 2), i32x4.splat(16)), 0);
 }
 
 /** The mean is rounded to the size of the targets, which may dwarf their spread. This takes out what that left. */
@@ -38,31 +68,36 @@ function removeDrift(statistics: Statistics, drift: f64): void {
 }
 
 export function prepareMoments(statistics: Statistics, criterion: Criterion): void {
-  const samples = statistics.samples;
-  const slots = statistics.slots;
-  const payloads = statistics.payloads;
   const mean = statistics.center;
   const weightScale = statistics.weightScale;
   const targetScale = statistics.targetScale;
-  let sum: f64 = 0;
-  let squares: f64 = 0;
-  let furthest = f64x2.splat(0);
-  for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = samples[index];
-    const weight = sample.weight * weightScale;
-    const distance = (sample.target - mean) * targetScale;
-    const deviation = weight * distance;
-    slots[index] = u32(distance > 0) << 4;
-    payloads[index] = floatPair(weight, deviation);
-    sum += deviation;
-    squares += deviation * distance;
-    furthest = f64x2.pmax(furthest, f64x2.splat(abs(distance)));
-  }
+  const zero = f64x2.splat(0);
+  let sums = zero;
+  let allSquares = zero;
+  let furthest = zero;
+  let slot = statistics.slots.address;
+  let payload = statistics.payloads.address;
+  const end = statistics.payloads.addressOf(statistics.count);
+  do {
+    const first = v128.load(payload);
+    const second = v128.load(payload, 16);
+    const weights = f64x2.mul(firstLanes(first, second), f64x2.splat(weightScale));
+    const distances = f64x2.mul(f64x2.sub(secondLanes(first, second), f64x2.splat(mean)), f64x2.splat(targetScale));
+    const deviations = f64x2.mul(weights, distances);
+    storeMoments(payload, slot, weights, deviations, f64x2.gt(distances, zero));
+    sums = f64x2.add(sums, deviations);
+    allSquares = f64x2.add(allSquares, f64x2.mul(deviations, distances));
+    furthest = f64x2.pmax(furthest, f64x2.abs(distances));
+    slot += 8;
+    payload += 32;
+  } while (payload < end);
+  const sum = firstFloat(spreadSum(sums));
+  const squares = firstFloat(spreadSum(allSquares));
   const drift = sum / statistics.weight;
   if (sum * drift > squares * 1e-26) removeDrift(statistics, drift);
   const cost = larger(squares - sum * drift, 0);
   statistics.sumBytes = MOMENT_BYTES;
-  statistics.reach = firstFloat(furthest) + abs(drift);
+  statistics.reach = highestFloat(furthest) + abs(drift);
   if (criterion === Criterion.Poisson) {
     // This is above the true deviance, which is all that a search needs, and it takes no logarithms.
     setCost(statistics, cost / (mean * targetScale));
@@ -80,7 +115,7 @@ export function regressionImpurity(statistics: Statistics, criterion: Criterion)
   const center = statistics.center;
   let cost: f64 = 0;
   for (let index = 0; index < statistics.count; index++) {
-    const sample = statistics.samples[index];
+    const sample = statistics.sampleAt(index);
     const weight = sample.weight * statistics.weightScale;
     const distance = sample.target - center;
     if (criterion === Criterion.SquaredError) cost += weight * distance * distance;

@@ -60,8 +60,10 @@ export class Statistics {
   count: i32;
   minimumLeafRows: i32;
   rows: Span<i32>;
+  /** Indexed by row. The arrays after it are indexed by position in the node. */
   samples: Records<Sample>;
   slots: Span<u32>;
+  /** First a copy of the samples, which are then turned into payloads where they lie. */
   payloads: Span<v128>;
   /** Bytes of sums in a bucket. */
   sumBytes: usize;
@@ -79,6 +81,11 @@ export class Statistics {
   /** A scan's running sum for each class. */
   running: Span<f64>;
   entropyTerms: Span<f64>;
+
+  @inline
+  sampleAt(position: i32): Sample {
+    return this.samples[this.rows[position]];
+  }
 
   @inline
   get hasLeafMinimum(): bool {
@@ -127,4 +134,21 @@ export function setWeight(statistics: Statistics, totalWeight: f64): void {
   statistics.totalWeight = totalWeight;
   statistics.weightScale = scale;
   statistics.weight = totalWeight * scale;
+}
+
+/** Loops take rows four at a time, and these weigh nothing. */
+export function padPayloads(statistics: Statistics): void {
+  const zero = i32x4.splat(0);
+  const end = statistics.payloads.addressOf(statistics.count);
+  statistics.slots.setVector(statistics.count, zero);
+  v128.store(end, zero);
+  v128.store(end, zero, 16);
+  v128.store(end, zero, 32);
+}
+
+/** Copies the sample of the row that `row` points at to `payload`, and returns it. */
+export function fetchSample(samples: usize, row: usize, payload: usize): v128 {
+  const sample = v128.load(samples + (load<u32>(row) << 4));
+  v128.store(payload, sample);
+  return sample;
 }

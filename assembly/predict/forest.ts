@@ -3,26 +3,24 @@
 import { Column } from '../columns/column';
 import { gatherValues, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
+import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
 import { ClassShare } from './pack';
-import { PackedNode, toCell } from './route';
-import { Walker, walkToLeaves } from './walk';
+import { describeRows, LOWEST_KEY, PackedNode, RowLayout, TESTS_LIST, writeCells } from './route';
+import { placeWalker, WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
-const WALKERS = 256;
+
 
 @unmanaged
-export class Forest {
+export class Forest extends RowLayout {
   roots: Span<PackedNode>;
   treeCount: i32;
-  featureCount: i32;
   /** 0 for regression. */
   classCount: i32;
-  /** For each feature, 0 if it is numeric. */
-  categoryCounts: Span<i32>;
 
   @inline
-  get rowBytes(): usize {
-    return ((this.featureCount + 1) as usize) << 3;
+  get shuffles(): usize {
+    return changetype<usize>(this) + 32;
   }
 
   /** A row's totals are one for each class, or one for regression, and then the count of trees that voted. */
@@ -34,17 +32,19 @@ export class Forest {
 
 @unmanaged
 class Batch {
-  walkers: Records<Walker>;
+  walk: usize;
   leaves: Span<PackedNode>;
-  /** The row of each walker. */
+  /** For each walker, its row's number and cells. */
   rows: Span<i32>;
+  rowCells: Span<usize>;
   values: Values;
   cells: usize;
-  onNumbers: bool;
+  /** That of the forest if a number is missing, and otherwise 0. */
+  secondRun: u32;
 }
 
-/** Enough for a `Forest`. */
-export const FOREST_BYTES = 32;
+
+export const FOREST_BYTES = 32 + COMPRESSION_BYTES;
 
 export function describeForest(
   forest: Forest,
@@ -54,60 +54,55 @@ export function describeForest(
   classCount: i32,
   categoryCounts: Span<i32>,
 ): void {
+  describeRows(forest, featureCount, categoryCounts);
+  fillCompressions(changetype<Span<u32>>(forest.shuffles));
   forest.roots = roots;
   forest.treeCount = treeCount;
-  forest.featureCount = featureCount;
   forest.classCount = classCount;
-  forest.categoryCounts = categoryCounts;
 }
 
-export function predictionScratchBytes(featureCount: i32, rowCount: i32): f64 {
-  return 2048 + WALKERS * 28 + ((featureCount + 1) as f64) * 8 * rowCount;
+export function predictionScratchBytes(forest: Forest, rowCount: i32): f64 {
+  return 2048 + WALK_BYTES + WALKERS * 20 + (forest.rowBytes(true) as f64) * rowCount;
 }
 
 function openBatch(scratch: usize): Batch {
   const carver = changetype<Carver>(scratch);
   carver.end = (scratch as f64) + 64;
   const batch = carver.records<Batch>(1)[0];
-  batch.walkers = carver.records<Walker>(WALKERS);
+  batch.walk = carver.bytes(WALK_BYTES);
+  batch.rowCells = carver.span<usize>(WALKERS);
   batch.leaves = carver.span<PackedNode>(WALKERS);
   batch.rows = carver.span<i32>(WALKERS);
   batch.values = carver.records<Values>(1)[0];
   batch.values.items = carver.span<f64>(WALKERS);
   batch.cells = carver.bytes(0);
-  batch.onNumbers = true;
+  batch.secondRun = 0;
   return batch;
 }
 
-/** Turns columns into rows of cells, a few rows at a time so that those being written stay in the cache. */
-function fillCells(forest: Forest, batch: Batch, columns: Records<Column>, firstRow: i32, rowCount: i32): void {
-  const rowBytes = forest.rowBytes;
-  const values = batch.values.items;
+/**
+ * Turns columns into rows of cells, a few rows at a time so that those being written stay in the cache. Gives up, and
+ * returns false, on a missing number that the rows have no second run for.
+ */
+function fillCells(forest: Forest, batch: Batch, columns: Records<Column>, firstRow: i32, rowCount: i32): bool {
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
   for (let start = 0; start < rowCount; start += WALKERS / 2) {
     const count = min(WALKERS / 2, rowCount - start);
-    const firstCell = batch.cells + (start as usize) * rowBytes;
+    const cells = batch.cells + (start as usize) * rowBytes;
     for (let index = 0; index < count + 3; index++) batch.rows[index] = firstRow + start + min(index, count - 1);
-    for (let index = 0; index < count; index++) store<u64>(firstCell + (index as usize) * rowBytes, 0);
+    for (let index = 0; index < count; index++) store<u64>(cells + (index as usize) * rowBytes, LOWEST_KEY);
     for (let feature = 0; feature < forest.featureCount; feature++) {
-      const isCategory = forest.categoryCounts[feature] > 0;
       gatherValues(columns[feature], batch.rows, count, batch.values);
-      if (isCategory || batch.values.anyMissing !== 0) batch.onNumbers = false;
-      let cell = firstCell + ((feature + 1) << 3);
-      for (let index = 0; index < count; index++, cell += rowBytes) store<u64>(cell, toCell(values[index], isCategory));
+      if (batch.values.anyMissing !== 0 && batch.secondRun === 0) return false;
+      writeCells(forest, feature, batch.values.items, count, cells, batch.secondRun);
     }
   }
-}
-
-function addWalker(batch: Batch, index: i32, root: PackedNode, row: i32, rowBytes: usize): void {
-  const walker = batch.walkers[index];
-  walker.node = root;
-  walker.row = batch.cells + (row as usize) * rowBytes;
-  walker.arrival = batch.leaves.addressOf(index);
-  batch.rows[index] = row;
+  return true;
 }
 
 function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
-  walkToLeaves(batch.walkers, count, batch.onNumbers);
+  const offsetMask = ~(TESTS_LIST | (forest.secondRun ^ batch.secondRun));
+  walkToLeaves(batch.walk, count, batch.rowCells, batch.leaves, forest.hasMasks, offsetMask, forest.shuffles);
   const totalsPerRow = forest.totalsPerRow;
   const isRegression = forest.classCount === 0;
   for (let index = 0; index < count; index++) {
@@ -133,12 +128,19 @@ function voteRows(
   inBag: Span<Span<u8>>,
   totals: Span<f64>,
 ): void {
-  const rowBytes = forest.rowBytes;
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
+  const walk = batch.walk;
+ const rows = batch.rows;
+ const rowCells = batch.rowCells;
+ const firstCells = batch.cells;
   let count = 0;
   for (let tree = 0; tree < forest.treeCount; tree++) {
     const root = forest.roots[tree];
     for (let row = 0; row < rowCount; row++) {
-      inline.always(addWalker(batch, count, root, row, rowBytes));
+      const cells = firstCells + (row as usize) * rowBytes;
+      placeWalker(walk, count, root, cells, count);
+      rows[count] = row;
+      rowCells[count] = cells;
       const place = firstRow + row;
       count += inBag.address === 0 ? 1 : ~((inBag[tree][place >> 3] as i32) >> (place & 7)) & 1;
       if (count < WALKERS) continue;
@@ -160,19 +162,17 @@ export function predictRows(
   scratch: usize,
 ): void {
   const batch = openBatch(scratch);
-  fillCells(forest, batch, columns, firstRow, rowCount);
+  while (!fillCells(forest, batch, columns, firstRow, rowCount)) batch.secondRun = forest.secondRun;
   voteRows(forest, batch, firstRow, rowCount, inBag, totals);
 }
 
 /** Sets `totals` for one row, given as one float for each feature. */
 export function predictRow(forest: Forest, values: Span<f64>, totals: Span<f64>, scratch: usize): void {
   const batch = openBatch(scratch);
-  const cells = changetype<Span<u64>>(batch.cells);
-  cells[0] = 0;
+  batch.secondRun = forest.secondRun;
+  store<u64>(batch.cells, LOWEST_KEY);
   for (let feature = 0; feature < forest.featureCount; feature++) {
-    const isCategory = forest.categoryCounts[feature] > 0;
-    cells[feature + 1] = toCell(values[feature], isCategory);
-    if (isCategory || cells[feature + 1] === 0) batch.onNumbers = false;
+    writeCells(forest, feature, values.from(feature), 1, batch.cells, batch.secondRun);
   }
   for (let index = 0; index < forest.totalsPerRow; index++) totals[index] = 0;
   voteRows(forest, batch, 0, 1, changetype<Span<Span<u8>>>(0), totals);

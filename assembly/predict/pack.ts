@@ -1,9 +1,9 @@
 // Builds the form of a tree that prediction walks: 16-byte nodes, followed by the lists that some of them point to.
 
-import { orderedKey } from '../core/sort';
+
 import { Records, Span } from '../core/span';
 import { TreeArrays } from '../tree/arrays';
-import { addressAndLength, MOST_MASKED_CATEGORIES, PackedNode, TESTS_LIST, TESTS_MASK } from './route';
+import { keyOfNumber, ListTest, MOST_MASKED_CATEGORIES, PackedNode, RowLayout, TESTS_LIST } from './route';
 
 @unmanaged
 export class ClassShare {
@@ -12,14 +12,23 @@ export class ClassShare {
   padding: i32;
 }
 
-function testCategories(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32, extras: usize): usize {
-  let mask: u64 = 0;
-  for (let index = 0; index < length; index++) mask |= (1 as u64) << codes[index];
-  node.test = missingChild === 0 ? mask : ~mask;
-  if (node.cellAndFlags & TESTS_MASK) return extras;
-  memory.copy(extras, codes.address, length << 2);
-  node.test = addressAndLength(extras, length);
-  return extras + (length << 2);
+function testMask(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32): void {
+  let listed: u64 = 0;
+  for (let index = 0; index < length; index++) listed |= (1 as u64) << codes[index];
+  node.test = missingChild === 0 ? ~listed : listed;
+}
+
+/** Returns the end of the list. */
+function testList(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32, list: ListTest): usize {
+  list.left = node.left;
+  list.cell = node.cell;
+  list.missingChild = missingChild;
+  list.length = length;
+  memory.copy(list.codes.address, codes.address, length << 2);
+  node.test = changetype<usize>(list) as u64;
+  node.left = changetype<usize>(node);
+  node.cell = TESTS_LIST;
+  return list.codes.addressOf(length);
 }
 
 /** A leaf that gives its whole vote to one class has a length of 0, and that class in place of an address. */
@@ -44,17 +53,11 @@ function testClasses(
     shares[index].share = weights[index] / total;
     shares[index].label = classes[index];
   }
-  node.test = addressAndLength(extras, length);
+  node.test = (extras as u64) | ((length as u64) << 32);
   return changetype<usize>(shares[length]);
 }
 
-/** `categoryCounts` has an entry for each feature, 0 for a numeric one. */
-export function packTree(
-  tree: TreeArrays,
-  categoryCounts: Span<i32>,
-  votesHard: bool,
-  nodes: Records<PackedNode>,
-): void {
+export function packTree(tree: TreeArrays, layout: RowLayout, votesHard: bool, nodes: Records<PackedNode>): void {
   const nodeCount = tree.childCounts.length;
   const valuesPerSplit = i32(tree.values.length === nodeCount);
   let extras = changetype<usize>(nodes[nodeCount]);
@@ -66,7 +69,7 @@ export function packTree(
     const node = nodes[index];
     if (tree.childCounts.items[index] === 0) {
       node.left = changetype<usize>(node);
-      node.cellAndFlags = 0;
+      node.cell = 0;
       if (tree.values.length > 0) {
         node.test = reinterpret<u64>(tree.values.items[index - split + split * valuesPerSplit]);
         continue;
@@ -86,12 +89,15 @@ export function packTree(
     const feature = tree.features.items[split];
     const missingChild = tree.missingChildren.items[split];
     node.left = changetype<usize>(nodes[split * 2 + 1]);
-    node.cellAndFlags = ((feature + 1) << 3) | missingChild;
-    if (categoryCounts[feature] === 0) node.test = orderedKey(tree.thresholds.items[numericSplit++]);
-    else {
+    node.cell = layout.cellOf(feature);
+    if (layout.categoryCounts[feature] === 0) {
+      node.test = keyOfNumber(tree.thresholds.items[numericSplit++]);
+      node.cell |= layout.secondRun & -missingChild;
+    } else {
+      const codes = tree.categories.items.from(category);
       const length = tree.categoryCounts.items[split - numericSplit];
-      node.cellAndFlags |= categoryCounts[feature] <= MOST_MASKED_CATEGORIES ? TESTS_MASK : TESTS_LIST;
-      extras = testCategories(node, tree.categories.items.from(category), length, missingChild, extras);
+      if (layout.categoryCounts[feature] <= MOST_MASKED_CATEGORIES) testMask(node, codes, length, missingChild);
+      else extras = testList(node, codes, length, missingChild, changetype<ListTest>(extras));
       category += length;
     }
     split++;

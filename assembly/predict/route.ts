@@ -1,61 +1,147 @@
 // Which child a value goes to. This is the only definition: prediction and out-of-bag scoring both follow it.
 //
-// A row is a run of 64-bit cells, one per feature after a first that is always 0. A number's cell is its ordered key, a
-// category's is its code, and a missing value's is 0.
+// A row is a run of cells, one per feature after a first that holds the lowest key. A cell is a 64-bit key, and a value goes right
+// if its key is above the node's test. That one comparison serves every kind of split:
+// - A number's key sorts as the number does.
+// - A missing number's key is the lowest. A row that may hold one has a second run of cells in which it is the highest key, and
+//   nodes that send missing values right read that run.
+// - In a forest with categories, each cell also has a mask for the test. A number's is all ones. A category's is its own
+//   bit and its key is 1, so it goes right unless the test has that bit.
+// Only a feature with more categories than a mask has bits takes another way: a search of a list.
 
+import { isOn } from '../core/flag';
+import { firstLanes, secondLanes } from '../core/lanes';
 import { orderedKey } from '../core/sort';
 import { Span } from '../core/span';
 
-export const MISSING_GOES_RIGHT: u32 = 1;
-export const TESTS_MASK: u32 = 2;
-export const TESTS_LIST: u32 = 4;
-const FLAGS: u32 = 7;
-export const MOST_MASKED_CATEGORIES = 63;
+export const LOWEST_KEY = i64.MIN_VALUE;
+/** The bit after these is the sign. */
+export const MOST_MASKED_CATEGORIES = 62;
+/** In `PackedNode.cell`. */
+export const TESTS_LIST: u32 = 1;
 
-/** Siblings are adjacent. A leaf reads the first cell, which sends it "left", to itself. */
+/** Siblings are adjacent. A leaf or a test of a list reads the first cell, which sends it "left", to itself. */
 @unmanaged
 export class PackedNode {
-  /**
-   * The key of a threshold; a mask of the codes that go right; or the address and length of a list of the codes that do
-   * not follow missing values. In a leaf: its value, or the address and length of its class shares.
-   */
+  /** Or the address of a `ListTest`. In a leaf: its value, its class, or the address and length of its class shares. */
   test: u64;
   left: usize;
-  /** The offset of the cell in its row, with the flags in the low bits. 0 in a leaf. */
-  cellAndFlags: u32;
+  /** The offset of the cell in its row. 0 in a leaf. */
+  cell: u32;
 }
 
-export function toCell(value: f64, isCategory: bool): u64 {
-  if (isCategory) return value as u32;
-  return orderedKey(value) & (u64(isNaN<f64>(value)) - 1);
+/** Followed by its codes, in ascending order. They go to the child that missing values do not go to. */
+@unmanaged
+export class ListTest {
+  left: usize;
+  cell: u32;
+  missingChild: u32;
+  length: i32;
+
+  @inline
+  get codes(): Span<u32> {
+    return changetype<Span<u32>>(changetype<usize>(this) + offsetof<ListTest>());
+  }
 }
 
-export function addressAndLength(address: usize, length: i32): u64 {
-  return (address as u64) | ((length as u64) << 32);
+/** How the rows of one forest are laid out. */
+@unmanaged
+export class RowLayout {
+  featureCount: i32;
+  /** For each feature, 0 if it is numeric. */
+  categoryCounts: Span<i32>;
+  cellBytes: u32;
+  /** The offset of the second run. It is a power of two, so a mask turns it off for rows that have none. */
+  secondRun: u32;
+
+  @inline
+  get hasMasks(): bool {
+    return this.cellBytes === 16;
+  }
+
+  @inline
+  cellOf(feature: i32): u32 {
+    return ((feature + 1) as u32) * this.cellBytes;
+  }
+
+  @inline
+  rowBytes(withSecondRun: bool): usize {
+    return this.cellOf(this.featureCount) + (withSecondRun ? this.secondRun : 0);
+  }
 }
 
-/** For numeric splits, on rows with nothing missing. */
-export function stepOnNumbers(node: PackedNode, row: usize): PackedNode {
-  const goesRight = u32(load<u64>(row + (node.cellAndFlags & ~FLAGS)) > node.test);
-  return changetype<PackedNode>(node.left + (goesRight << 4));
+export function describeRows(layout: RowLayout, featureCount: i32, categoryCounts: Span<i32>): void {
+  layout.featureCount = featureCount;
+  layout.categoryCounts = categoryCounts;
+  layout.cellBytes = 8;
+  for (let feature = 0; feature < featureCount; feature++) if (categoryCounts[feature] > 0) layout.cellBytes = 16;
+  layout.secondRun = (1 as u32) << (32 - clz((layout.rowBytes(false) as u32) - 1));
 }
 
-function isListed(list: u64, code: u32): bool {
-  let codes = changetype<Span<u32>>(list as usize);
-  for (let length = (list >> 32) as i32; length > 1; length -= length >> 1) {
+export function keyOfNumber(value: f64): i64 {
+  return orderedKey(value) ^ LOWEST_KEY;
+}
+
+/** Writes one feature's cells in `count` rows. `secondRun` is 0 if they have none. */
+export function writeCells(
+  layout: RowLayout,
+  feature: i32,
+  values: Span<f64>,
+  count: i32,
+  firstRow: usize,
+  secondRun: usize,
+): void {
+  const rowBytes = layout.rowBytes(secondRun !== 0);
+  const categoryCount = layout.categoryCounts[feature];
+  let cell = firstRow + layout.cellOf(feature);
+  if (categoryCount > 0) {
+    for (let index = 0; index < count; index++, cell += rowBytes) {
+      const code = values[index] as i32 as u64;
+      store<u64>(cell, categoryCount > MOST_MASKED_CATEGORIES ? code : 1);
+      store<u64>(cell, (1 as u64) << code, 8);
+    }
+  } else if (secondRun === 0 && !layout.hasMasks) {
+    for (let index = 0; index < count; index++, cell += rowBytes) store<i64>(cell, keyOfNumber(values[index]));
+  } else {
+    const maskOffset = layout.cellBytes - 8;
+    for (let index = 0; index < count; index++, cell += rowBytes) {
+      const isMissing = -i64(isNaN<f64>(values[index]));
+      // Where there is no mask or no second run, the later store lands on the earlier one.
+      store<i64>(cell + secondRun + maskOffset, -1);
+      store<u64>(cell + secondRun, (orderedKey(values[index]) | isMissing) ^ LOWEST_KEY);
+      store<i64>(cell + maskOffset, -1);
+      store<u64>(cell, (orderedKey(values[index]) & ~isMissing) ^ LOWEST_KEY);
+    }
+  }
+}
+
+function goRight<WithMasks>(firstCell: usize, secondCell: usize, tests: v128): v128 {
+  if (!isOn<WithMasks>()) return i64x2.gt_s(v128.load64_lane(secondCell, v128.load64_zero(firstCell), 1), tests);
+  const first = v128.load(firstCell);
+  const second = v128.load(secondCell);
+  return i64x2.gt_s(firstLanes(first, second), v128.and(tests, secondLanes(first, second)));
+}
+
+/** Steps from the four nodes that `nodes` points at. `offsetMask` clears the flag, and the second run if there is none. */
+export function stepFour<WithMasks>(nodes: usize, rows: v128, offsetMask: v128): v128 {
+  const first = v128.load(load<usize>(nodes));
+  const second = v128.load(load<usize>(nodes, 4));
+  const third = v128.load(load<usize>(nodes, 8));
+  const fourth = v128.load(load<usize>(nodes, 12));
+  const front = v128.shuffle<u32>(first, second, 2, 6, 3, 7);
+  const back = v128.shuffle<u32>(third, fourth, 2, 6, 3, 7);
+  const cells = i32x4.add(rows, v128.and(secondLanes(front, back), offsetMask));
+  const frontRight = goRight<WithMasks>(i32x4.extract_lane(cells, 0), i32x4.extract_lane(cells, 1), firstLanes(first, second));
+  const backRight = goRight<WithMasks>(i32x4.extract_lane(cells, 2), i32x4.extract_lane(cells, 3), firstLanes(third, fourth));
+  return i32x4.sub(firstLanes(front, back), i32x4.shl(i16x8.narrow_i32x4_s(frontRight, backRight), 4));
+}
+
+export function stepThroughList(node: PackedNode, row: usize): PackedNode {
+  const list = changetype<ListTest>(node.test as usize);
+  const code = load<u32>(row + list.cell);
+  let codes = list.codes;
+  for (let length = list.length; length > 1; length -= length >> 1) {
     codes = codes.from((length >> 1) & -i32(codes[length >> 1] <= code));
   }
-  return codes[0] === code;
-}
-
-export function step(node: PackedNode, row: usize): PackedNode {
-  const flags = node.cellAndFlags;
-  const cell = load<u64>(row + (flags & ~FLAGS));
-  const test = node.test;
-  const missingGoesRight = flags & MISSING_GOES_RIGHT;
-  // Taking one from both sides changes nothing, except that a missing cell wraps round to the top.
-  const isAbove = u32(cell - missingGoesRight > test - missingGoesRight);
-  let goesRight = isAbove ^ ((isAbove ^ ((test >> cell) as u32)) & (flags >> 1) & 1);
-  if (flags & TESTS_LIST) goesRight = u32(isListed(test, cell as u32)) ^ missingGoesRight;
-  return changetype<PackedNode>(node.left + (goesRight << 4));
+  return changetype<PackedNode>(list.left + ((u32(codes[0] === code) ^ list.missingChild) << 4));
 }

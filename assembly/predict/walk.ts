@@ -1,43 +1,95 @@
-// Walks many (row, tree) pairs to their leaves together. Each pass takes every walker a few steps and drops those that
-// have arrived. Walkers do not depend on each other and nothing branches, so their cache misses overlap.
+// Walks many (row, tree) pairs to their leaves together. Each pass takes every walker one step, four to a vector, and
+// some passes drop those that have stopped. Walkers do not depend on each other and no step branches, so their cache
+// misses overlap.
 
-import { Records } from '../core/span';
-import { PackedNode, step, stepOnNumbers } from './route';
+import { storeChosen } from '../core/compress';
+import { Off, On } from '../core/flag';
+import { Span } from '../core/span';
+import { PackedNode, stepFour, stepThroughList, TESTS_LIST } from './route';
 
-@unmanaged
-export class Walker {
-  node: PackedNode;
-  row: usize;
-  /** Where to write the leaf. */
-  arrival: usize;
+export const WALKERS = 256;
+/** Each list of the walk is this far from the last, so that one pointer reaches them all. */
+const LIST_BYTES: usize = WALKERS * 4 + 64;
+const ROWS = LIST_BYTES;
+const NUMBERS = LIST_BYTES * 2;
+const STOPPED = LIST_BYTES * 3;
+export const WALK_BYTES = LIST_BYTES * 5;
+
+const FIRST_STEPS = 7;
+const LATER_STEPS = 2;
+
+/** `number` is where the walker's leaf goes in the list of leaves. */
+export function placeWalker(walk: usize, index: i32, node: PackedNode, row: usize, number: i32): void {
+  const walker = walk + (index << 2);
+  store<usize>(walker, changetype<usize>(node));
+  store<usize>(walker, row, ROWS);
+  store<i32>(walker, number, NUMBERS);
 }
 
-function walk(walkers: Records<Walker>, count: i32, onNumbers: bool): void {
-  const start = changetype<usize>(walkers);
-  let end = changetype<usize>(walkers[count]);
-  while (end > start) {
-    let kept = start;
-    let address = start;
-    do {
-      const walker = changetype<Walker>(address);
-      const row = walker.row;
-      const arrival = walker.arrival;
-      let node = walker.node;
-      node = onNumbers ? inline.always(stepOnNumbers(node, row)) : inline.always(step(node, row));
-      const isWalking = u32(node.cellAndFlags !== 0);
-      node = onNumbers ? inline.always(stepOnNumbers(node, row)) : inline.always(step(node, row));
-      store<usize>(arrival, changetype<usize>(node));
-      changetype<Walker>(kept).node = node;
-      changetype<Walker>(kept).row = row;
-      changetype<Walker>(kept).arrival = arrival;
-      kept += isWalking * offsetof<Walker>();
-      address += offsetof<Walker>();
-    } while (address < end);
-    end = kept;
+/** Fills the last vector with copies of the first walker. */
+function pad(walk: usize, end: usize): void {
+  v128.store(end, v128.load32_splat(walk));
+  v128.store(end, v128.load32_splat(walk, ROWS), ROWS);
+}
+
+function stepAll<WithMasks>(walk: usize, end: usize, offsetMask: v128): void {
+  let walker = walk;
+  do {
+    const rows = v128.load(walker, ROWS);
+    v128.store(walker, inline.always(stepFour<WithMasks>(walker, rows, offsetMask)));
+    walker += 16;
+  } while (walker < end);
+}
+
+/** Moves the walkers that stay where they were to the list at `stopped`, and returns the end of the others. */
+function stepAndDrop<WithMasks>(walk: usize, end: usize, offsetMask: v128, stopped: usize, shuffles: usize): usize {
+  let kept = walk;
+  let walker = walk;
+  do {
+    const rows = v128.load(walker, ROWS);
+    const numbers = v128.load(walker, NUMBERS);
+    const nodes = inline.always(stepFour<WithMasks>(walker, rows, offsetMask));
+    const stays = i32x4.bitmask(i32x4.eq(nodes, v128.load(walker)));
+    const moves = ~stays & ((1 << min<u32>((end - walker) >> 2, 4)) - 1);
+    storeChosen(stopped + LIST_BYTES, numbers, moves ^ 15, shuffles);
+    stopped = storeChosen(stopped, nodes, moves ^ 15, shuffles);
+    storeChosen(kept + ROWS, rows, moves, shuffles);
+    storeChosen(kept + NUMBERS, numbers, moves, shuffles);
+    kept = storeChosen(kept, nodes, moves, shuffles);
+    walker += 16;
+  } while (walker < end);
+  return kept;
+}
+
+function walkUntilStopped<WithMasks>(walk: usize, count: i32, offsetMask: v128, shuffles: usize): void {
+  const start = walk + (count << 2);
+  for (let end = start, steps = FIRST_STEPS; end > walk; steps = LATER_STEPS) {
+    pad(walk, end);
+    for (let step = 0; step < steps; step++) stepAll<WithMasks>(walk, end, offsetMask);
+    end = stepAndDrop<WithMasks>(walk, end, offsetMask, walk + STOPPED + (start - end), shuffles);
   }
 }
 
-export function walkToLeaves(walkers: Records<Walker>, count: i32, onNumbers: bool): void {
-  if (onNumbers) inline.always(walk(walkers, count, true));
-  else inline.always(walk(walkers, count, false));
+/** `rows` gives the row of each walker by its number. */
+export function walkToLeaves(
+  walk: usize,
+  count: i32,
+  rows: Span<usize>,
+  leaves: Span<PackedNode>,
+  withMasks: bool,
+  offsetMask: u32,
+  shuffles: usize,
+): void {
+  while (count > 0) {
+    if (withMasks) walkUntilStopped<On>(walk, count, i32x4.splat(offsetMask), shuffles);
+    else walkUntilStopped<Off>(walk, count, i32x4.splat(offsetMask), shuffles);
+    const end = walk + (count << 2);
+    count = 0;
+    for (let walker = walk; walker < end; walker += 4) {
+      const node = changetype<PackedNode>(load<usize>(walker, STOPPED));
+      const number = load<i32>(walker, STOPPED + LIST_BYTES);
+      leaves[number] = node;
+      if (node.cell === TESTS_LIST) placeWalker(walk, count++, stepThroughList(node, rows[number]), rows[number], number);
+    }
+  }
 }

@@ -4,12 +4,17 @@ import { Column, MISSING_CODE } from '../columns/column';
 import { gatherCodes } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
 import { larger } from '../core/lanes';
+import { isTiny, proposeTinyCut } from './pairwise';
 import { settleWaiting } from './refine';
 import { Proposal, Search } from './search';
 import { surveyCodes } from './survey';
 
 function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
   const histogram = search.current;
+  if (isTiny(search.statistics)) {
+    proposeTinyCut(search, feature, histogram.codes, missingGoesLeft);
+    return;
+  }
   surveyCodes(search, histogram);
   if (!search.admits(histogram.bestBound)) return;
   search.floor = larger(search.floor, histogram.bestGain);

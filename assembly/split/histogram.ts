@@ -64,7 +64,33 @@ export function addBucket(statistics: Statistics, target: usize, source: usize, 
   }
 }
 
-/** Adds each row to bucket `(key + bias) >> shift`. */
+/** The most room that one stripe of a histogram takes. */
+export const STRIPE_BYTES: usize = 8192;
+
+function addAllRows(statistics: Statistics, keys: Span<u32>, bias: u32, shift: u32, firstBuckets: v128): void {
+  const biases = i32x4.splat(bias);
+  const bucketBytes = i32x4.splat(statistics.bucketBytes as i32);
+  let key = keys.address;
+  let slot = statistics.slots.address;
+  let payload = statistics.payloads.address;
+  const end = keys.addressOf(statistics.count);
+  do {
+    const buckets = i32x4.shr_u(i32x4.add(v128.load(key), biases), shift);
+    const cells = i32x4.add(i32x4.mul(buckets, bucketBytes), i32x4.add(v128.load(slot), firstBuckets));
+    addVector(i32x4.extract_lane(cells, 0), v128.load(payload));
+    addVector(i32x4.extract_lane(cells, 1), v128.load(payload, 16));
+    addVector(i32x4.extract_lane(cells, 2), v128.load(payload, 32));
+    addVector(i32x4.extract_lane(cells, 3), v128.load(payload, 48));
+    key += 16;
+    slot += 16;
+    payload += 64;
+  } while (key < end);
+}
+
+/**
+ * Adds each row to bucket `(key + bias) >> shift`. Rows that fall in one bucket wait for each
+ * other's stores, so where buckets are few, four neighbours go to four stripes that are added up afterwards.
+ */
 export function fillHistogram(
   statistics: Statistics,
   histogram: Histogram,
@@ -74,15 +100,21 @@ export function fillHistogram(
 ): void {
   const bucketBytes = statistics.bucketBytes;
   const first = histogram.below + bucketBytes;
-  const slots = statistics.slots;
-  const payloads = statistics.payloads;
   const positions = histogram.positions;
   const count = histogram.codes.count;
   if (positions.address === 0) {
-    for (let index = 0; index < count; index++) {
-      addVector(first + ((keys[index] + bias) >> shift) * bucketBytes + slots[index], payloads[index]);
+    const bytes = (histogram.bucketCount as usize) * bucketBytes;
+    const stripe = bytes <= min(STRIPE_BYTES, (count as usize) * 4) ? bytes + bucketBytes : 0;
+    if (stripe > 0) clearVectors(first + stripe, stripe * 3);
+    const stripes = i32x4.mul(i32x4.splat(stripe as i32), i32x4(0, 1, 2, 3));
+    addAllRows(statistics, keys, bias, shift, i32x4.add(i32x4.splat(first as i32), stripes));
+    for (let cell = first; stripe > 0 && cell < first + bytes; cell += 16) {
+      const others = f64x2.add(v128.load(cell + stripe * 2), v128.load(cell + stripe * 3));
+      addVector(cell, f64x2.add(v128.load(cell + stripe), others));
     }
   } else {
+    const slots = statistics.slots;
+    const payloads = statistics.payloads;
     for (let index = 0; index < count; index++) {
       const position = positions[index];
       addVector(first + ((keys[index] + bias) >> shift) * bucketBytes + slots[position], payloads[position]);
@@ -91,7 +123,7 @@ export function fillHistogram(
   if (!statistics.hasLeafMinimum) return;
   const firstTally = first + statistics.sumBytes;
   for (let index = 0; index < count; index++) {
-    const weight = statistics.samples[positions.address === 0 ? index : positions[index]].weight;
+    const weight = statistics.sampleAt(positions.address === 0 ? index : positions[index]).weight;
     addVector(
       firstTally + ((keys[index] + bias) >> shift) * bucketBytes,
       floatPair(1, weight * statistics.weightScale),

@@ -2,6 +2,7 @@
 // histogram of its own rows, and so on until every bucket holds one code. Few rows are ever looked at twice.
 
 import { Codes } from '../columns/gather';
+import { storeChosen } from '../core/compress';
 import { highestWord, larger, lowestWord } from '../core/lanes';
 import { Bucketing, Histogram } from './histogram';
 import { scanHistogram } from './scan';
@@ -11,27 +12,23 @@ import { fillBuckets } from './survey';
 /** A run spans at most a quarter of its histogram, and codes have fewer than 27 bits. */
 export const DEEPEST_REFINEMENT = 16;
 
-/** For each choice of four lanes, the chosen lane numbers packed to the front, a byte each. */
-const CHOSEN_LANES = memory.data<u32>([
-  0x0, 0x0, 0x1, 0x100, 0x2, 0x200, 0x201, 0x20100, 0x3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100,
-]);
-
 /** Copies the codes from `lowest` to `highest`, with their positions, without a branch. */
-function selectRows(source: Histogram, lowest: u32, highest: u32, subset: Histogram): void {
+function selectRows(source: Histogram, lowest: u32, highest: u32, subset: Histogram, shuffles: usize): void {
   const codes = source.codes.items;
   const count = source.codes.count;
   const positions = source.positions;
   const chosenPositions = subset.positions;
   const start = i32x4.splat(lowest);
   const width = i32x4.splat(highest - lowest);
-  let chosen = 0;
+  const four = i32x4.splat(4);
+  let places = i32x4(0, 1, 2, 3);
+  let target = chosenPositions.address;
   codes.setVector(count, i32x4.splat(-1));
-  for (let index = 0; index < count; index += 4) {
-    const choice = i32x4.bitmask(i32x4.le_u(i32x4.sub(codes.vector(index), start), width));
-    const lanes = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(v128.load32_zero(CHOSEN_LANES + (choice << 2))));
-    chosenPositions.setVector(chosen, i32x4.add(lanes, i32x4.splat(index)));
-    chosen += popcnt(choice);
+  for (let code = codes.address, end = codes.addressOf(count); code < end; code += 16) {
+    target = storeChosen(target, places, i32x4.bitmask(i32x4.le_u(i32x4.sub(v128.load(code), start), width)), shuffles);
+    places = i32x4.add(places, four);
   }
+  const chosen = ((target - chosenPositions.address) >> 2) as i32;
   const chosenCodes = subset.codes.items;
   for (let index = 0; index < chosen; index++) {
     const place = chosenPositions[index];
@@ -72,7 +69,7 @@ function refineRun(
   const nodeHighest = search.waiting.codes.highest;
   fine.codes.items = search.subsetCodes.from(top);
   fine.positions = search.subsetPositions.from(top);
-  selectRows(source, lowest, highest, fine);
+  selectRows(source, lowest, highest, fine, search.shuffles);
   if (fine.codes.count === 0) return;
   findRange(fine.codes);
   if (fine.codes.lowest === nodeHighest) return;

@@ -1,5 +1,6 @@
 // Scans of class weights.
 
+import { isOn } from '../core/flag';
 import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
 import { clearVectors, Span } from '../core/span';
 import { entropyTerm } from '../impurity/classes';
@@ -11,7 +12,8 @@ import { squaredErrorGain } from './scan-moments';
  * Gini is squared error on one 0-or-1 target per class. So the gain and its bound are those of `scanMoments`, with the
  * squares summed over the classes, and a row reaches at most the square root of 2 from the mean.
  */
-export function scanGini(statistics: Statistics, histogram: Histogram, withBounds: bool): void {
+export function scanGini<WithBounds>(statistics: Statistics, histogram: Histogram): void {
+  const withBounds = isOn<WithBounds>();
   const sumBytes = statistics.sumBytes;
   const shares = statistics.classShares.address;
   const deviations = statistics.running.address;

@@ -4,6 +4,7 @@
 // below the mean go left" and "all its rows above the mean go left". And a side needs a weight of |D| / reach to hold
 // that much deviation. Together these bound the gain of every cut that the bucket hides.
 
+import { isOn } from '../core/flag';
 import { firstFloat, firstLanes, highestFloat, larger, secondFloat, secondLanes } from '../core/lanes';
 import { poissonDeviance } from '../impurity/criterion';
 import { Statistics } from '../impurity/statistics';
@@ -18,7 +19,8 @@ export function squaredErrorGain(squares: v128, left: v128, right: v128): v128 {
   return f64x2.div(f64x2.mul(squares, f64x2.add(left, right)), f64x2.mul(left, right));
 }
 
-export function scanMoments(statistics: Statistics, histogram: Histogram, withBounds: bool): void {
+export function scanMoments<WithBounds>(statistics: Statistics, histogram: Histogram): void {
+  const withBounds = isOn<WithBounds>();
   const bucketBytes = statistics.bucketBytes;
   const total = f64x2.splat(statistics.weight);
   const least = f64x2.splat(statistics.leastWeight);

@@ -1,5 +1,6 @@
 // Scores the edges of a filled histogram under the node's criterion, and bounds the cuts that coarse buckets hide.
 
+import { Off, On } from '../core/flag';
 import { firstFloat, larger, secondFloat } from '../core/lanes';
 import { Scan, Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
@@ -32,13 +33,13 @@ function enforceLeafMinimum(statistics: Statistics, histogram: Histogram): void 
 
 export function scanHistogram(statistics: Statistics, histogram: Histogram): void {
   const isCoarse = histogram.shift > 0;
-  // Inlining makes a copy of each hot scan with `withBounds` constant.
+
   if (statistics.scan === Scan.Moments) {
-    if (isCoarse) inline.always(scanMoments(statistics, histogram, true));
-    else inline.always(scanMoments(statistics, histogram, false));
+    if (isCoarse) scanMoments<On>(statistics, histogram);
+    else scanMoments<Off>(statistics, histogram);
   } else if (statistics.scan === Scan.Gini) {
-    if (isCoarse) inline.always(scanGini(statistics, histogram, true));
-    else inline.always(scanGini(statistics, histogram, false));
+    if (isCoarse) scanGini<On>(statistics, histogram);
+    else scanGini<Off>(statistics, histogram);
   } else if (statistics.scan === Scan.Poisson) scanPoisson(statistics, histogram, isCoarse);
   else scanClassCosts(statistics, histogram);
   if (statistics.hasLeafMinimum) enforceLeafMinimum(statistics, histogram);

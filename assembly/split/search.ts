@@ -36,6 +36,10 @@ export class Search {
   subsetPositions: Span<i32>;
 
   statistics: Statistics;
+  /** For `storeChosen`. */
+  shuffles: usize;
+  tinyKeys: Span<f64>;
+  tinyGains: Span<f64>;
   random: Random;
   values: Values;
   words: Span<u64>;

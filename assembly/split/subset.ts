@@ -6,6 +6,7 @@ import { positionOf, tagKey } from '../core/sort';
 import { Scan, Statistics } from '../impurity/statistics';
 import { groupCategories, orderCategories } from './category-order';
 import { addBucket, clearHistogram, fillHistogram, Histogram } from './histogram';
+import { isTiny, proposeTinySubset } from './pairwise';
 import { cutOfBestEdge, outbids } from './refine';
 import { scanHistogram } from './scan';
 import { Proposal, Search } from './search';
@@ -33,7 +34,38 @@ function numberCategories(search: Search, codes: Codes): i32 {
     items[index] = mark - 1;
   }
   for (let category = 0; category < (count as i32); category++) marks[present[category]] = 0;
+  items.setVector(codes.count, i32x4.splat(0));
   return count;
+}
+
+/** Closes the gaps that absent codes left in `byCategory`. */
+function dropEmptyBuckets(search: Search, lowest: u32): i32 {
+  const bucketBytes = search.statistics.bucketBytes;
+  const first = search.byCategory.bucket(search.statistics, 0);
+  let count = 0;
+  for (let index = 0; index < search.byCategory.bucketCount; index++) {
+    let bits = i32x4.splat(0);
+    for (let offset: usize = 0; offset < bucketBytes; offset += 16) {
+      const sums = v128.load(first + index * bucketBytes + offset);
+      v128.store(first + count * bucketBytes + offset, sums);
+      bits = v128.or(bits, sums);
+    }
+    search.presentCategories[count] = lowest + index;
+    count += i32(v128.any_true(bits));
+  }
+  return count;
+}
+
+/** Gives `byCategory` a bucket for each category in the node, and returns their number. */
+function sumByCategory(search: Search, codes: Codes): i32 {
+  const statistics = search.statistics;
+  const span = (codes.highest - codes.lowest + 1) as i32;
+  const isDense = span <= codes.count && statistics.scan !== Scan.Absolute;
+  const bucketCount = isDense ? span : numberCategories(search, codes);
+  search.byCategory.codes = codes;
+  clearHistogram(statistics, search.byCategory, bucketCount, true);
+  fillHistogram(statistics, search.byCategory, codes.items, isDense ? 0 - codes.lowest : 0, 0);
+  return isDense ? dropEmptyBuckets(search, codes.lowest) : bucketCount;
 }
 
 /**
@@ -103,15 +135,17 @@ function chanceGain(statistics: Statistics, count: i32): f64 {
 
 export function proposeSubset(search: Search, feature: i32, column: Column, atRandom: bool): Proposal {
   const statistics = search.statistics;
-  const byCategory = search.byCategory;
   // The waiting histogram keeps its own codes; these are free.
   const codes = search.current.codes;
   gatherCodes(column, statistics.rows, statistics.count, codes);
   if (codes.lowest === codes.highest) return Proposal.Constant;
-  const count = numberCategories(search, codes);
-  byCategory.codes = codes;
-  clearHistogram(statistics, byCategory, count, true);
-  fillHistogram(statistics, byCategory, codes.items, 0, 0);
+  if (isTiny(statistics) && column.categoryCount <= MANY_CATEGORIES) {
+    proposeTinySubset(search, feature, codes, atRandom);
+    return Proposal.Made;
+  }
+  const count = sumByCategory(search, codes);
+  // A category can weigh so little beside the others that it vanishes.
+  if (count < 2) return Proposal.Made;
 
   let firstGroupSize = 1;
   let groupCount = 2;

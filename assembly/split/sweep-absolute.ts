@@ -9,11 +9,11 @@ import { Bucketing, Histogram, NO_GAIN } from './histogram';
 import { Search } from './search';
 
 function weightAt(statistics: Statistics, position: i32): f64 {
-  return statistics.samples[position].weight * statistics.weightScale;
+  return statistics.sampleAt(position).weight * statistics.weightScale;
 }
 
 function targetAt(statistics: Statistics, position: i32): f64 {
-  return (statistics.samples[position].target - statistics.center) * statistics.targetScale;
+  return (statistics.sampleAt(position).target - statistics.center) * statistics.targetScale;
 }
 
 /** Takes out every row but one, from the lowest code or the highest, and adds the cost of what is left to each edge. */

@@ -4,9 +4,9 @@ import type { Job, Lane } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
 import { readTree } from '../model/tree-memory.js';
 
-/** A node that is waiting to grow: its record, its rows and its samples. */
+/** A node that is waiting to grow: its record and its rows. */
 export type Bud = readonly Uint8Array[];
-const BUD_PARTS = [0, 1, 2];
+const BUD_PARTS = [0, 1];
 
 export interface GrowInput {
   readonly plan: Pointer;
@@ -35,10 +35,11 @@ function viewBudPart(
 function growPart(kernel: Kernel<TrainingExports>, input: GrowInput, seed: bigint, lane: Lane): GrownPart | undefined {
   const { exports, memory } = kernel;
   const grower = exports.openWorkspace(input.plan, lane.workspace, lane.cancelFlag);
+  exports.plantRoot(grower, seed);
   if (input.bud) {
-    // The record comes first, and says where the other parts go.
+    // The record comes first, and says where the rows go.
     for (const part of BUD_PARTS) viewBudPart(kernel, grower, exports.firstBud(grower), part).set(input.bud[part]);
-  } else exports.plantRoot(grower, seed);
+  }
   if (!exports.growTree(grower, seed, input.sharedRows)) return undefined;
   const buds = Array.from({ length: exports.handedOverCount(grower) }, (_, index) =>
     BUD_PARTS.map((part) => viewBudPart(kernel, grower, exports.handedOverBud(grower, index), part).slice()),

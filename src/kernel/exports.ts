@@ -28,7 +28,7 @@ export interface InferenceExports {
     table: Pointer,
     categoryCount: number,
   ): void;
-  packTree(tree: Pointer, categoryCounts: Pointer, votesHard: Flag, nodes: Pointer): void;
+  packTree(tree: Pointer, forest: Pointer, votesHard: Flag, nodes: Pointer): void;
   describeForest(
     forest: Pointer,
     roots: Pointer,
@@ -37,7 +37,7 @@ export interface InferenceExports {
     classCount: number,
     categoryCounts: Pointer,
   ): void;
-  predictionScratchBytes(featureCount: number, rowCount: number): number;
+  predictionScratchBytes(forest: Pointer, rowCount: number): number;
   predictRows(
     forest: Pointer,
     columns: Pointer,

@@ -36,7 +36,7 @@ function* rankColumns({ engine, region, data, settings, report }: Fitting): Work
   const columns = yield* stageColumns(engine, region, schema.features, data.columns, { start: 0, end: rowCount });
   const onlyToShrink = settings.algorithm === 'extra-trees';
   const features = schema.features.flatMap(({ categories }, index) =>
-    categories ? [] : [{ index, codes: region.allocate(rowCount * (onlyToShrink ? 1 : 4)) }],
+    categories ? [] : [{ index, codes: region.allocate(rowCount * (onlyToShrink ? 2 : 4)) }],
   );
   const total = features.length;
   const milliseconds = (total * rowCount) / CELLS_RANKED_PER_MILLISECOND;

@@ -16,29 +16,33 @@ export type Forest = Pick<ModelState, 'schema' | 'settings' | 'trees'>;
 interface PackInput {
   readonly trees: readonly Tree[];
   readonly roots: readonly Pointer[];
-  readonly categoryCounts: Pointer;
+  readonly forest: Pointer;
   readonly votesHard: boolean;
 }
 
 export const packJob: Job<PackInput, void> = {
   name: 'pack',
-  run({ exports, memory }, { trees, roots, categoryCounts, votesHard }, { workspace }) {
+  run({ exports, memory }, { trees, roots, forest, votesHard }, { workspace }) {
     trees.forEach((tree, index) => {
       stageTree(memory, tree, workspace);
-      exports.packTree(workspace, categoryCounts, votesHard, roots[index]);
+      exports.packTree(workspace, forest, votesHard, roots[index]);
     });
   },
 };
 
-/** 16 bytes for a node, and for each class of a mixed leaf, of which there are at most twice the surplus classes. */
-export function packedBytes({ childCounts, classes, classCounts, categories }: Tree): number {
-  return childCounts.length * 16 + (classes.length - classCounts.length) * 32 + categories.length * 4;
+/** 16 bytes for a node, for a list, and for each class of a mixed leaf: at most twice the classes beyond one a leaf. */
+export function packedBytes({ childCounts, classes, classCounts, categories, categoryCounts }: Tree): number {
+  const records = childCounts.length + categoryCounts.length + (classes.length - classCounts.length) * 2;
+  return records * 16 + categories.length * 4;
 }
 
 export function* packForest(engine: Engine, region: Region, { schema, settings, trees }: Forest): Work<Pointer> {
   const { features, classes } = schema;
   const categoryCounts = region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
   const roots = trees.map((tree) => region.allocate(packedBytes(tree)));
+  const forest = region.allocate(engine.exports.FOREST_BYTES.value);
+  const rootTable = region.copyIn(Uint32Array.from(roots));
+  engine.exports.describeForest(forest, rootTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
   const votesHard = settings.voting === 'hard';
@@ -52,14 +56,11 @@ export function* packForest(engine: Engine, region: Region, { schema, settings, 
       return {
         trees: trees.slice(range.start, range.end),
         roots: roots.slice(range.start, range.end),
-        categoryCounts,
+        forest,
         votesHard,
       };
     },
   });
-  const forest = region.allocate(engine.exports.FOREST_BYTES.value);
-  const rootTable = region.copyIn(Uint32Array.from(roots));
-  engine.exports.describeForest(forest, rootTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
   return forest;
 }
 

@@ -2,7 +2,7 @@ import { createRecordEncoder } from '../data/encode-rows.js';
 import { Region } from '../kernel/arena.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { finishWork } from '../kernel/work.js';
-import { type CachedForest, cachedForest, type Forest } from './packed-forest.js';
+import { cachedForest, type Forest } from './packed-forest.js';
 import { totalsPerRow } from './totals.js';
 
 /** One buffer serves every model: totals, then values, then the kernel's scratch. */
@@ -31,13 +31,13 @@ export function createRecordPredictor(forest: Forest): (record: object) => Float
   const values = new Float64Array(schema.features.length);
   const width = totalsPerRow(schema);
   const scratchOffset = (width + values.length) * 8;
-  const bytes = scratchOffset + engine.exports.predictionScratchBytes(values.length, 1);
-  let cached: CachedForest | undefined;
+  let cached = finishWork(engine, cachedForest(engine, forest));
+  const bytes = scratchOffset + engine.exports.predictionScratchBytes(cached.pointer, 1);
   return (record) => {
     encode(record, values);
     // Reserving may evict a forest, and packing may grow the memory, so it is done on both sides.
     reserve(bytes);
-    if (!cached?.pointer) cached = finishWork(engine, cachedForest(engine, forest));
+    if (cached.pointer === 0) cached = finishWork(engine, cachedForest(engine, forest));
     cached.wasUsed = true;
     const pointer = reserve(bytes);
     floats.set(values, width);

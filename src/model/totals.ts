@@ -64,7 +64,7 @@ export function addVotes(
   return runBatch({
     job: voteJob,
     milliseconds,
-    workspaceBytes: engine.exports.predictionScratchBytes(featureCount, longest),
+    workspaceBytes: engine.exports.predictionScratchBytes(vote.packed, longest),
     next(threads) {
       const rows = nextRange(threads);
       return rows && { ...vote, rows, totals: vote.totals + (rows.start - vote.rows.start) * totalsPerRow(schema) * 8 };
