@@ -1,6 +1,6 @@
 // Class statistics. Only the classes present in a node get slots, so deep nodes are cheap however many there are.
 
-import { firstFloat, firstLanes,  larger, secondFloat, spreadSum } from '../core/lanes';
+import { firstFloat, firstLanes, larger, secondFloat, spreadSum } from '../core/lanes';
 import { Span } from '../core/span';
 import { Criterion } from './criterion';
 import { storeMoments } from './moments';

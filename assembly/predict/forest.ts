@@ -9,11 +9,17 @@ import { ClassShare } from './pack';
 import { describeRows, LOWEST_KEY, PackedNode, RowLayout, TESTS_LIST, writeCells } from './route';
 import { placeWalker, WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
+const BYTES_WARMED_PER_ROW: usize = 512;
 
+@unmanaged
+class PackedTree {
+  root: PackedNode;
+  bytes: usize;
+}
 
 @unmanaged
 export class Forest extends RowLayout {
-  roots: Span<PackedNode>;
+  trees: Records<PackedTree>;
   treeCount: i32;
   /** 0 for regression. */
   classCount: i32;
@@ -41,14 +47,14 @@ class Batch {
   cells: usize;
   /** That of the forest if a number is missing, and otherwise 0. */
   secondRun: u32;
+  touched: i32;
 }
-
 
 export const FOREST_BYTES = 32 + COMPRESSION_BYTES;
 
 export function describeForest(
   forest: Forest,
-  roots: Span<PackedNode>,
+  trees: Records<PackedTree>,
   treeCount: i32,
   featureCount: i32,
   classCount: i32,
@@ -56,7 +62,7 @@ export function describeForest(
 ): void {
   describeRows(forest, featureCount, categoryCounts);
   fillCompressions(changetype<Span<u32>>(forest.shuffles));
-  forest.roots = roots;
+  forest.trees = trees;
   forest.treeCount = treeCount;
   forest.classCount = classCount;
 }
@@ -119,6 +125,15 @@ function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>
   }
 }
 
+/** Reading a tree from end to end brings it into the cache far sooner than the walkers' scattered reads would. */
+function warmUp(batch: Batch, root: PackedNode, bytes: usize): void {
+  let bits = 0;
+  const start = changetype<usize>(root);
+  for (let address = start; address < start + bytes; address += 64) bits |= load<i32>(address);
+  // The result is stored only so that the reads are kept.
+  batch.touched = bits;
+}
+
 /** One tree at a time over all the rows, so that the tree stays in the cache. */
 function voteRows(
   forest: Forest,
@@ -130,12 +145,14 @@ function voteRows(
 ): void {
   const rowBytes = forest.rowBytes(batch.secondRun !== 0);
   const walk = batch.walk;
- const rows = batch.rows;
- const rowCells = batch.rowCells;
- const firstCells = batch.cells;
+  const rows = batch.rows;
+  const rowCells = batch.rowCells;
+  const firstCells = batch.cells;
   let count = 0;
   for (let tree = 0; tree < forest.treeCount; tree++) {
-    const root = forest.roots[tree];
+    const root = forest.trees[tree].root;
+    const bytes = forest.trees[tree].bytes;
+    if (bytes / BYTES_WARMED_PER_ROW < (rowCount as usize)) warmUp(batch, root, bytes);
     for (let row = 0; row < rowCount; row++) {
       const cells = firstCells + (row as usize) * rowBytes;
       placeWalker(walk, count, root, cells, count);

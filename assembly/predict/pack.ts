@@ -1,6 +1,5 @@
 // Builds the form of a tree that prediction walks: 16-byte nodes, followed by the lists that some of them point to.
 
-
 import { Records, Span } from '../core/span';
 import { TreeArrays } from '../tree/arrays';
 import { keyOfNumber, ListTest, MOST_MASKED_CATEGORIES, PackedNode, RowLayout, TESTS_LIST } from './route';

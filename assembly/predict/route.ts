@@ -122,18 +122,30 @@ function goRight<WithMasks>(firstCell: usize, secondCell: usize, tests: v128): v
   return i64x2.gt_s(firstLanes(first, second), v128.and(tests, secondLanes(first, second)));
 }
 
-/** Steps from the four nodes that `nodes` points at. `offsetMask` clears the flag, and the second run if there is none. */
-export function stepFour<WithMasks>(nodes: usize, rows: v128, offsetMask: v128): v128 {
+export const PROBE_BYTES: usize = 64;
+
+/**
+ * The first half of a step from the four nodes that `nodes` points at: notes their tests, children and cells in `probe`.
+ * `offsetMask` clears the flag, and the second run if there is none.
+ */
+export function readFourNodes(nodes: usize, rows: v128, offsetMask: v128, probe: usize): void {
   const first = v128.load(load<usize>(nodes));
   const second = v128.load(load<usize>(nodes, 4));
   const third = v128.load(load<usize>(nodes, 8));
   const fourth = v128.load(load<usize>(nodes, 12));
   const front = v128.shuffle<u32>(first, second, 2, 6, 3, 7);
   const back = v128.shuffle<u32>(third, fourth, 2, 6, 3, 7);
-  const cells = i32x4.add(rows, v128.and(secondLanes(front, back), offsetMask));
-  const frontRight = goRight<WithMasks>(i32x4.extract_lane(cells, 0), i32x4.extract_lane(cells, 1), firstLanes(first, second));
-  const backRight = goRight<WithMasks>(i32x4.extract_lane(cells, 2), i32x4.extract_lane(cells, 3), firstLanes(third, fourth));
-  return i32x4.sub(firstLanes(front, back), i32x4.shl(i16x8.narrow_i32x4_s(frontRight, backRight), 4));
+  v128.store(probe, i32x4.add(rows, v128.and(secondLanes(front, back), offsetMask)));
+  v128.store(probe, firstLanes(first, second), 16);
+  v128.store(probe, firstLanes(third, fourth), 32);
+  v128.store(probe, firstLanes(front, back), 48);
+}
+
+/** The second half: gives the four children. */
+export function chooseFourChildren<WithMasks>(probe: usize): v128 {
+  const front = goRight<WithMasks>(load<usize>(probe), load<usize>(probe, 4), v128.load(probe, 16));
+  const back = goRight<WithMasks>(load<usize>(probe, 8), load<usize>(probe, 12), v128.load(probe, 32));
+  return i32x4.sub(v128.load(probe, 48), i32x4.shl(i16x8.narrow_i32x4_s(front, back), 4));
 }
 
 export function stepThroughList(node: PackedNode, row: usize): PackedNode {

@@ -5,7 +5,7 @@
 import { storeChosen } from '../core/compress';
 import { Off, On } from '../core/flag';
 import { Span } from '../core/span';
-import { PackedNode, stepFour, stepThroughList, TESTS_LIST } from './route';
+import { chooseFourChildren, PackedNode, PROBE_BYTES, readFourNodes, stepThroughList, TESTS_LIST } from './route';
 
 export const WALKERS = 256;
 /** Each list of the walk is this far from the last, so that one pointer reaches them all. */
@@ -13,7 +13,8 @@ const LIST_BYTES: usize = WALKERS * 4 + 64;
 const ROWS = LIST_BYTES;
 const NUMBERS = LIST_BYTES * 2;
 const STOPPED = LIST_BYTES * 3;
-export const WALK_BYTES = LIST_BYTES * 5;
+const PROBES = LIST_BYTES * 5;
+export const WALK_BYTES = PROBES + (WALKERS / 4) * PROBE_BYTES;
 
 const FIRST_STEPS = 7;
 const LATER_STEPS = 2;
@@ -32,23 +33,31 @@ function pad(walk: usize, end: usize): void {
   v128.store(end, v128.load32_splat(walk, ROWS), ROWS);
 }
 
+/** A loop for each half of a step keeps the chains of dependent loads short, so more of them are in flight. */
+function readNodes(walk: usize, end: usize, offsetMask: v128): void {
+  for (let walker = walk, probe = walk + PROBES; walker < end; walker += 16, probe += PROBE_BYTES) {
+    inline.always(readFourNodes(walker, v128.load(walker, ROWS), offsetMask, probe));
+  }
+}
+
 function stepAll<WithMasks>(walk: usize, end: usize, offsetMask: v128): void {
-  let walker = walk;
-  do {
-    const rows = v128.load(walker, ROWS);
-    v128.store(walker, inline.always(stepFour<WithMasks>(walker, rows, offsetMask)));
-    walker += 16;
-  } while (walker < end);
+  readNodes(walk, end, offsetMask);
+  for (let walker = walk, probe = walk + PROBES; walker < end; walker += 16, probe += PROBE_BYTES) {
+    v128.store(walker, inline.always(chooseFourChildren<WithMasks>(probe)));
+  }
 }
 
 /** Moves the walkers that stay where they were to the list at `stopped`, and returns the end of the others. */
 function stepAndDrop<WithMasks>(walk: usize, end: usize, offsetMask: v128, stopped: usize, shuffles: usize): usize {
+  readNodes(walk, end, offsetMask);
+  let probe = walk + PROBES;
   let kept = walk;
   let walker = walk;
   do {
     const rows = v128.load(walker, ROWS);
     const numbers = v128.load(walker, NUMBERS);
-    const nodes = inline.always(stepFour<WithMasks>(walker, rows, offsetMask));
+    const nodes = inline.always(chooseFourChildren<WithMasks>(probe));
+    probe += PROBE_BYTES;
     const stays = i32x4.bitmask(i32x4.eq(nodes, v128.load(walker)));
     const moves = ~stays & ((1 << min<u32>((end - walker) >> 2, 4)) - 1);
     storeChosen(stopped + LIST_BYTES, numbers, moves ^ 15, shuffles);
@@ -89,7 +98,8 @@ export function walkToLeaves(
       const node = changetype<PackedNode>(load<usize>(walker, STOPPED));
       const number = load<i32>(walker, STOPPED + LIST_BYTES);
       leaves[number] = node;
-      if (node.cell === TESTS_LIST) placeWalker(walk, count++, stepThroughList(node, rows[number]), rows[number], number);
+      if (node.cell === TESTS_LIST)
+        placeWalker(walk, count++, stepThroughList(node, rows[number]), rows[number], number);
     }
   }
 }

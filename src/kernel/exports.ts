@@ -31,7 +31,7 @@ export interface InferenceExports {
   packTree(tree: Pointer, forest: Pointer, votesHard: Flag, nodes: Pointer): void;
   describeForest(
     forest: Pointer,
-    roots: Pointer,
+    trees: Pointer,
     treeCount: number,
     featureCount: number,
     classCount: number,

@@ -41,8 +41,8 @@ export function* packForest(engine: Engine, region: Region, { schema, settings, 
   const categoryCounts = region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
   const roots = trees.map((tree) => region.allocate(packedBytes(tree)));
   const forest = region.allocate(engine.exports.FOREST_BYTES.value);
-  const rootTable = region.copyIn(Uint32Array.from(roots));
-  engine.exports.describeForest(forest, rootTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
+  const treeTable = region.copyIn(Uint32Array.from(trees.flatMap((tree, index) => [roots[index], packedBytes(tree)])));
+  engine.exports.describeForest(forest, treeTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
   const votesHard = settings.voting === 'hard';
