@@ -1,5 +1,6 @@
 // All kernels.
 
+export { reorderCells, reorderColumn } from './columns/copy';
 export { orderRowsByValue, rankColumn, rankScratchBytes } from './columns/rank';
 export { markRowsInBag, planDraws } from './grow/bootstrap';
 export { emitTree } from './grow/emit';

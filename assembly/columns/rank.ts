@@ -1,11 +1,12 @@
 // Replaces a column's values by their ranks, once, so that growing trees never sorts or compares a float.
-// Small whole numbers are ranked through a table of the values seen. Anything else is radix sorted.
+// Whole numbers and short decimals of a small range are ranked through a table of the values seen. Anything else is radix sorted.
 
 import { keyOf, orderedKey, positionOf, SORT_COUNTER_BYTES, sortTaggedKeys, tagKey } from '../core/sort';
 import { Records, Span } from '../core/span';
 import { Column, MISSING_CODE } from './column';
 
 const WIDEST_WHOLE_RANGE = 65535;
+const FINEST_SCALE: f64 = 1000;
 
 export function rankScratchBytes(rowCount: i32): f64 {
   return (rowCount as f64) * 16 + SORT_COUNTER_BYTES + 4 * (WIDEST_WHOLE_RANGE + 1);
@@ -54,6 +55,7 @@ function sortKnownRows<Value>(values: Span<Value>, rowCount: i32, scratch: Span<
 export function orderRowsByValue(values: Span<f64>, rowCount: i32, order: Span<i32>, scratch: Span<u64>): void {
   sortKnownRows<f64>(values, rowCount, scratch);
   for (let index = 0; index < rowCount; index++) order[index] = positionOf(scratch[index]);
+  order.setVector(rowCount, i32x4.splat(0));
 }
 
 function narrowCodes<Code>(wide: Span<u32>, rowCount: i32, column: Column, codes: usize): void {
@@ -90,24 +92,33 @@ function rankBySorting<Value>(column: Column, rowCount: i32, codes: usize, scrat
 }
 
 /**
- * Returns false, having changed nothing, unless the values are whole and span a small range. With `keepGaps`, the
- * numbers in that range that do not occur get codes too.
+ * Returns false, having changed nothing, unless the values times `scale` are whole and span a small range. With
+ * `keepGaps`, the steps of that range that do not occur get codes too.
  */
-function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, keepGaps: bool): bool {
+function rankSteps<Value>(
+  column: Column,
+  rowCount: i32,
+  scale: f64,
+  codes: usize,
+  scratch: usize,
+  keepGaps: bool,
+): bool {
   const values = changetype<Span<Value>>(column.cells);
   const wide = changetype<Span<i32>>(scratch);
   let lowest = i32.MAX_VALUE;
   let highest = i32.MIN_VALUE;
   for (let row = 0; row < rowCount; row++) {
-    const value = values[row] as f64;
+    const value = values[row];
     // Adding 1.5 * 2^52 leaves a whole number in the low bits, without the range checks of a conversion.
-    const whole = reinterpret<i64>(value + 6755399441055744.0) as i32;
-    if ((whole as f64) !== value) return false;
+    const whole = reinterpret<i64>((value as f64) * scale + 6755399441055744.0) as i32;
+    if ((((whole as f64) / scale) as Value) !== value) return false;
     wide[row] = whole;
     lowest = min(lowest, whole);
     highest = max(highest, whole);
   }
   if ((highest as i64) - lowest >= min(WIDEST_WHOLE_RANGE, keepGaps ? rowCount : rowCount * 4)) return false;
+  // Further out, neighbouring steps could round to one float32.
+  if (sizeof<Value>() === 4 && (lowest < -(1 << 22) || highest > 1 << 22)) return false;
   column.isEvenlySpaced = i32(keepGaps);
   const codeOf = wide.from(rowCount);
   memory.fill(codeOf.address, 0, (highest - lowest + 1) << 2);
@@ -116,7 +127,7 @@ function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, sc
   for (let offset = 0; offset <= highest - lowest; offset++) {
     if (codeOf[offset] === 0 && !keepGaps) continue;
     codeOf[offset] = ++distinct;
-    values[distinct] = (lowest + offset) as Value;
+    values[distinct] = (((lowest + offset) as f64) / scale) as Value;
   }
   for (let row = 0; row < rowCount; row++) wide[row] = codeOf[wide[row] - lowest];
   adoptCodes<Value>(column, changetype<Span<u32>>(wide), rowCount, distinct, codes);
@@ -124,8 +135,10 @@ function rankWholeNumbers<Value>(column: Column, rowCount: i32, codes: usize, sc
 }
 
 function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, onlyToShrink: bool): void {
-  if (rankWholeNumbers<Value>(column, rowCount, codes, scratch, onlyToShrink) || onlyToShrink) return;
-  rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch));
+  for (let scale: f64 = 1; scale <= FINEST_SCALE; scale *= 10) {
+    if (rankSteps<Value>(column, rowCount, scale, codes, scratch, onlyToShrink)) return;
+  }
+  if (!onlyToShrink) rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch));
 }
 
 /**

@@ -58,16 +58,15 @@ export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Spa
   if (drawCount > 0) memory.fill(counts.address, 0, (rowCount as usize) << 2);
   for (let draw = 0; draw < drawCount; draw++) counts[inline.always(drawRow(plan, seed, draw))] += 1;
   let listed = 0;
-  for (let index = 0; index < rowCount; index++) {
-    const row = plan.rowOrder.address === 0 ? index : plan.rowOrder[index];
+  for (let row = 0; row < rowCount; row++) {
     let weight: f64 = 1;
     if (drawCount > 0) weight = counts[row] as i32;
     else if (plan.weights.address !== 0) weight = plan.weights[row];
     const sample = samples[row];
-    rows[listed] = row;
     sample.weight = weight;
     if (plan.classCount > 0) sample.label = plan.targets[row] as i32;
     else sample.target = plan.targets[row];
+    rows[listed] = row;
     listed += i32(weight > 0);
   }
   return listed;

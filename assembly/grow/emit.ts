@@ -8,7 +8,7 @@ import { List, TreeArrays } from '../tree/arrays';
 import { Grower, HANDED_OVER, LEAF, Node } from './grower';
 
 export function emittedBytes(leaves: f64, leafWeights: f64, categories: f64): f64 {
-  return 4096 + leaves * 84 + leafWeights * 12 + categories * 4;
+  return 4096 + leaves * 92 + leafWeights * 12 + categories * 4;
 }
 
 function reserve<Element>(list: List<Element>, carver: Carver, length: i32): void {
@@ -43,24 +43,16 @@ function thresholdOf(grower: Grower, node: Node): f64 {
   return middle >= low && middle < high ? middle : low;
 }
 
-/** A loop that does nothing else lets its cache misses overlap. */
-function resolveThresholds(grower: Grower, tree: TreeArrays, splits: Span<i32>): void {
-  for (let index = 0; index < tree.thresholds.length; index++) {
-    tree.thresholds.items[index] = thresholdOf(grower, grower.nodes[splits[index]]);
-  }
-}
-
 function emitSplit(grower: Grower, node: Node, tree: TreeArrays): void {
-  tree.childCounts.push(2);
   tree.features.push(node.feature);
   tree.missingChildren.push(node.missingChild);
-  if (node.runLength > 0) tree.categoryCounts.push(node.runLength);
+  if (node.runLength === 0) tree.thresholds.push(thresholdOf(grower, node));
+  else tree.categoryCounts.push(node.runLength);
   for (let index = 0; index < node.runLength; index++) tree.categories.push(grower.categories[node.runStart + index]);
 }
 
 function emitLeaf(grower: Grower, node: Node, tree: TreeArrays): void {
   const hasClasses = grower.plan.classCount > 0;
-  tree.childCounts.push(0);
   tree.samples.push(node.link);
   if (hasClasses) tree.classCounts.push(node.runLength);
   for (let index = node.runStart; index < node.runStart + node.runLength; index++) {
@@ -69,35 +61,52 @@ function emitLeaf(grower: Grower, node: Node, tree: TreeArrays): void {
   }
 }
 
+function emitValue(node: Node, tree: TreeArrays): void {
+  tree.values.push(node.value);
+  tree.impurities.push(node.impurity);
+}
+
+/** Sorts the nodes into splits and leaves without a branch, and returns the number of splits. */
+function traverse(grower: Grower, tree: TreeArrays, queue: Span<Node>, splits: Span<Node>, leaves: Span<Node>): i32 {
+  const nodes = grower.nodes;
+  const childCounts = tree.childCounts.items;
+  let splitCount = 0;
+  queue[0] = nodes[0];
+  for (let head = 0, leafCount = 0, count = grower.nodeCount; head < count; head++) {
+    const node = queue[head];
+    const isSplit = i32(node.feature >= 0);
+    childCounts[head] = isSplit * 2 + i32(node.feature === HANDED_OVER);
+    queue[splitCount * 2 + 1] = nodes[node.link];
+    queue[splitCount * 2 + 2] = nodes[node.link + 1];
+    splits[splitCount] = node;
+    leaves[leafCount] = node;
+    splitCount += isSplit;
+    leafCount += isSplit ^ 1;
+  }
+  tree.childCounts.length = grower.nodeCount;
+  return splitCount;
+}
+
 /** Spoils the rest of the workspace. */
 export function emitTree(grower: Grower): TreeArrays {
   const carver = changetype<Carver>(grower.output);
   carver.end = (grower.output as f64) + 64;
   const tree = changetype<TreeArrays>(carver.bytes(128));
   reserveLists(grower, tree, carver);
-  const queue = carver.span<i32>(grower.nodeCount);
-  queue[0] = 0;
-  for (let head = 0, tail = 1; head < tail; head++) {
-    const node = grower.nodes[queue[head]];
-    if (node.feature === HANDED_OVER) {
-      tree.childCounts.push(1);
-      tree.grafts.push(node.link);
-      continue;
-    }
-    if (node.feature === LEAF) emitLeaf(grower, node, tree);
-    else {
-      emitSplit(grower, node, tree);
-      // The part of the queue that has been read keeps the numeric splits.
-      queue[tree.thresholds.length] = queue[head];
-      tree.thresholds.length += i32(node.runLength === 0);
-      queue[tail++] = node.link;
-      queue[tail++] = node.link + 1;
-    }
-    if (grower.plan.criterion === Criterion.AbsoluteError || (node.feature === LEAF && grower.plan.classCount === 0)) {
-      tree.values.push(node.value);
-      tree.impurities.push(node.impurity);
-    }
+  const queue = carver.span<Node>(grower.nodeCount);
+  const splits = carver.span<Node>(grower.nodeCount >> 1);
+  const leaves = carver.span<Node>(grower.nodeCount >> 1);
+  const splitCount = traverse(grower, tree, queue, splits, leaves);
+  const keepsMedians = grower.plan.criterion === Criterion.AbsoluteError;
+  for (let index = 0; index < splitCount; index++) emitSplit(grower, splits[index], tree);
+  for (let index = 0; index <= splitCount; index++) {
+    const node = leaves[index];
+    if (node.feature === HANDED_OVER) tree.grafts.push(node.link);
+    else emitLeaf(grower, node, tree);
+    if (node.feature === LEAF && grower.plan.classCount === 0 && !keepsMedians) emitValue(node, tree);
   }
-  resolveThresholds(grower, tree, queue);
+  for (let index = 0; keepsMedians && index < grower.nodeCount; index++) {
+    if (queue[index].feature !== HANDED_OVER) emitValue(queue[index], tree);
+  }
   return tree;
 }

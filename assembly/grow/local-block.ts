@@ -1,13 +1,13 @@
 // Going local. A node's rows are scattered over the columns, so deep in a tree every cell is a cache miss. Once a node
 // has a small share of its block's rows, its cells are copied side by side and the whole subtree reads the copy.
 
-import { Column } from '../columns/column';
-import { copyRecord, Records, Span } from '../core/span';
+import { copyCells, copyColumn } from '../columns/copy';
+import { Records } from '../core/span';
 import { Sample } from '../impurity/statistics';
 import { Bud, Grower } from './grower';
 
-export const DEEPEST_BLOCK = 4;
-const SHRINK_FACTOR = 12;
+export const DEEPEST_BLOCK = 6;
+const SHRINK_FACTOR = 4;
 /** A block this small stays in the second-level cache as it is. */
 const CACHED_BYTES: f64 = 1048576;
 const FEWEST_ROWS = 32;
@@ -15,22 +15,7 @@ const FEWEST_ROWS = 32;
 export function blockCellBytes(grower: Grower): f64 {
   const plan = grower.plan;
   const cells = ((plan.rowCount as f64) * grower.bytesPerRow) / (SHRINK_FACTOR - 1);
-  return cells + ((DEEPEST_BLOCK * 16 * plan.featureCount) as f64);
-}
-
-function copyCells<Cell>(source: usize, rows: Span<i32>, count: i32, target: usize): void {
-  for (let index = 0; index < count; index++) {
-    changetype<Span<Cell>>(target)[index] = changetype<Span<Cell>>(source)[rows[index]];
-  }
-}
-
-function copyColumn(source: Column, rows: Span<i32>, count: i32, copy: Column, cells: usize): void {
-  copyRecord<Column>(copy, source);
-  copy.cells = cells;
-  if (source.cellBytes === 1) copyCells<u8>(source.cells, rows, count, cells);
-  else if (source.cellBytes === 2) copyCells<u16>(source.cells, rows, count, cells);
-  else if (source.cellBytes === 4) copyCells<u32>(source.cells, rows, count, cells);
-  else copyCells<u64>(source.cells, rows, count, cells);
+  return cells + ((DEEPEST_BLOCK * 48 * plan.featureCount) as f64);
 }
 
 export function isWorthCopying(grower: Grower, bud: Bud): bool {
@@ -54,9 +39,10 @@ export function goLocal(grower: Grower, bud: Bud): void {
   for (let place = grower.constantCount; place < grower.plan.featuresPerTree; place++) {
     const feature = grower.drawOrder[place];
     copyColumn(source.columns[feature], rows, bud.count, block.columns[feature], cells);
-    cells += (bud.count * source.columns[feature].cellBytes + 15) & ~15;
+    cells += ((bud.count + 3) * source.columns[feature].cellBytes + 15) & ~15;
   }
   for (let index = 0; index < bud.count; index++) rows[index] = index;
+  rows.setVector(bud.count, i32x4.splat(0));
   block.rowCount = bud.count;
   block.end = cells;
   bud.block += 1;

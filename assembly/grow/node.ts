@@ -1,15 +1,13 @@
 // The steps of one node: summarise its rows, and then either split it or make it a leaf.
 
-import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
-
 import { countClasses, prepareClasses } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { findMedian, prepareMedian } from '../impurity/median';
 import { findMean, prepareMoments, regressionImpurity } from '../impurity/moments';
-import { NO_CLASS, padPayloads } from '../impurity/statistics';
+import { padPayloads } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
 import { settleWaiting } from '../split/refine';
-import { NO_FEATURE, Search } from '../split/search';
+import { NO_FEATURE } from '../split/search';
 import { proposeDrawnFeatures, proposeFeatures, restartDrawOrder } from './feature-draw';
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
@@ -22,14 +20,14 @@ export function summarizeNode(grower: Grower, bud: Bud): bool {
   statistics.count = bud.count;
   statistics.rows = grower.rows.from(bud.start);
   statistics.samples = grower.blocks[bud.block].samples;
-  return classCount > 0 ? countClasses(statistics, classCount, bud.firstClass, bud.secondClass) : findMean(statistics);
+  return classCount > 0 ? countClasses(statistics, bud.firstClass, bud.secondClass) : findMean(statistics);
 }
 
 function recordRegression(grower: Grower, bud: Bud): void {
   const statistics = grower.search.statistics;
   const node = grower.nodes[bud.node];
   node.value = statistics.center;
-  node.impurity = bud.count === 1 ? 0 : regressionImpurity(statistics, grower.plan.criterion);
+  node.impurity = regressionImpurity(statistics, grower.plan.criterion);
 }
 
 /** Every node stores its median, found before a split disturbs the order of its rows. */
@@ -43,8 +41,7 @@ function recordMedian(grower: Grower, bud: Bud): void {
 
 /** Follows `summarizeNode`. */
 export function makeLeaf(grower: Grower, bud: Bud): void {
-  const search = grower.search;
-  const statistics = search.statistics;
+  const statistics = grower.search.statistics;
   const node = grower.nodes[bud.node];
   node.feature = LEAF;
   node.link = bud.count;
@@ -57,12 +54,24 @@ export function makeLeaf(grower: Grower, bud: Bud): void {
   }
   const classCount = statistics.classCount;
   node.runLength = classCount;
-  for (let index = 0; index < classCount; index++) search.words[index] = tagKey(statistics.classes[index], index);
-  if (classCount > 1) sortTaggedKeys(search.words, classCount, search.spareWords, search.sortCounters);
   for (let index = 0; index < classCount; index++) {
-    grower.leafClasses[grower.leafWeightCount] = keyOf(search.words[index]);
-    grower.leafWeights[grower.leafWeightCount++] = statistics.classWeights[positionOf(search.words[index])];
+    grower.leafClasses[grower.leafWeightCount] = statistics.classes[index];
+    grower.leafWeights[grower.leafWeightCount++] = statistics.classWeights[index];
   }
+}
+
+/** Most leaves of a full tree have one row, and need no statistics. */
+export function makeLeafOfOneRow(grower: Grower, bud: Bud, nodeIndex: i32, place: i32): void {
+  const sample = grower.blocks[bud.block].samples[grower.rows[place]];
+  const node = grower.nodes[nodeIndex];
+  node.feature = LEAF;
+  node.link = 1;
+  node.runStart = grower.leafWeightCount;
+  node.runLength = 1;
+  node.value = sample.target;
+  node.impurity = 0;
+  grower.leafClasses[grower.leafWeightCount] = sample.label;
+  grower.leafWeights[grower.leafWeightCount++] = sample.weight;
 }
 
 function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
@@ -83,8 +92,9 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   search.floor = NO_GAIN;
 }
 
-function trueGain(search: Search): f64 {
-  return search.bestGain + search.discount;
+function trueGain(grower: Grower): f64 {
+  const search = grower.search;
+  return search.bestGain + (grower.plan.columns[search.feature].categoryCount > 0 ? search.discount : 0);
 }
 
 /**
@@ -107,10 +117,10 @@ function searchAndApply(grower: Grower, bud: Bud): bool {
   proposeFeatures(grower, grower.blocks[bud.block].columns);
   settleWaiting(search);
   if (search.feature === NO_FEATURE) return false;
-  bud.gain = trueGain(search) * statistics.gainUnit;
+  bud.gain = trueGain(grower) * statistics.gainUnit;
   const reachable = bud.gain + statistics.tolerance * statistics.gainUnit;
   if (plan.minimumDecrease > 0 && reachable < plan.minimumDecrease * bud.rootWeight) return false;
-  if (plan.criterion === Criterion.Error && !plan.cutsAtRandom && trueGain(search) <= statistics.tolerance) {
+  if (plan.criterion === Criterion.Error && !plan.cutsAtRandom && trueGain(grower) <= statistics.tolerance) {
     breakErrorTie(grower, bud);
   }
   applySplit(grower, bud);
@@ -129,11 +139,12 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
   if (isSplit) {
     if (bud.constantCount < 0) restartDrawOrder(grower);
     grower.constantCount = max(bud.constantCount, 0);
-    if (mayGoLocal && isWorthCopying(grower, bud)) goLocal(grower, bud);
+
     // Gathers read whole vectors of rows, so the next node's first rows make way for copies of one of ours.
     const rows = statistics.rows;
     const displaced = rows.vector(bud.count);
     rows.setVector(bud.count, i32x4.splat(rows[0]));
+    if (mayGoLocal && isWorthCopying(grower, bud)) goLocal(grower, bud);
     isSplit = searchAndApply(grower, bud);
     rows.setVector(bud.count, displaced);
   }
@@ -142,7 +153,7 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
     return false;
   }
   bud.constantCount = grower.constantCount;
-  if (statistics.classCount === 2 && bud.firstClass === NO_CLASS) {
+  if (statistics.classCount === 2 && plan.criterion === Criterion.Gini) {
     bud.firstClass = statistics.classes[0];
     bud.secondClass = statistics.classes[1];
   }

@@ -6,7 +6,7 @@ import { placeMissing } from '../columns/missing';
 import { storeChosen } from '../core/compress';
 import { highestWord, lowestWord } from '../core/lanes';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
-import { codeSides } from '../split/random-cut';
+import { codeSides, interpolate } from '../split/random-cut';
 import { Bud, Grower, Node } from './grower';
 
 const NO_SIDE = -1;
@@ -80,7 +80,7 @@ function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column
   gatherCodes(column, search.statistics.rows, bud.count, codes);
   dealRows(grower, bud, codes, search.cut);
   setMissingChild(node, bud, NO_SIDE);
-  node.threshold = column.valueAt(1) + ((search.cut - 1) as f64) + search.threshold;
+  node.threshold = interpolate(column.valueAt(search.cut), column.valueAt(search.cut + 1), search.threshold);
 }
 
 function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {

@@ -10,6 +10,7 @@ export class Plan {
   minimumWeightShare: f64;
   minimumDecrease: f64;
 
+  /** For classes and medians, the rows have been put in order of target. */
   columns: Records<Column>;
   featureCount: i32;
   rowCount: i32;
@@ -18,8 +19,6 @@ export class Plan {
   targets: Span<f64>;
   /** 0 when all rows weigh the same. */
   weights: Span<f64>;
-  /** The order in which the root lists its rows, or 0 for ascending. */
-  rowOrder: Span<i32>;
 
   /** 0 without a bootstrap. */
   drawCount: i32;
@@ -57,7 +56,6 @@ export function planData(
   classCount: i32,
   targets: Span<f64>,
   weights: Span<f64>,
-  rowOrder: Span<i32>,
 ): void {
   plan.columns = columns;
   plan.featureCount = featureCount;
@@ -65,7 +63,6 @@ export function planData(
   plan.classCount = classCount;
   plan.targets = targets;
   plan.weights = weights;
-  plan.rowOrder = rowOrder;
 }
 
 export function planSplits(

@@ -6,7 +6,7 @@ import { NO_CLASS } from '../impurity/statistics';
 import { listRootRows } from './bootstrap';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
-import { growNode, makeLeaf, summarizeNode } from './node';
+import { growNode, makeLeaf, makeLeafOfOneRow, summarizeNode } from './node';
 
 /** Handing over a sliver and the rest would gain nothing, and copy the rest. */
 const SMALLEST_SHARE = 16;
@@ -49,6 +49,14 @@ function growDepthFirst(grower: Grower, sharedRows: i32): void {
     }
     const firstChild = addChildNodes(grower, bud);
     const smallerSide = i32(bud.leftCount * 2 > bud.count);
+    if (min(bud.leftCount, bud.count - bud.leftCount) === 1) {
+      makeLeafOfOneRow(grower, bud, firstChild + smallerSide, bud.start + (bud.leftCount & -smallerSide));
+      if (bud.count === 2) {
+        makeLeafOfOneRow(grower, bud, firstChild + 1, bud.start + 1);
+        top--;
+      } else descend(bud, firstChild, smallerSide ^ 1);
+      continue;
+    }
     const smaller = grower.buds[top + 1];
     copyRecord<Bud>(smaller, bud);
     descend(smaller, firstChild, smallerSide);
@@ -143,8 +151,7 @@ export function plantRoot(grower: Grower, seed: u64): void {
   root.depth = 0;
   root.constantCount = -1;
   root.block = 0;
-  root.firstClass = grower.plan.classCount === 2 ? 0 : NO_CLASS;
-  root.secondClass = 1;
+  root.firstClass = NO_CLASS;
   if (grower.plan.balancesEachDraw) balanceClasses(grower, root);
 }
 

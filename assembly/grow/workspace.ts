@@ -8,7 +8,7 @@ import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
-import { STRIPES } from '../impurity/classes';
+
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Sample, Statistics } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
@@ -52,10 +52,10 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.classes = buffers.span<i32>(classCount);
   statistics.classWeights = buffers.span<f64>(classCount);
   statistics.classShares = buffers.span<f64>(classCount);
-  statistics.weightOfLabel = buffers.span<f64>(classCount * STRIPES);
+  statistics.classEnds = buffers.span<i32>(classCount);
   statistics.slots = buffers.span<u32>(plan.rowCount);
   statistics.payloads = buffers.span<v128>(plan.rowCount);
-  statistics.slotOfLabel = buffers.span<u32>(classCount);
+
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
   statistics.minimumLeafRows = plan.minimumLeafRows;
@@ -83,6 +83,7 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   const subsetLength = plan.cutsAtRandom ? 0 : rowCount + DEEPEST_REFINEMENT * 4;
   search.subsetCodes = buffers.span<u32>(subsetLength);
   search.subsetPositions = buffers.span<i32>(subsetLength);
+  search.runningSums = buffers.span<v128>(plan.cutsAtRandom && plan.classCount > 0 ? rowCount : 0);
   search.values = newRecord<Values>(records);
   search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
 
@@ -98,7 +99,7 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   search.projection = buffers.span<f64>(plan.classCount);
 
   const sweepLength = plan.criterion === Criterion.AbsoluteError ? rowCount : 0;
-  const sortLength = max(sweepLength, max(categories, plan.classCount) as f64);
+  const sortLength = max(sweepLength, categories as f64);
   search.words = buffers.span<u64>(sortLength);
   search.spareWords = buffers.span<u64>(sortLength);
   search.sortCounters = buffers.span<i32>(SORT_COUNTER_BYTES / 4);
@@ -179,7 +180,7 @@ export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): 
   layOutWorkspace(plan, workspace);
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
-  memory.fill(grower.search.statistics.weightOfLabel.address, 0, plan.classCount * STRIPES * 8);
+
   fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
   memory.fill(grower.search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
   return grower;

@@ -1,10 +1,11 @@
-// Class statistics. Only the classes present in a node get slots, so deep nodes are cheap however many there are.
+// Class statistics. The root's rows are in order of class and partitions are stable, so each class of a node is one run
+// of rows. Only the classes that are present get slots, so deep nodes are cheap however many there are.
 
 import { firstFloat, firstLanes, larger, secondFloat, spreadSum } from '../core/lanes';
 import { Span } from '../core/span';
 import { Criterion } from './criterion';
 import { storeMoments } from './moments';
-import { fetchSample, MOMENT_BYTES, NO_CLASS, Sample, Scan, Statistics, setCost, setWeight } from './statistics';
+import { fetchSample, MOMENT_BYTES, NO_CLASS, Scan, Statistics, setCost, setWeight } from './statistics';
 
 export const ENTROPY_TERM_COUNT = 4096;
 
@@ -20,53 +21,39 @@ export function entropyTerm(terms: Span<f64>, weight: f64): f64 {
   return weight > 0 ? weight * Math.log(weight) : 0;
 }
 
-/** From this many rows, neighbours add to different copies of the sums, so that they need not wait for each other. */
-const STRIPED_ROWS_PER_CLASS = 8;
-export const STRIPES = 4;
+const LANE_MASKS = memory.data<i64>([-1, 0, 0, -1], 16);
 
-function countManyRows(statistics: Statistics, labelCount: i32): i32 {
-  const weights = statistics.weightOfLabel;
-  const samples = changetype<usize>(statistics.samples);
-  const rows = statistics.rows;
-  const payloads = statistics.payloads;
-  for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = fetchSample(samples, rows.addressOf(index), payloads.addressOf(index));
-    weights[i32x4.extract_lane(sample, 2) * STRIPES + (index & (STRIPES - 1))] += firstFloat(sample);
+function sumOfRun(payloads: Span<v128>, start: i32, end: i32): f64 {
+  let sums = v128.and(payloads[start], i32x4.splat(-((end - start) & 1)));
+  for (let index = start + ((end - start) & 1); index < end; index += 2) {
+    sums = f64x2.add(sums, f64x2.add(payloads[index], payloads[index + 1]));
   }
-  let present = 0;
-  for (let label = 0; label < labelCount; label++) {
-    const weight = firstFloat(
-      spreadSum(f64x2.add(weights.vector(label * STRIPES), weights.vector(label * STRIPES + 2))),
-    );
-    weights.setVector(label * STRIPES, f64x2.splat(0));
-    weights.setVector(label * STRIPES + 2, f64x2.splat(0));
-    statistics.classes[present] = label;
-    statistics.classWeights[present] = weight;
-    present += i32(weight > 0);
-  }
-  return present;
+  return firstFloat(spreadSum(sums));
 }
 
-function countFewRows(statistics: Statistics): i32 {
-  const classes = statistics.classes;
-  const weights = statistics.weightOfLabel;
-  const samples = changetype<usize>(statistics.samples);
+/** Also gives each row its slot and payload. Two classes share a slot, one in each lane. */
+function countRuns(statistics: Statistics): i32 {
+  const samples = statistics.samples;
   const rows = statistics.rows;
+  const slots = statistics.slots;
   const payloads = statistics.payloads;
-  let present = 0;
+  const ends = statistics.classEnds;
+  let run = -1;
+  let previous = NO_CLASS;
   for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = fetchSample(samples, rows.addressOf(index), payloads.addressOf(index));
-    const label = i32x4.extract_lane(sample, 2);
-    const before = weights[label];
-    weights[label] = before + firstFloat(sample);
-    classes[present] = label;
-    present += i32(reinterpret<i64>(before) === 0);
+    const sample = samples[rows[index]];
+    const label = sample.label;
+    run += i32(label !== previous);
+    previous = label;
+    ends[run] = index + 1;
+    slots[index] = (run >> 1) << 4;
+    payloads[index] = v128.and(v128.load64_splat(changetype<usize>(sample)), v128.load(LANE_MASKS + ((run & 1) << 4)));
   }
-  for (let index = 0; index < present; index++) {
-    statistics.classWeights[index] = weights[classes[index]];
-    weights[classes[index]] = 0;
+  for (let index = 0, start = 0; index <= run; start = ends[index++]) {
+    statistics.classes[index] = statistics.sampleAt(start).label;
+    statistics.classWeights[index] = sumOfRun(payloads, start, ends[index]);
   }
-  return present;
+  return run + 1;
 }
 
 /** The weight in the lane of the sample's class. */
@@ -96,11 +83,15 @@ function countTwoClasses(statistics: Statistics, firstClass: i32, secondClass: i
   return firstPresent + i32(secondFloat(sums) > 0);
 }
 
-/** The two classes are those of the parent if it had no others, or else `NO_CLASS`. Returns whether the node is pure. */
-export function countClasses(statistics: Statistics, labelCount: i32, firstClass: i32, secondClass: i32): bool {
-  if (firstClass !== NO_CLASS) statistics.classCount = countTwoClasses(statistics, firstClass, secondClass);
-  else if (statistics.count < labelCount * STRIPED_ROWS_PER_CLASS) statistics.classCount = countFewRows(statistics);
-  else statistics.classCount = countManyRows(statistics, labelCount);
+/**
+ * Returns whether the node is pure. The two classes are those of the parent if Gini is the criterion and it had no
+ * others, or else `NO_CLASS`.
+ */
+export function countClasses(statistics: Statistics, firstClass: i32, secondClass: i32): bool {
+  statistics.holdsSamples = firstClass !== NO_CLASS;
+  statistics.classCount = statistics.holdsSamples
+    ? countTwoClasses(statistics, firstClass, secondClass)
+    : countRuns(statistics);
   let total: f64 = 0;
   for (let index = 0; index < statistics.classCount; index++) total += statistics.classWeights[index];
   setWeight(statistics, total);
@@ -152,34 +143,23 @@ function classCost(statistics: Statistics, criterion: Criterion): f64 {
   return cost;
 }
 
-/** Two classes share a slot, one in each lane. */
 export function prepareClasses(statistics: Statistics, criterion: Criterion): void {
   const classCount = statistics.classCount;
   if (criterion === Criterion.Gini && classCount === 2) {
+    if (!statistics.holdsSamples) countTwoClasses(statistics, statistics.classes[0], statistics.classes[1]);
     prepareTwoClassMoments(statistics);
     return;
   }
   const scale = statistics.weightScale;
-  const slotOfLabel = statistics.slotOfLabel;
+
   const perWeight = 1 / statistics.weight;
   for (let index = 0; index < classCount; index++) {
-    slotOfLabel[statistics.classes[index]] = index << 3;
     statistics.classShares[index] = statistics.classWeights[index] * scale * perWeight;
   }
   statistics.classWeights[classCount] = 0;
   statistics.classShares[classCount] = 0;
-  // Read from the second float, these give (scale, 0), and from the first, (0, scale).
-  const factors = statistics.running;
-  factors[0] = 0;
-  factors[1] = scale;
-  factors[2] = 0;
-  const slots = statistics.slots;
-  const payloads = statistics.payloads;
-  for (let index = 0, count = statistics.count; index < count; index++) {
-    const sample = payloads.addressOf(index);
-    const offset = slotOfLabel[changetype<Sample>(sample).label];
-    slots[index] = offset & ~15;
-    payloads[index] = f64x2.mul(v128.load64_splat(sample), v128.load(factors.address + (~offset & 8)));
+  for (let index = 0; scale !== 1 && index < statistics.count; index++) {
+    statistics.payloads[index] = f64x2.mul(statistics.payloads[index], f64x2.splat(scale));
   }
   statistics.scan =
     criterion === Criterion.Gini ? Scan.Gini : criterion === Criterion.Entropy ? Scan.Entropy : Scan.Error;

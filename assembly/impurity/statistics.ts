@@ -75,9 +75,10 @@ export class Statistics {
   classes: Span<i32>;
   classWeights: Span<f64>;
   classShares: Span<f64>;
-  /** Indexed by label. All zero between nodes. */
-  weightOfLabel: Span<f64>;
-  slotOfLabel: Span<u32>;
+  /** The position after each class's last row. */
+  classEnds: Span<i32>;
+  /** Whether counting left samples in `payloads`. */
+  holdsSamples: bool;
   /** A scan's running sum for each class. */
   running: Span<f64>;
   entropyTerms: Span<f64>;

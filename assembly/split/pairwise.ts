@@ -101,9 +101,8 @@ export function proposeTinyCut(search: Search, feature: i32, codes: Codes, missi
   const keys = search.tinyKeys;
   convertCodes(codes, keys);
   const gain = sumPairs<Off>(search.statistics, keys, search.tinyGains);
-  if (!search.admits(gain)) return;
-  search.floor = gain;
-  search.accept(feature, gain, lowestBestKey(search, keys, gain) as u32, i32(missingGoesLeft));
+  const cut = reinterpret<i64>(lowestBestKey(search, keys, gain) + 4503599627370496.0) as u32;
+  search.offer(feature, gain, 0, cut, i32(missingGoesLeft));
 }
 
 /** Codes are below 64. Gives each of them one random bit, drawn again until the bits differ. */
@@ -135,5 +134,6 @@ export function proposeTinySubset(search: Search, feature: i32, codes: Codes, at
     right -= goesLeft ^ 1;
   }
   search.bestCategoryCount = codes.count;
+  search.discount = 0;
   search.accept(feature, gain, left, 0);
 }

@@ -7,6 +7,7 @@ import { toFraction, toIndex } from '../core/random';
 import { Span } from '../core/span';
 import { Scan, Statistics } from '../impurity/statistics';
 
+import { scanHistogram } from './scan';
 import { squaredErrorGain } from './scan-moments';
 import { Proposal, Search } from './search';
 import { surveyCodes } from './survey';
@@ -31,6 +32,18 @@ export function codeSides(values: Values, count: i32, threshold: f64, missingGoe
   codes.highest = 2;
 }
 
+/** A 64-bit mask for each of the first two cells at an address. */
+function frontIsRight<Cell>(cell: usize, cuts: v128): v128 {
+  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
+  return isFloat<Cell>() ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
+}
+
+function backIsRight<Cell>(cell: usize, cuts: v128): v128 {
+  if (isFloat<Cell>()) return v128.gt<Cell>(v128.load(cell, 16), cuts);
+  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
+  return v128.shuffle<u32>(isRight, isRight, 2, 2, 3, 3);
+}
+
 function addChosen(sums: v128, payload: usize, front: v128, back: v128): v128 {
   const first = f64x2.add(
     v128.and(v128.load(payload), firstLanes(front, front)),
@@ -52,11 +65,8 @@ function momentGain<Cell>(statistics: Statistics, cells: Span<Cell>, cut: Cell):
   const end = cells.addressOf(statistics.count);
   do {
     // These are the sums of the right side, which gives the same gain.
-    const isRight = v128.gt<Cell>(v128.load(cell), cuts);
-    const front = isFloat<Cell>() ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
-    const back = isFloat<Cell>()
-      ? v128.gt<Cell>(v128.load(cell, 16), cuts)
-      : v128.shuffle<u32>(isRight, isRight, 2, 2, 3, 3);
+    const front = frontIsRight<Cell>(cell, cuts);
+    const back = backIsRight<Cell>(cell, cuts);
     sums = inline.always(addChosen(sums, payload, front, back));
     cell += 4 * sizeof<Cell>();
     payload += 64;
@@ -68,32 +78,73 @@ function momentGain<Cell>(statistics: Statistics, cells: Span<Cell>, cut: Cell):
   );
 }
 
-function sumsInRegister(statistics: Statistics): bool {
-  return statistics.scan === Scan.Moments && !statistics.hasLeafMinimum;
-}
-
 function gainOfSides(search: Search): f64 {
   surveyCodes(search, search.current);
   return search.current.bestGain;
 }
 
-function offer(search: Search, feature: i32, gain: f64, threshold: f64, cut: u32, missingGoesLeft: i32): Proposal {
-  if (search.admits(gain)) {
-    search.floor = gain;
-    search.accept(feature, gain, cut, missingGoesLeft);
-    search.threshold = threshold;
-  }
-  return Proposal.Made;
-}
-
-function drawBetween(lowest: f64, highest: f64, bits: u64): f64 {
-  const fraction = toFraction(bits);
+export function interpolate(lowest: f64, highest: f64, fraction: f64): f64 {
   // This form cannot overflow, as the difference of the ends can.
   const threshold = lowest * (1 - fraction) + highest * fraction;
   return threshold >= lowest && threshold < highest ? threshold : lowest;
 }
 
-/** For whole numbers, with none missing. What is offered as the threshold is its part above the value of the cut. */
+/**
+ * Each class is a run of rows, so its weight on the left is the rise of one running sum over that run. A histogram would
+ * add neighbours to one cell, each waiting for the last.
+ */
+function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
+  const statistics = search.statistics;
+  const histogram = search.current;
+  const cuts = v128.splat<Cell>(cut);
+  const sums = search.runningSums;
+  let running = f64x2.splat(0);
+  let payload = statistics.payloads.address;
+  let sum = sums.address;
+  let cell = cells.address;
+  const end = cells.addressOf(statistics.count);
+  do {
+    const front = frontIsRight<Cell>(cell, cuts);
+    const back = backIsRight<Cell>(cell, cuts);
+    const first = v128.andnot(v128.load(payload), firstLanes(front, front));
+    const second = f64x2.add(first, v128.andnot(v128.load(payload, 16), secondLanes(front, front)));
+    const third = f64x2.add(second, v128.andnot(v128.load(payload, 32), firstLanes(back, back)));
+    const fourth = f64x2.add(third, v128.andnot(v128.load(payload, 48), secondLanes(back, back)));
+    v128.store(sum, f64x2.add(running, first));
+    v128.store(sum, f64x2.add(running, second), 16);
+    v128.store(sum, f64x2.add(running, third), 32);
+    running = f64x2.add(running, fourth);
+    v128.store(sum, running, 48);
+    cell += 4 * sizeof<Cell>();
+    payload += 64;
+    sum += 64;
+  } while (cell < end);
+  const left = changetype<Span<v128>>(histogram.bucket(statistics, 0));
+  const lastClass = statistics.classCount - 1;
+  let before = f64x2.splat(0);
+  for (let pair = 0; pair * 2 <= lastClass; pair++) {
+    const after = sums[statistics.classEnds[min(pair * 2 + 1, lastClass)] - 1];
+    left[pair] = f64x2.sub(after, before);
+    before = after;
+  }
+  histogram.bucketCount = 1;
+  histogram.edgeCount = 1;
+  scanHistogram(statistics, histogram);
+  return histogram.bestGain;
+}
+
+function hasShortcut(statistics: Statistics): bool {
+  return statistics.scan <= Scan.Error && !statistics.hasLeafMinimum;
+}
+
+function shortcutGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
+  const statistics = search.statistics;
+  return statistics.scan === Scan.Moments
+    ? momentGain<Cell>(statistics, cells, cut)
+    : classGain<Cell>(search, cells, cut);
+}
+
+/** For evenly spaced values, with none missing. The threshold offered is its share of the way to the next value. */
 function cutCodes(search: Search, feature: i32, column: Column): Proposal {
   const statistics = search.statistics;
   const codes = search.current.codes;
@@ -101,17 +152,19 @@ function cutCodes(search: Search, feature: i32, column: Column): Proposal {
   if (codes.lowest === codes.highest) return Proposal.Constant;
   const bits = search.random.next();
   const cut = codes.lowest + toIndex(bits, codes.highest - codes.lowest);
-  // The low bits place the threshold between two whole numbers, coarsely enough for the sum to be exact.
-  const fraction = (((bits as i32) & 0xffff) as f64) / 65536;
   const items = changetype<Span<i32>>(codes.items);
-  if (sumsInRegister(statistics))
-    return offer(search, feature, momentGain<i32>(statistics, items, cut), fraction, cut, 0);
-  for (let index = 0; index < statistics.count; index += 4) {
-    items.setVector(index, i32x4.neg(i32x4.gt_s(items.vector(index), i32x4.splat(cut))));
+  let gain: f64;
+  if (hasShortcut(statistics)) gain = shortcutGain<i32>(search, items, cut);
+  else {
+    for (let index = 0; index < statistics.count; index += 4) {
+      items.setVector(index, i32x4.neg(i32x4.gt_s(items.vector(index), i32x4.splat(cut))));
+    }
+    codes.lowest = 0;
+    codes.highest = 1;
+    gain = gainOfSides(search);
   }
-  codes.lowest = 0;
-  codes.highest = 1;
-  return offer(search, feature, gainOfSides(search), fraction, cut, 0);
+  search.offer(feature, gain, toFraction(bits << 32), cut, 0);
+  return Proposal.Made;
 }
 
 function cutValues(search: Search, feature: i32, column: Column): Proposal {
@@ -122,14 +175,17 @@ function cutValues(search: Search, feature: i32, column: Column): Proposal {
   let missingGoesLeft = 0;
   if (values.lowest < values.highest) {
     const bits = search.random.next();
-    threshold = drawBetween(values.lowest, values.highest, bits);
+    threshold = interpolate(values.lowest, values.highest, toFraction(bits));
     missingGoesLeft = i32(values.anyMissing !== 0) & (bits as i32);
   } else if (values.lowest > values.highest || values.anyMissing === 0) return Proposal.Constant;
-  if (sumsInRegister(statistics) && values.anyMissing === 0) {
-    return offer(search, feature, momentGain<f64>(statistics, values.items, threshold), threshold, 1, 0);
+  let gain: f64;
+  if (hasShortcut(statistics) && values.anyMissing === 0) gain = shortcutGain<f64>(search, values.items, threshold);
+  else {
+    codeSides(values, statistics.count, threshold, missingGoesLeft, search.current.codes);
+    gain = gainOfSides(search);
   }
-  codeSides(values, statistics.count, threshold, missingGoesLeft, search.current.codes);
-  return offer(search, feature, gainOfSides(search), threshold, 1, missingGoesLeft);
+  search.offer(feature, gain, threshold, 1, missingGoesLeft);
+  return Proposal.Made;
 }
 
 export function proposeRandomCut(search: Search, feature: i32, column: Column): Proposal {

@@ -11,15 +11,18 @@ export const NO_FEATURE = -1;
 export class Search {
   /** Of the best split that is known exactly, after any discount. */
   bestGain: f64;
+  /** Of a random cut. */
+  threshold: f64;
+  /** That of the last categorical feature to lead. */
   discount: f64;
   /** Some split is known to reach this gain, though it may not have been located yet. */
   floor: f64;
-  /** Of a random cut. */
-  threshold: f64;
   feature: i32;
   /** Codes up to this go left. For categories, how many of `bestCategories` go left. */
   cut: u32;
   missingGoesLeft: i32;
+  /** Completes the vector that `offer` writes. */
+  padding: i32;
   bestCategories: Span<u32>;
   bestCategoryCount: i32;
 
@@ -42,6 +45,7 @@ export class Search {
   tinyGains: Span<f64>;
   random: Random;
   values: Values;
+  runningSums: Span<v128>;
   words: Span<u64>;
   spareWords: Span<u64>;
   sortCounters: Span<i32>;
@@ -67,11 +71,25 @@ export class Search {
     return gain >= this.floor - tolerance && gain > this.bestGain + tolerance;
   }
 
+  /** `accept` if `admits`, for when nothing is waiting. It has no branch, so the next feature need not wait for it. */
+  @inline
+  offer(feature: i32, gain: f64, threshold: f64, cut: u32, missingGoesLeft: i32): void {
+    const address = changetype<usize>(this);
+    const gains = f64x2.splat(gain);
+    const wins = f64x2.gt(gains, f64x2.splat(this.bestGain + this.statistics.tolerance));
+    const floats = v128.bitselect(f64x2.replace_lane(gains, 1, threshold), v128.load(address), wins);
+    const words = v128.load(address, offsetof<Search>('feature'));
+    const offered = i32x4.replace_lane(i32x4.replace_lane(i32x4.splat(feature), 1, cut), 2, missingGoesLeft);
+    v128.store(address, floats);
+    v128.store(address, v128.bitselect(offered, words, wins), offsetof<Search>('feature'));
+    this.floor = f64x2.extract_lane(floats, 0);
+  }
+
   @inline
   accept(feature: i32, gain: f64, cut: u32, missingGoesLeft: i32): void {
     this.feature = feature;
     this.bestGain = gain;
-    this.discount = 0;
+
     this.cut = cut;
     this.missingGoesLeft = missingGoesLeft;
   }

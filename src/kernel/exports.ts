@@ -63,6 +63,8 @@ export interface TrainingExports extends InferenceExports {
     onlyToShrink: Flag,
   ): void;
   orderRowsByValue(values: Pointer, rowCount: number, order: Pointer, scratch: Pointer): void;
+  reorderCells(cells: Pointer, cellBytes: number, order: Pointer, rowCount: number, scratch: Pointer): void;
+  reorderColumn(columns: Pointer, index: number, order: Pointer, rowCount: number, scratch: Pointer): void;
   planBytes(): number;
   planData(
     plan: Pointer,
@@ -72,7 +74,6 @@ export interface TrainingExports extends InferenceExports {
     classCount: number,
     targets: Pointer,
     weights: Pointer,
-    rowOrder: Pointer,
   ): void;
   planDraws(
     plan: Pointer,

@@ -57,6 +57,7 @@ function* decideRows(fitting: Fitting, plan: Plan, trees: readonly Tree[]): Work
   const { rowCount, schema } = data;
   const width = totalsPerRow(schema);
   const decisions = new Float64Array(rowCount);
+  const order = plan.order ? new Uint32Array(engine.memory.buffer, plan.order, rowCount) : null;
   let votes = 0;
   for (const rows of slabsOf(rowCount, width * 8)) {
     yield* withRegion(engine, function* (slabRegion) {
@@ -75,7 +76,9 @@ function* decideRows(fitting: Fitting, plan: Plan, trees: readonly Tree[]): Work
         });
       }
       const decideSlice = (start: number, end: number): void => {
-        for (let row = start; row < end; row++) decisions[rows.start + row] = decide(sums, row, schema);
+        for (let row = start; row < end; row++) {
+          decisions[order ? order[rows.start + row] : rows.start + row] = decide(sums, row, schema);
+        }
       };
       yield* inSlices(count, decideSlice, width);
     });

@@ -27,17 +27,20 @@ export interface Fitting {
 export interface Plan {
   readonly pointer: Pointer;
   readonly columns: Pointer;
+  /** Which row of the data each row of `columns` is, or 0 if they are in the same order. */
+  readonly order: Pointer;
   readonly workspaceBytes: number;
   readonly millisecondsPerTree: number;
 }
 
-function* rankColumns({ engine, region, data, settings, report }: Fitting): Work<Pointer> {
+function* rankColumns({ engine, region, data, settings, report }: Fitting, order: Pointer): Work<Pointer> {
   const { rowCount, schema } = data;
   const columns = yield* stageColumns(engine, region, schema.features, data.columns, { start: 0, end: rowCount });
   const onlyToShrink = settings.algorithm === 'extra-trees';
-  const features = schema.features.flatMap(({ categories }, index) =>
-    categories ? [] : [{ index, codes: region.allocate(rowCount * (onlyToShrink ? 2 : 4)) }],
-  );
+  const features = schema.features.map(({ categories }, index) => ({
+    index,
+    codes: categories ? 0 : region.allocate(rowCount * (onlyToShrink ? 2 : 4)),
+  }));
   const total = features.length;
   const milliseconds = (total * rowCount) / CELLS_RANKED_PER_MILLISECOND;
   const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
@@ -48,7 +51,7 @@ function* rankColumns({ engine, region, data, settings, report }: Fitting): Work
     workspaceBytes: engine.exports.rankScratchBytes(rowCount),
     next(threads) {
       const range = nextRange(threads);
-      return range && { columns, rowCount, onlyToShrink, features: features.slice(range.start, range.end) };
+      return range && { columns, rowCount, onlyToShrink, order, features: features.slice(range.start, range.end) };
     },
     accept(_, input) {
       done += input.features.length;
@@ -58,9 +61,14 @@ function* rankColumns({ engine, region, data, settings, report }: Fitting): Work
   return columns;
 }
 
-function* orderByTarget({ engine, region, data: { rowCount } }: Fitting, targets: Pointer): Work<Pointer> {
+/** The kernels find a class as one run of rows, and a median by counting along them. */
+function* orderByTarget(
+  { engine, region, data: { rowCount } }: Fitting,
+  targets: Pointer,
+  weights: Pointer,
+): Work<Pointer> {
   const order = region.allocate(rowCount * 4);
-  const inputs = [{ values: targets, rowCount, order }];
+  const inputs = [{ targets, weights, rowCount, order }];
   yield* runBatch({
     job: orderRowsJob,
     milliseconds: rowCount / CELLS_RANKED_PER_MILLISECOND,
@@ -78,20 +86,13 @@ export function* makePlan(fitting: Fitting): Work<Plan> {
   const counts = resolveCounts(settings, rowCount, features.length);
   const draws = countDraws(settings, rowCount, weights);
 
-  const columns = yield* rankColumns(fitting);
-  const pointer = region.allocate(exports.planBytes());
   const targets = region.copyIn(data.targets);
-  const rowOrder = settings.criterion === 'absolute-error' ? yield* orderByTarget(fitting, targets) : 0;
-  exports.planData(
-    pointer,
-    columns,
-    features.length,
-    rowCount,
-    classes?.length ?? 0,
-    targets,
-    weights ? region.copyIn(weights) : 0,
-    rowOrder,
-  );
+  const rowWeights = weights ? region.copyIn(weights) : 0;
+  const isOrdered = classes !== null || settings.criterion === 'absolute-error';
+  const order = isOrdered ? yield* orderByTarget(fitting, targets, rowWeights) : 0;
+  const columns = yield* rankColumns(fitting, order);
+  const pointer = region.allocate(exports.planBytes());
+  exports.planData(pointer, columns, features.length, rowCount, classes?.length ?? 0, targets, rowWeights);
 
   const drawTableLength = weights && draws > 0 ? rowCount : 0;
   const balancesEachDraw = draws > 0 && settings.classWeight === 'balanced-subsample';
@@ -132,6 +133,7 @@ export function* makePlan(fitting: Fitting): Work<Plan> {
   return {
     pointer,
     columns,
+    order,
     workspaceBytes: exports.layOutWorkspace(pointer, region.allocate(exports.RECORD_BYTES.value)),
     millisecondsPerTree: cellsPerTree / CELLS_SEARCHED_PER_MILLISECOND,
   };
