@@ -15,6 +15,7 @@ export function describeCategories(
   column.cellBytes = codeBytes;
   column.table = table.address;
   column.valueBytes = 4;
+  column.isEvenlySpaced = 1;
   column.categoryCount = categoryCount;
   for (let code = 0; code <= categoryCount; code++) table[code] = code as f32;
 }

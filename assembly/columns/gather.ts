@@ -23,11 +23,11 @@ export class Values {
 }
 
 /** Reads a whole word for each cell, so that one loop serves every width. The caller masks off the rest. */
-function loadFourWords(cells: usize, shift: i32, rows: usize): v128 {
-  let words = v128.load32_zero(cells + (load<u32>(rows) << shift));
-  words = v128.load32_lane(cells + (load<u32>(rows, 4) << shift), words, 1);
-  words = v128.load32_lane(cells + (load<u32>(rows, 8) << shift), words, 2);
-  return v128.load32_lane(cells + (load<u32>(rows, 12) << shift), words, 3);
+function loadFourWords(cells: usize, width: u32, rows: usize): v128 {
+  let words = v128.load32_zero(cells + load<u32>(rows) * width);
+  words = v128.load32_lane(cells + load<u32>(rows, 4) * width, words, 1);
+  words = v128.load32_lane(cells + load<u32>(rows, 8) * width, words, 2);
+  return v128.load32_lane(cells + load<u32>(rows, 12) * width, words, 3);
 }
 
 function cellMask(column: Column): v128 {
@@ -36,7 +36,7 @@ function cellMask(column: Column): v128 {
 
 export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
   const cells = column.cells;
-  const shift = column.cellBytes >> 1;
+  const width = column.cellBytes;
   const mask = cellMask(column);
   let lowest = i32x4.splat(-1);
   let highest = i32x4.splat(0);
@@ -44,7 +44,7 @@ export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: 
   let source = rows.address;
   const end = rows.addressOf(count);
   do {
-    const four = v128.and(inline.always(loadFourWords(cells, shift, source)), mask);
+    const four = v128.and(inline.always(loadFourWords(cells, width, source)), mask);
     v128.store(target, four);
     lowest = i32x4.min_u(lowest, four);
     highest = i32x4.max_u(highest, four);

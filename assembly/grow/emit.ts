@@ -72,16 +72,20 @@ function traverse(grower: Grower, tree: TreeArrays, queue: Span<Node>, splits: S
   const childCounts = tree.childCounts.items;
   let splitCount = 0;
   queue[0] = nodes[0];
-  for (let head = 0, leafCount = 0, count = grower.nodeCount; head < count; head++) {
-    const node = queue[head];
-    const isSplit = i32(node.feature >= 0);
-    childCounts[head] = isSplit * 2 + i32(node.feature === HANDED_OVER);
-    queue[splitCount * 2 + 1] = nodes[node.link];
-    queue[splitCount * 2 + 2] = nodes[node.link + 1];
-    splits[splitCount] = node;
-    leaves[leafCount] = node;
-    splitCount += isSplit;
-    leafCount += isSplit ^ 1;
+  for (let start = 0, end = 1, leafCount = 0; start < end; start = end, end = splitCount * 2 + 1) {
+    // The nodes lie scattered. Reading a level in a loop of its own lets the cache misses overlap.
+    for (let head = start; head < end; head++) childCounts[head] = queue[head].feature;
+    for (let head = start; head < end; head++) {
+      const node = queue[head];
+      const isSplit = i32(childCounts[head] >= 0);
+      childCounts[head] = isSplit * 2 + i32(childCounts[head] === HANDED_OVER);
+      queue[splitCount * 2 + 1] = nodes[node.link];
+      queue[splitCount * 2 + 2] = nodes[node.link + 1];
+      splits[splitCount] = node;
+      leaves[leafCount] = node;
+      splitCount += isSplit;
+      leafCount += isSplit ^ 1;
+    }
   }
   tree.childCounts.length = grower.nodeCount;
   return splitCount;

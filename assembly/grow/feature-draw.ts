@@ -8,7 +8,7 @@ import { gatherCodes } from '../columns/gather';
 import { randomAt, toIndex } from '../core/random';
 import { Records } from '../core/span';
 import { proposeBestCut } from '../split/best-cut';
-import { proposeRandomCut } from '../split/random-cut';
+import { proposeAtRandom } from '../split/random-cut';
 import { Proposal } from '../split/search';
 import { proposeSubset } from '../split/subset';
 import { Grower } from './grower';
@@ -55,19 +55,18 @@ function markConstant(grower: Grower, feature: i32): void {
 
 function propose(grower: Grower, columns: Records<Column>, feature: i32): Proposal {
   const column = columns[feature];
-  const atRandom = grower.plan.cutsAtRandom;
   let proposal: Proposal;
-  if (column.categoryCount > 0) proposal = proposeSubset(grower.search, feature, column, atRandom);
-  else if (atRandom) proposal = proposeRandomCut(grower.search, feature, column);
+  if (grower.plan.cutsAtRandom) proposal = proposeAtRandom(grower.search, feature, column);
+  else if (column.categoryCount > 0) proposal = proposeSubset(grower.search, feature, column);
   else proposal = proposeBestCut(grower.search, feature, column);
   if (proposal === Proposal.Constant) markConstant(grower, feature);
   return proposal;
 }
 
-/** Nothing beats a split into two pure sides, and ties go to the first found. */
+/** Ties go to the first found, so later features cannot win. */
 function isPerfect(grower: Grower): bool {
-  const statistics = grower.search.statistics;
-  return grower.search.floor >= statistics.cost - statistics.tolerance;
+  const search = grower.search;
+  return search.floor >= search.ceiling - search.statistics.tolerance;
 }
 
 /** Has the features that have been drawn propose in the order of their columns. */

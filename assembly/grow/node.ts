@@ -4,8 +4,9 @@ import { countClasses, prepareClasses } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { findMedian, prepareMedian } from '../impurity/median';
 import { findMean, prepareMoments, regressionImpurity } from '../impurity/moments';
-import { padPayloads } from '../impurity/statistics';
+import { padPayloads, TALLY_BYTES } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
+import { lowerCeiling } from '../split/pairwise';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
 import { proposeDrawnFeatures, proposeFeatures, restartDrawOrder } from './feature-draw';
@@ -78,6 +79,7 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   const plan = grower.plan;
   const search = grower.search;
   const statistics = search.statistics;
+  statistics.positiveRows = bud.count;
   if (plan.classCount > 0) prepareClasses(statistics, criterion);
   else prepareMoments(statistics, criterion);
   if (criterion === Criterion.AbsoluteError)
@@ -85,11 +87,14 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   padPayloads(statistics);
   // A side that weighs exactly the minimum must not be lost to rounding.
   statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
-  statistics.bucketBytes = statistics.sumBytes + (plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 ? 16 : 0);
+  const forbidsCuts = plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
+  statistics.bucketBytes = statistics.sumBytes + (forbidsCuts ? TALLY_BYTES : 0);
   search.feature = NO_FEATURE;
   search.waitingFeature = NO_FEATURE;
   search.bestGain = NO_GAIN;
   search.floor = NO_GAIN;
+  search.ceiling = statistics.cost;
+  if (plan.classCount === 0) lowerCeiling(search);
 }
 
 function trueGain(grower: Grower): f64 {

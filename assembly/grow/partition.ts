@@ -6,7 +6,10 @@ import { placeMissing } from '../columns/missing';
 import { storeChosen } from '../core/compress';
 import { highestWord, lowestWord } from '../core/lanes';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
-import { codeSides, interpolate } from '../split/random-cut';
+import { Span } from '../core/span';
+import { codeSides } from '../split/cut-gain';
+import { isTiny, locateTinyCut } from '../split/pairwise';
+import { interpolate, replaceMissing, tossCoins, tossForRows } from '../split/random-cut';
 import { Bud, Grower, Node } from './grower';
 
 const NO_SIDE = -1;
@@ -61,6 +64,7 @@ function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, code
   const highestKnown = codes.highest;
   const anyMissing = codes.lowest === MISSING_CODE;
   if (anyMissing) placeMissing(codes, search.missingGoesLeft !== 0);
+  if (isTiny(search.statistics)) search.cut = locateTinyCut(search, codes);
   if (anyMissing && search.missingGoesLeft && search.cut === codes.lowest) {
     // Missing against known is always written with the known values on the left.
     search.missingGoesLeft = 0;
@@ -85,19 +89,18 @@ function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column
 
 function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
   const search = grower.search;
-  gatherValues(column, search.statistics.rows, bud.count, search.values);
-  codeSides(search.values, bud.count, search.threshold, search.missingGoesLeft, codes);
-  dealRows(grower, bud, codes, 1);
-  setMissingChild(node, bud, search.values.anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
-  node.threshold = search.threshold;
+  const values = search.values;
+  gatherValues(column, search.statistics.rows, bud.count, values);
+  if (values.anyMissing) replaceMissing(values, bud.count, search.missingGoesLeft);
+  codeSides<f64>(values.items, bud.count, search.threshold, codes.items);
+  dealRows(grower, bud, codes, 0);
+  setMissingChild(node, bud, values.anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
+  node.threshold = values.lowest < values.highest ? search.threshold : Infinity;
 }
 
-/** Lists, in ascending order, the categories of the side that missing values do not take. */
-function listCategories(grower: Grower, node: Node): void {
+/** Sorts the codes and drops repeats. */
+function listCategories(grower: Grower, node: Node, listed: Span<u32>, length: i32): void {
   const search = grower.search;
-  const leftCount = search.cut as i32;
-  const listed = search.bestCategories.from(node.missingChild === 0 ? leftCount : 0);
-  const length = node.missingChild === 0 ? search.bestCategoryCount - leftCount : leftCount;
   for (let index = 0; index < length; index++) search.words[index] = tagKey(listed[index], index);
   sortTaggedKeys(search.words, length, search.spareWords, search.sortCounters);
   node.runStart = grower.categoryCount;
@@ -124,7 +127,46 @@ function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes
   setMissingChild(node, bud, anyMissing ? sides[MISSING_CODE] : NO_SIDE);
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 0;
-  listCategories(grower, node);
+  const leftCount = search.cut as i32;
+  if (node.missingChild === 1) listCategories(grower, node, search.bestCategories, leftCount);
+  else listCategories(grower, node, search.bestCategories.from(leftCount), search.bestCategoryCount - leftCount);
+}
+
+function tossGoesRight(code: u32, seed: u32): i32 {
+  return i32(i32x4.extract_lane(tossCoins(i32x4.splat(code), seed), 0) >= 0);
+}
+
+/** Lists the categories that are present on the side that missing values do not take. */
+function listTossedCategories(grower: Grower, node: Node, codes: Codes): void {
+  const search = grower.search;
+  const marks = search.categoryMarks;
+  const items = codes.items;
+  const span = (codes.highest - codes.lowest + 1) as i32;
+  const isDense = span <= codes.count;
+  for (let index = 0, count = codes.count; index < count; index += 2) {
+    marks[items[index]] = 1;
+    marks[items[index + 1]] = 1;
+  }
+  let length = 0;
+  for (let index = 0, count = min(span, codes.count); index < count; index++) {
+    const code = isDense ? codes.lowest + index : items[index];
+    search.bestCategories[length] = code;
+    length += marks[code] & (tossGoesRight(code, search.cut) ^ node.missingChild);
+    marks[code] = 0;
+  }
+  listCategories(grower, node, search.bestCategories, length);
+}
+
+function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column, sides: Codes): void {
+  const search = grower.search;
+  const codes = search.waiting.codes;
+  const tosses = changetype<Span<i32>>(sides.items);
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  tossForRows(codes, search.cut, tosses);
+  codeSides<i32>(tosses, bud.count, -1, sides.items);
+  dealRows(grower, bud, sides, 0);
+  setMissingChild(node, bud, codes.lowest === MISSING_CODE ? tossGoesRight(MISSING_CODE, search.cut) : NO_SIDE);
+  listTossedCategories(grower, node, codes);
 }
 
 export function applySplit(grower: Grower, bud: Bud): void {
@@ -135,8 +177,10 @@ export function applySplit(grower: Grower, bud: Bud): void {
   node.feature = search.feature;
   node.runLength = 0;
   node.holdsCodes = 0;
-  if (column.categoryCount > 0) applySubset(grower, bud, node, column, codes);
-  else if (!grower.plan.cutsAtRandom) applyBestCut(grower, bud, node, column, codes);
+  if (!grower.plan.cutsAtRandom) {
+    if (column.categoryCount > 0) applySubset(grower, bud, node, column, codes);
+    else applyBestCut(grower, bud, node, column, codes);
+  } else if (column.categoryCount > 0) applyRandomSubset(grower, bud, node, column, codes);
   else if (column.isEvenlySpaced) applyRandomCodeCut(grower, bud, node, column, codes);
   else applyRandomCut(grower, bud, node, column, codes);
 }

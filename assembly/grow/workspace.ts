@@ -10,7 +10,7 @@ import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
 
 import { Criterion } from '../impurity/criterion';
-import { MOMENT_BYTES, Sample, Statistics } from '../impurity/statistics';
+import { MOMENT_BYTES, Sample, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
 import { TINY_ROWS } from '../split/pairwise';
 import { DEEPEST_REFINEMENT } from '../split/refine';
@@ -65,7 +65,7 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
 function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategories: i32): Search {
   const search = newRecord<Search>(records);
   const rowCount = plan.rowCount as f64;
-  const bucketBytes = max(MOMENT_BYTES as f64, (((plan.classCount + 1) >> 1) as f64) * 16) + 16;
+  const bucketBytes = max(MOMENT_BYTES as f64, (((plan.classCount + 1) >> 1) as f64) * 16) + TALLY_BYTES;
   const bytes = histogramBytes(bucketBytes);
   search.statistics = layOutStatistics(plan, records, buffers);
   search.shuffles = buffers.bytes(COMPRESSION_BYTES);
@@ -75,7 +75,7 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.waiting = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.current.codes.items = buffers.span<u32>(rowCount);
-  search.waiting.codes.items = buffers.span<u32>(plan.cutsAtRandom ? 0 : rowCount);
+  search.waiting.codes.items = buffers.span<u32>(rowCount);
   search.refinements = records.records<Histogram>(DEEPEST_REFINEMENT);
   for (let depth = 0; depth < DEEPEST_REFINEMENT && !plan.cutsAtRandom; depth++) {
     layOutHistogram(search.refinements[depth], records, buffers, MOST_BUCKETS, bytes);

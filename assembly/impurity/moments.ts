@@ -102,6 +102,8 @@ export function prepareMoments(statistics: Statistics, criterion: Criterion): vo
     // This is above the true deviance, which is all that a search needs, and it takes no logarithms.
     setCost(statistics, cost / (mean * targetScale));
     statistics.scan = Scan.Poisson;
+    for (let index = 0; index < statistics.count; index++)
+      statistics.positiveRows -= i32(statistics.sampleAt(index).target === 0);
     statistics.gainUnit = 1 / weightScale / targetScale;
   } else {
     setCost(statistics, cost);

@@ -34,6 +34,7 @@ export const enum Scan {
 }
 
 export const MOMENT_BYTES: usize = 32;
+export const TALLY_BYTES: usize = 32;
 export const NO_CLASS = -1;
 
 @unmanaged
@@ -59,6 +60,8 @@ export class Statistics {
   scan: Scan;
   count: i32;
   minimumLeafRows: i32;
+  /** Under Poisson, a side of only zeros would predict a mean of 0, at an infinite loss. Otherwise this is `count`. */
+  positiveRows: i32;
   rows: Span<i32>;
   /** Indexed by row. The arrays after it are indexed by position in the node. */
   samples: Records<Sample>;
@@ -67,7 +70,7 @@ export class Statistics {
   payloads: Span<v128>;
   /** Bytes of sums in a bucket. */
   sumBytes: usize;
-  /** With a leaf minimum, a bucket ends in one more vector that tallies its rows and weight. */
+  /** Where not every cut is allowed, a bucket ends in a tally: its rows, their weight, and those with a target above 0. */
   bucketBytes: usize;
 
   /** The classes that are present, in the order of their slots. */
@@ -89,7 +92,7 @@ export class Statistics {
   }
 
   @inline
-  get hasLeafMinimum(): bool {
+  get hasTally(): bool {
     return this.bucketBytes !== this.sumBytes;
   }
 

@@ -120,13 +120,13 @@ export function fillHistogram(
       addVector(first + ((keys[index] + bias) >> shift) * bucketBytes + slots[position], payloads[position]);
     }
   }
-  if (!statistics.hasLeafMinimum) return;
+  if (!statistics.hasTally) return;
+  const hasZeros = statistics.positiveRows < statistics.count;
   const firstTally = first + statistics.sumBytes;
   for (let index = 0; index < count; index++) {
-    const weight = statistics.sampleAt(positions.address === 0 ? index : positions[index]).weight;
-    addVector(
-      firstTally + ((keys[index] + bias) >> shift) * bucketBytes,
-      floatPair(1, weight * statistics.weightScale),
-    );
+    const sample = statistics.sampleAt(positions.address === 0 ? index : positions[index]);
+    const tally = firstTally + ((keys[index] + bias) >> shift) * bucketBytes;
+    addVector(tally, floatPair(1, sample.weight * statistics.weightScale));
+    if (hasZeros) store<f64>(tally, load<f64>(tally, 16) + (sample.target > 0 ? 1 : 0), 16);
   }
 }

@@ -11,9 +11,10 @@ import { squaredErrorGain } from './scan-moments';
 import { Search } from './search';
 
 export const TINY_ROWS = 12;
+const CEILING_ROWS = 5;
 
 export function isTiny(statistics: Statistics): bool {
-  return statistics.count <= TINY_ROWS && statistics.scan === Scan.Moments && !statistics.hasLeafMinimum;
+  return statistics.count <= TINY_ROWS && statistics.scan === Scan.Moments && !statistics.hasTally;
 }
 
 function convertCodes(codes: Codes, keys: Span<f64>): void {
@@ -97,31 +98,40 @@ function lowestBestKey(search: Search, keys: Span<f64>, gain: f64): f64 {
   return lowestFloat(lowest);
 }
 
+function bestGainOfCodes(search: Search, codes: Codes): f64 {
+  convertCodes(codes, search.tinyKeys);
+  return sumPairs<Off>(search.statistics, search.tinyKeys, search.tinyGains);
+}
+
+/** Only the winner's cut is located, by `locateTinyCut`. */
 export function proposeTinyCut(search: Search, feature: i32, codes: Codes, missingGoesLeft: bool): void {
+  const gain = codes.count === 2 ? search.statistics.cost : bestGainOfCodes(search, codes);
+  search.offer(feature, gain, 0, 0, i32(missingGoesLeft));
+}
+
+export function locateTinyCut(search: Search, codes: Codes): u32 {
+  return codes.count === 2
+    ? codes.lowest
+    : (lowestBestKey(search, search.tinyKeys, bestGainOfCodes(search, codes)) as i32);
+}
+
+/** No split beats the best cut of the target itself, and among very few rows some feature soon matches that. */
+export function lowerCeiling(search: Search): void {
+  const statistics = search.statistics;
+  const count = statistics.count;
+  if (count === 2 || count > CEILING_ROWS || !isTiny(statistics)) return;
   const keys = search.tinyKeys;
-  convertCodes(codes, keys);
-  const gain = sumPairs<Off>(search.statistics, keys, search.tinyGains);
-  const cut = reinterpret<i64>(lowestBestKey(search, keys, gain) + 4503599627370496.0) as u32;
-  search.offer(feature, gain, 0, cut, i32(missingGoesLeft));
+  keys.setVector(count, f64x2.splat(Infinity));
+  keys.setVector(count + 2, f64x2.splat(Infinity));
+  for (let index = 0; index < count; index++) keys[index] = statistics.sampleAt(index).target;
+  search.ceiling = sumPairs<Off>(statistics, keys, search.tinyGains);
 }
 
-/** Codes are below 64. Gives each of them one random bit, drawn again until the bits differ. */
-function keyAtRandom(search: Search, codes: Codes, keys: Span<f64>): void {
-  let present: u64 = 0;
-  for (let index = 0; index < codes.count; index++) present |= (1 as u64) << codes.items[index];
-  let bits: u64 = 0;
-  while (bits === 0 || bits === present) bits = search.random.next() & present;
-  for (let index = 0; index < TINY_ROWS; index++) keys[index] = ((bits >> codes.items[index]) as i32) & 1;
-}
-
-export function proposeTinySubset(search: Search, feature: i32, codes: Codes, atRandom: bool): void {
+export function proposeTinySubset(search: Search, feature: i32, codes: Codes): void {
   const statistics = search.statistics;
   const keys = search.tinyKeys;
-  if (atRandom) keyAtRandom(search, codes, keys);
-  else {
-    convertCodes(codes, search.tinyGains);
-    sumPairs<On>(statistics, search.tinyGains, keys);
-  }
+  convertCodes(codes, search.tinyGains);
+  sumPairs<On>(statistics, search.tinyGains, keys);
   const gain = sumPairs<Off>(statistics, keys, search.tinyGains);
   if (gain < 0 || !outbids(search, gain)) return;
   const cut = lowestBestKey(search, keys, gain);

@@ -72,8 +72,6 @@ export function scanPoisson(statistics: Statistics, histogram: Histogram, withBo
   const mean = statistics.center * statistics.targetScale;
   const total = statistics.weight * mean;
   const least = statistics.leastWeight * mean;
-  // A side whose targets are all zero would predict zero, at an infinite loss for any later count above it.
-  const zero = total * 1e-13;
   let bestGain = NO_GAIN;
   let bestBound = NO_GAIN;
   let before = bothSlots(histogram.below);
@@ -83,8 +81,8 @@ export function scanPoisson(statistics: Statistics, histogram: Histogram, withBo
     const left = larger(firstFloat(after) * mean, least);
     const right = larger(total - left, least);
     const deviation = secondFloat(after);
-    const allowed = index < histogram.edgeCount && left + deviation > zero && right - deviation > zero;
-    const gain = allowed ? poissonSideGain(left, deviation) + poissonSideGain(right, -deviation) : NO_GAIN;
+    const gain =
+      index < histogram.edgeCount ? poissonSideGain(left, deviation) + poissonSideGain(right, -deviation) : NO_GAIN;
     histogram.gains[index] = gain;
     bestGain = larger(bestGain, gain);
     if (withBounds && index > 0) {

@@ -7,24 +7,33 @@ import { Histogram, NO_GAIN } from './histogram';
 import { scanClassCosts, scanGini } from './scan-classes';
 import { scanMoments, scanPoisson } from './scan-moments';
 
-/** Strikes out the edges that leave a side too small, and the buckets in which every cut would. */
-function enforceLeafMinimum(statistics: Statistics, histogram: Histogram): void {
+/** Strikes out the edges that leave a side too small or all zero, and the buckets in which every cut would. */
+function strikeForbiddenCuts(statistics: Statistics, histogram: Histogram): void {
+  const fewestRows = statistics.minimumLeafRows as f64;
+  const allPositives = statistics.positiveRows as f64;
+  const hasZeros = statistics.positiveRows < statistics.count;
   let bestGain = NO_GAIN;
   let bestBound = NO_GAIN;
   let tally = v128.load(histogram.below + statistics.sumBytes);
-  const fewestRows = statistics.minimumLeafRows as f64;
+  let positives = load<f64>(histogram.below + statistics.sumBytes, 16);
   for (let index = 0; index < histogram.bucketCount; index++) {
-    const rowsFromHere = (statistics.count as f64) - firstFloat(tally);
-    const weightFromHere = statistics.weight - secondFloat(tally);
-    tally = f64x2.add(tally, v128.load(histogram.bucket(statistics, index) + statistics.sumBytes));
-    if (index >= histogram.edgeCount || !statistics.allowsCut(firstFloat(tally), secondFloat(tally))) {
-      histogram.gains[index] = NO_GAIN;
-    }
+    const before = tally;
+    const positivesBefore = positives;
+    const address = histogram.bucket(statistics, index) + statistics.sumBytes;
+    tally = f64x2.add(tally, v128.load(address));
+    positives += load<f64>(address, 16);
+    const isAllowed =
+      index < histogram.edgeCount &&
+      statistics.allowsCut(firstFloat(tally), secondFloat(tally)) &&
+      (!hasZeros || (positives > 0 && positives < allPositives));
+    if (!isAllowed) histogram.gains[index] = NO_GAIN;
     bestGain = larger(bestGain, histogram.gains[index]);
     if (histogram.shift === 0 || index === 0) continue;
-    const tooFewRows = min(firstFloat(tally), rowsFromHere) < fewestRows;
-    const tooLight = max(0, min(secondFloat(tally), weightFromHere)) < statistics.minimumLeafWeight;
-    if (tooFewRows || tooLight) histogram.bounds[index] = NO_GAIN;
+    const tooFewRows = min(firstFloat(tally), (statistics.count as f64) - firstFloat(before)) < fewestRows;
+    const tooLight =
+      max(0, min(secondFloat(tally), statistics.weight - secondFloat(before))) < statistics.minimumLeafWeight;
+    const allZero = hasZeros && (positives === 0 || positivesBefore === allPositives);
+    if (tooFewRows || tooLight || allZero) histogram.bounds[index] = NO_GAIN;
     bestBound = larger(bestBound, histogram.bounds[index]);
   }
   histogram.bestGain = bestGain;
@@ -42,5 +51,5 @@ export function scanHistogram(statistics: Statistics, histogram: Histogram): voi
     else scanGini<Off>(statistics, histogram);
   } else if (statistics.scan === Scan.Poisson) scanPoisson(statistics, histogram, isCoarse);
   else scanClassCosts(statistics, histogram);
-  if (statistics.hasLeafMinimum) enforceLeafMinimum(statistics, histogram);
+  if (statistics.hasTally) strikeForbiddenCuts(statistics, histogram);
 }

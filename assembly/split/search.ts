@@ -17,8 +17,10 @@ export class Search {
   discount: f64;
   /** Some split is known to reach this gain, though it may not have been located yet. */
   floor: f64;
+  /** No split can gain more than this. */
+  ceiling: f64;
   feature: i32;
-  /** Codes up to this go left. For categories, how many of `bestCategories` go left. */
+  /** Codes up to this go left. For categories: how many of `bestCategories` go left, or the seed of their coins. */
   cut: u32;
   missingGoesLeft: i32;
   /** Completes the vector that `offer` writes. */

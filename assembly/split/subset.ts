@@ -12,7 +12,7 @@ import { scanHistogram } from './scan';
 import { Proposal, Search } from './search';
 import { sweepAbsoluteError } from './sweep-absolute';
 
-/** With more than two classes, every subset is tried up to this many categories. */
+/** With more than two classes, or zeros under Poisson, every subset is tried up to this many categories. */
 export const MOST_ENUMERATED = 8;
 /** A feature with more categories than this can fit noise well enough to crowd out real features. */
 const MANY_CATEGORIES = 32;
@@ -114,17 +114,6 @@ function groupByBestSubset(search: Search, count: i32): i32 {
   return groupCategories(search, count);
 }
 
-function groupAtRandom(search: Search, count: i32): i32 {
-  let leftCount = 0;
-  while (leftCount === 0 || leftCount === count) {
-    for (let category = 0; category < count; category++) {
-      search.words[category] = tagKey((search.random.next() as u32) & 1, category);
-    }
-    leftCount = groupCategories(search, count);
-  }
-  return leftCount;
-}
-
 /**
  * What a free choice among `count` categories gains on pure noise, beyond what one fixed cut does. Each category adds
  * one degree of freedom, and the node's cost is spread over one for each row.
@@ -133,14 +122,14 @@ function chanceGain(statistics: Statistics, count: i32): f64 {
   return (statistics.cost * ((count - 2) as f64)) / ((statistics.count - 1) as f64);
 }
 
-export function proposeSubset(search: Search, feature: i32, column: Column, atRandom: bool): Proposal {
+export function proposeSubset(search: Search, feature: i32, column: Column): Proposal {
   const statistics = search.statistics;
   // The waiting histogram keeps its own codes; these are free.
   const codes = search.current.codes;
   gatherCodes(column, statistics.rows, statistics.count, codes);
   if (codes.lowest === codes.highest) return Proposal.Constant;
   if (isTiny(statistics) && column.categoryCount <= MANY_CATEGORIES) {
-    proposeTinySubset(search, feature, codes, atRandom);
+    proposeTinySubset(search, feature, codes);
     return Proposal.Made;
   }
   const count = sumByCategory(search, codes);
@@ -149,8 +138,10 @@ export function proposeSubset(search: Search, feature: i32, column: Column, atRa
 
   let firstGroupSize = 1;
   let groupCount = 2;
-  if (atRandom) firstGroupSize = groupAtRandom(search, count);
-  else if (statistics.countsClasses && statistics.classCount > 2 && count <= MOST_ENUMERATED) {
+  const hasNoSureOrder = statistics.countsClasses
+    ? statistics.classCount > 2
+    : statistics.positiveRows < statistics.count;
+  if (hasNoSureOrder && count <= MOST_ENUMERATED) {
     firstGroupSize = groupByBestSubset(search, count);
   } else {
     orderCategories(search, count);
@@ -158,7 +149,7 @@ export function proposeSubset(search: Search, feature: i32, column: Column, atRa
   }
   const scored = scoreGroups(search, count, firstGroupSize, groupCount);
   const leftCount = firstGroupSize + cutOfBestEdge(scored, statistics.tolerance);
-  const discount = !atRandom && column.categoryCount > MANY_CATEGORIES ? chanceGain(statistics, count) : 0;
+  const discount = column.categoryCount > MANY_CATEGORIES ? chanceGain(statistics, count) : 0;
   const gain = scored.bestGain - discount;
   if (outbids(search, gain)) {
     search.accept(feature, gain, leftCount, 0);

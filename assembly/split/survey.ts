@@ -60,7 +60,7 @@ export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNo
       bucketCount = count;
     }
   } else {
-    const budget = max(FEWEST_BUCKETS, min(count >> 1, COARSE_BYTES / (statistics.bucketBytes as u32)));
+    const budget = max(FEWEST_BUCKETS, min(count >> 2, COARSE_BYTES / (statistics.bucketBytes as u32)));
     if (range >= budget * EXACT_ALLOWANCE) {
       histogram.bucketing = Bucketing.Coarse;
       shift = 32 - clz(range / budget);

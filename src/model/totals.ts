@@ -2,11 +2,14 @@
 
 import type { Schema } from '../data/schema.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Engine, type Job, type Range, runBatch, type Work } from '../kernel/work.js';
+import { type Engine, type Job, type Range, runBatch, type Work } from '../kernel/work.js';
 import type { Forest } from './packed-forest.js';
 
-/** A job turns this much of its rows into cells at a time, and walks them through every tree. */
-const CELL_BYTES = 2 ** 22;
+/** A job turns its rows into cells and walks them through every tree. Both compete for the cache. */
+const FEWEST_CELL_BYTES = 2 ** 20;
+const MOST_CELL_BYTES = 2 ** 23;
+/** Keeps a job short enough to cancel. */
+const LONGEST_JOB_MILLISECONDS = 60;
 const STEPS_PER_MILLISECOND = 1_000_000;
 
 export function totalsPerRow({ classes }: Schema): number {
@@ -59,15 +62,27 @@ export function addVotes(
   const rowCount = vote.rows.end - vote.rows.start;
   const stepsPerRow = featureCount + trees.length * (Math.log2(trees[0].childCounts.length) + 4);
   const milliseconds = (rowCount * stepsPerRow) / STEPS_PER_MILLISECOND;
-  const longest = Math.min(rowCount, Math.ceil(CELL_BYTES / 8 / (featureCount + 1)));
-  const nextRange = dealRanges(vote.rows, milliseconds, longest);
+  const cellBytes = Math.min(
+    MOST_CELL_BYTES,
+    Math.max(FEWEST_CELL_BYTES, trees.length * trees[0].childCounts.length * 8),
+  );
+  const fitting = Math.min(
+    cellBytes / 8 / (featureCount + 1),
+    (LONGEST_JOB_MILLISECONDS * STEPS_PER_MILLISECOND) / stepsPerRow,
+  );
+  const longest = Math.min(rowCount, Math.ceil(fitting));
+  let start = vote.rows.start;
   return runBatch({
     job: voteJob,
     milliseconds,
     workspaceBytes: engine.exports.predictionScratchBytes(vote.packed, longest),
     next(threads) {
-      const rows = nextRange(threads);
-      return rows && { ...vote, rows, totals: vote.totals + (rows.start - vote.rows.start) * totalsPerRow(schema) * 8 };
+      if (start === vote.rows.end) return undefined;
+      // Every job reads the whole forest, so there are as few as will keep the threads equally busy.
+      const jobCount = Math.ceil(rowCount / longest / threads) * threads;
+      const rows = { start, end: Math.min(vote.rows.end, start + Math.ceil(rowCount / jobCount)) };
+      start = rows.end;
+      return { ...vote, rows, totals: vote.totals + (rows.start - vote.rows.start) * totalsPerRow(schema) * 8 };
     },
     accept: (_, { rows }) => onRows?.(rows.end - rows.start),
   });

@@ -213,6 +213,6 @@ describe('checkSettings', () => {
 
 test('docs/options.md lists exactly the options of the table', () => {
   const page = readFileSync(new URL('../../docs/options.md', import.meta.url), 'utf8');
-  const listed = [...page.matchAll(/^\| `(\w+)` \|/gm)].map((match) => match[1]);
+  const listed = [...page.matchAll(/^\| `(\w+)` +\|/gm)].map((match) => match[1]);
   expect(listed.sort()).toEqual([...OPTION_NAMES].sort());
 });

@@ -81,7 +81,8 @@ function checkBestSplit(problem, visit, limits, { search, ties }) {
   const splits = allSplits(problem, rows, search === 'all' ? Object.keys(problem.columns) : [node.feature], limits);
   const best = largestGain(splits);
   ok(Math.abs(gain - best) <= tolerance, `${path} (${rows.length} rows) gains ${gain}, but the best is ${best}`);
-  if (!ties) return;
+  // Where no cut lowers the error, Gini chooses among them.
+  if (!ties || (problem.criterion === 'error' && best <= tolerance)) return;
   const first = splits.find((split) => split.gain >= best - tolerance / 100);
   const hasMissing = rows.some((row) => isMissing(problem.columns[node.feature][row]));
   const taken = `${node.feature} above ${neighbours(problem, visit).low}, missing ${hasMissing ? node.missingChild : 1}`;

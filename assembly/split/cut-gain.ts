@@ -1,0 +1,124 @@
+// The gain of one given cut, for extra trees. Cells are codes or values, and those above the cut go right.
+
+import { firstFloat, firstLanes, secondLanes } from '../core/lanes';
+import { Span } from '../core/span';
+import { Scan, Statistics } from '../impurity/statistics';
+import { scanHistogram } from './scan';
+import { squaredErrorGain } from './scan-moments';
+import { Search } from './search';
+import { surveyCodes } from './survey';
+
+/** A 64-bit mask for each of the first two cells at an address. */
+function frontIsRight<Cell>(cell: usize, cuts: v128): v128 {
+  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
+  return isFloat<Cell>() ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
+}
+
+function backIsRight<Cell>(cell: usize, cuts: v128): v128 {
+  if (isFloat<Cell>()) return v128.gt<Cell>(v128.load(cell, 16), cuts);
+  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
+  return v128.shuffle<u32>(isRight, isRight, 2, 2, 3, 3);
+}
+
+function addChosen(sums: v128, payload: usize, front: v128, back: v128): v128 {
+  const first = f64x2.add(
+    v128.and(v128.load(payload), firstLanes(front, front)),
+    v128.and(v128.load(payload, 16), secondLanes(front, front)),
+  );
+  const second = f64x2.add(
+    v128.and(v128.load(payload, 32), firstLanes(back, back)),
+    v128.and(v128.load(payload, 48), secondLanes(back, back)),
+  );
+  return f64x2.add(sums, f64x2.add(first, second));
+}
+
+/** One pair of sums needs no histogram: it stays in a register. `cells` are codes or values, as `cut` is. */
+function momentGain<Cell>(statistics: Statistics, cells: Span<Cell>, cut: Cell): f64 {
+  const cuts = v128.splat<Cell>(cut);
+  let sums = f64x2.splat(0);
+  let payload = statistics.payloads.address;
+  let cell = cells.address;
+  const end = cells.addressOf(statistics.count);
+  do {
+    // These are the sums of the right side, which gives the same gain.
+    const front = frontIsRight<Cell>(cell, cuts);
+    const back = backIsRight<Cell>(cell, cuts);
+    sums = inline.always(addChosen(sums, payload, front, back));
+    cell += 4 * sizeof<Cell>();
+    payload += 64;
+  } while (cell < end);
+  const least = f64x2.splat(statistics.leastWeight);
+  const left = f64x2.pmax(least, f64x2.sub(f64x2.splat(statistics.weight), sums));
+  return firstFloat(
+    squaredErrorGain(f64x2.mul(secondLanes(sums, sums), secondLanes(sums, sums)), left, f64x2.pmax(least, sums)),
+  );
+}
+
+/**
+ * Each class is a run of rows, so its weight on the left is the rise of one running sum over that run. A histogram would
+ * add neighbours to one cell, each waiting for the last.
+ */
+function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
+  const statistics = search.statistics;
+  const histogram = search.current;
+  const cuts = v128.splat<Cell>(cut);
+  const sums = search.runningSums;
+  let running = f64x2.splat(0);
+  let payload = statistics.payloads.address;
+  let sum = sums.address;
+  let cell = cells.address;
+  const end = cells.addressOf(statistics.count);
+  do {
+    const front = frontIsRight<Cell>(cell, cuts);
+    const back = backIsRight<Cell>(cell, cuts);
+    const first = v128.andnot(v128.load(payload), firstLanes(front, front));
+    const second = f64x2.add(first, v128.andnot(v128.load(payload, 16), secondLanes(front, front)));
+    const third = f64x2.add(second, v128.andnot(v128.load(payload, 32), firstLanes(back, back)));
+    const fourth = f64x2.add(third, v128.andnot(v128.load(payload, 48), secondLanes(back, back)));
+    v128.store(sum, f64x2.add(running, first));
+    v128.store(sum, f64x2.add(running, second), 16);
+    v128.store(sum, f64x2.add(running, third), 32);
+    running = f64x2.add(running, fourth);
+    v128.store(sum, running, 48);
+    cell += 4 * sizeof<Cell>();
+    payload += 64;
+    sum += 64;
+  } while (cell < end);
+  const left = changetype<Span<v128>>(histogram.bucket(statistics, 0));
+  const lastClass = statistics.classCount - 1;
+  let before = f64x2.splat(0);
+  for (let pair = 0; pair * 2 <= lastClass; pair++) {
+    const after = sums[statistics.classEnds[min(pair * 2 + 1, lastClass)] - 1];
+    left[pair] = f64x2.sub(after, before);
+    before = after;
+  }
+  histogram.bucketCount = 1;
+  histogram.edgeCount = 1;
+  scanHistogram(statistics, histogram);
+  return histogram.bestGain;
+}
+
+/** Code 0 for the left side and 1 for the right. `sides` may be the cells themselves. */
+export function codeSides<Cell>(cells: Span<Cell>, count: i32, cut: Cell, sides: Span<u32>): void {
+  const cuts = v128.splat<Cell>(cut);
+  for (let index = 0; index < count; index += 4) {
+    const cell = cells.addressOf(index);
+    const isRight = v128.shuffle<u32>(frontIsRight<Cell>(cell, cuts), backIsRight<Cell>(cell, cuts), 0, 2, 4, 6);
+    sides.setVector(index, i32x4.neg(isRight));
+  }
+}
+
+export function gainOfCut<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
+  const statistics = search.statistics;
+  if (!statistics.hasTally) {
+    if (statistics.scan === Scan.Moments) return momentGain<Cell>(statistics, cells, cut);
+    if (statistics.countsClasses) return classGain<Cell>(search, cells, cut);
+  }
+  const codes = search.current.codes;
+  codeSides<Cell>(cells, statistics.count, cut, codes.items);
+  codes.count = statistics.count;
+  codes.lowest = 0;
+  codes.highest = 1;
+  surveyCodes(search, search.current);
+  return search.current.bestGain;
+}
