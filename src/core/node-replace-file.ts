@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { TreefitError } from './errors.js';
+import { fileError } from './file-error.js';
 
 interface Destination {
   readonly path: string;
@@ -19,7 +19,7 @@ export async function replaceFile(file: string | URL, content: Uint8Array | Iter
     await rename(temporary, path);
   } catch (cause) {
     await rm(temporary, { force: true });
-    throw cannotWrite(file, cause);
+    throw fileError('write', file, cause);
   }
 }
 
@@ -38,10 +38,6 @@ export async function findDestination(file: string | URL): Promise<Destination> 
     if (existing) await access(path, constants.W_OK);
     return { path, mode: existing?.mode };
   } catch (cause) {
-    throw cannotWrite(file, cause);
+    throw fileError('write', file, cause);
   }
-}
-
-function cannotWrite(file: string | URL, cause: unknown): TreefitError {
-  return new TreefitError('FILE_ACCESS', `Cannot write ${file}: ${(cause as Error).message}.`, { cause });
 }

@@ -1,9 +1,10 @@
 import { TreefitError } from './errors.js';
-import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES, showValue } from './options-faults.js';
+import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
 import { isObject } from './options-rules.js';
 import { CRITERION_TASKS, OPTION_NAMES, type OptionName } from './options-table.js';
 import type { FitOptions, RunOptions } from './options-types.js';
 import type { Settings, Task } from './settings.js';
+import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
 /** What other libraries call our options, where the spelling alone would not find them. */

@@ -1,9 +1,11 @@
 // Faults are returned as sentences, since the same fault is a bad option in a call and a bad model in a file.
 // Option names stand in backticks, by which the command finds them and spells them as flags.
-import { isObject, isText } from './options-rules.js';
+
+import { isObject } from './options-rules.js';
 import { CRITERION_TASKS, OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
 import type { Settings } from './settings.js';
+import { showValue } from './show-value.js';
 
 /** In the order in which they are saved. */
 export const SETTING_NAMES = [
@@ -37,15 +39,6 @@ const SINGLE_TREE: Partial<FitOptions> = {
   voting: 'soft',
   warmStart: undefined,
 };
-
-/** A short form of any value, for a message. */
-export function showValue(value: unknown): string {
-  if (isText(value)) return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
-  if (typeof value === 'bigint') return `${value}n`;
-  if (typeof value === 'function') return 'a function';
-  if (Array.isArray(value)) return 'an array';
-  return isObject(value) ? 'an object' : String(value);
-}
 
 export function findValueFault(name: OptionName, value: unknown): string | undefined {
   const { rule } = OPTIONS[name];

@@ -1,8 +1,9 @@
 import { checkSettings, refuseOption, resolveBootstrap } from './options-check.js';
-import { findConflict, showValue } from './options-faults.js';
+import { findConflict } from './options-faults.js';
 import { isObject } from './options-rules.js';
 import type { FitOptions } from './options-types.js';
 import type { FeatureAmount, Label, Settings } from './settings.js';
+import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
 /** The settings that depend on the size of the data, as whole numbers. */

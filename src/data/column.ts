@@ -1,4 +1,5 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import type { NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
@@ -41,16 +42,8 @@ export function isWritten(cells: Cells): cells is WrittenCells {
   return 'readText' in cells;
 }
 
-export function showCell(cell: unknown): string {
-  if (typeof cell === 'string') return JSON.stringify(cell.length > 60 ? `${cell.slice(0, 60)}…` : cell);
-  if (cell instanceof Date) return 'a date';
-  if (typeof cell === 'function') return 'a function';
-  if (typeof cell === 'object' && cell !== null) return isList(cell) ? 'an array' : 'an object';
-  return String(cell);
-}
-
 export function cellError(column: Omit<Column, 'cells'>, row: number, cell: unknown, problem: string): TreefitError {
-  return new TreefitError('INVALID_DATA', `${column.title} has ${showCell(cell)} in ${column.place(row)}, ${problem}`);
+  return new TreefitError('INVALID_DATA', `${column.title} has ${showValue(cell)} in ${column.place(row)}, ${problem}`);
 }
 
 export const NOT_A_NUMBER = 'where a number is needed. Correct it, or leave it empty if it is missing.';

@@ -1,8 +1,9 @@
 import { TreefitError } from '../core/errors.js';
 import type { Settings } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
-import { type Column, cellError, isList, NOT_A_NUMBER, NOT_A_VALUE, readNumbers, showCell } from './column.js';
+import { type Column, cellError, isList, NOT_A_NUMBER, NOT_A_VALUE, readNumbers } from './column.js';
 import { type Data, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
 import type { EncodedRows, Feature, NumberArray, Schema } from './schema.js';
@@ -79,13 +80,13 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
       return;
     }
     if (typeof record !== 'object' || record === null) {
-      throw new TreefitError('INVALID_DATA', `A record must be an object or an array, not ${showCell(record)}.`);
+      throw new TreefitError('INVALID_DATA', `A record must be an object or an array, not ${showValue(record)}.`);
     }
     for (let index = 0; index < names.length; index++) {
       const name = names[index];
       const cell = (record as Record<string, unknown>)[name];
       if (typeof cell !== 'number' && typeof cell !== 'string' && !hasKey(record, name)) {
-        const problem = `The record has no key ${showCell(name)} (give null for a missing value)`;
+        const problem = `The record has no key ${showValue(name)} (give null for a missing value)`;
         throw missingColumnError(problem, name, Object.keys(record));
       }
       cells[index] = encodeCell(cell, index);

@@ -1,7 +1,8 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
-import { type CodedText, type Column, cellError, recode, showCell } from './column.js';
+import { type CodedText, type Column, cellError, recode } from './column.js';
 import { inferColumn } from './infer-column.js';
 import { noteLookAlikes } from './look-alikes.js';
 import type { Feature, NumberArray } from './schema.js';
@@ -64,7 +65,7 @@ export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedF
     result.notes.push(...noteLookAlikes(column.title, texts));
     const number = isCategorical ? undefined : findNumber(texts);
     if (number !== undefined) {
-      result.notes.push(`${column.title} was read as categories, though it has values such as ${showCell(number)}.`);
+      result.notes.push(`${column.title} was read as categories, though it has values such as ${showValue(number)}.`);
     }
   }
   return result;

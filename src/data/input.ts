@@ -1,8 +1,9 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type ArrowTable, isArrowTable, readArrowCells } from './arrow.js';
 import { checkLimit } from './check-limit.js';
-import { type Column, isList, showCell } from './column.js';
+import { type Column, isList } from './column.js';
 import { columnTitle, findRepeat } from './names.js';
 import type { Table } from './table.js';
 import { type IsWanted, type NamedCells, transposeMatrix, transposeRecords } from './transpose.js';
@@ -44,7 +45,7 @@ function isTable(data: object): data is Table {
 }
 
 function formError(data: unknown): TreefitError {
-  const found = data instanceof Promise ? 'a promise: `await` it first' : showCell(data);
+  const found = data instanceof Promise ? 'a promise: `await` it first' : showValue(data);
   const hint = typeof data === 'string' ? ' Read a file with `readTable`, or CSV text with `parseCsv`.' : '';
   const forms = 'an array of records, an object of columns, an array of rows, a Table or an Arrow table';
   return new TreefitError('INVALID_DATA', `Data must be ${forms}, but this is ${found}.${hint}`);
@@ -55,7 +56,7 @@ function* openArrow(table: ArrowTable, isWanted: IsWanted): Steps<Input> {
   const names = table.schema.fields.map(({ name }) => name);
   const repeat = findRepeat(names);
   if (repeat !== undefined) {
-    throw new TreefitError('INVALID_DATA', `The Arrow table has two columns named ${showCell(repeat)}. Rename one.`);
+    throw new TreefitError('INVALID_DATA', `The Arrow table has two columns named ${showValue(repeat)}. Rename one.`);
   }
   const columns: NamedCells = [];
   for (const [index, name] of names.entries()) {
@@ -70,12 +71,12 @@ function openColumns(data: object, isWanted: IsWanted): Input {
   const wanted = columns.filter(([name]) => isWanted(name));
   for (const [name, cells] of wanted) {
     if (!isList(cells)) {
-      const problem = `${columnTitle(name)} must be an array, but it is ${showCell(cells)}.`;
+      const problem = `${columnTitle(name)} must be an array, but it is ${showValue(cells)}.`;
       throw new TreefitError('INVALID_DATA', `${problem} If this is one record, put it in an array.`);
     }
     const [firstName, { length }] = wanted[0];
     if (cells.length !== length) {
-      const message = `${columnTitle(name)} has ${cells.length} values, but ${showCell(firstName)} has ${length}.`;
+      const message = `${columnTitle(name)} has ${cells.length} values, but ${showValue(firstName)} has ${length}.`;
       throw new TreefitError('INVALID_DATA', `${message} All columns must be of one length.`);
     }
   }

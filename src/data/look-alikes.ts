@@ -1,4 +1,4 @@
-import { showCell } from './column.js';
+import { showValue } from '../core/show-value.js';
 
 /** A note if two values differ only as slips of typing do. They stay apart, since `a` and `A` may be two grades. */
 export function noteLookAlikes(title: string, texts: readonly string[]): string[] {
@@ -7,7 +7,7 @@ export function noteLookAlikes(title: string, texts: readonly string[]): string[
     const key = text.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
     const other = seen.get(key);
     if (other !== undefined)
-      return [`${title} has both ${showCell(other)} and ${showCell(text)}, which count as different values.`];
+      return [`${title} has both ${showValue(other)} and ${showValue(text)}, which count as different values.`];
     seen.set(key, text);
   }
   return [];

@@ -1,11 +1,12 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import { suggest } from '../core/suggest.js';
-import { type Column, showCell } from './column.js';
+import type { Column } from './column.js';
 
 const MOST_LISTED = 12;
 
 export function columnTitle(name: string): string {
-  return `Column ${showCell(name)}`;
+  return `Column ${showValue(name)}`;
 }
 
 export function positionalNames(width: number): string[] {
@@ -13,7 +14,7 @@ export function positionalNames(width: number): string[] {
 }
 
 export function listNames(names: readonly string[]): string {
-  const listed = names.slice(0, MOST_LISTED).map(showCell).join(', ');
+  const listed = names.slice(0, MOST_LISTED).map(showValue).join(', ');
   return names.length > MOST_LISTED ? `${listed} and ${names.length - MOST_LISTED} more` : listed;
 }
 
@@ -26,7 +27,7 @@ export function findRepeat(names: readonly string[]): string | undefined {
 export function missingColumnError(problem: string, name: string, names: readonly string[]): TreefitError {
   const nearest = suggest(name, names);
   const known = names.length > 0 ? ` It has ${listNames(names)}.` : '';
-  const advice = nearest === undefined ? known : ` Did you mean ${showCell(nearest)}?`;
+  const advice = nearest === undefined ? known : ` Did you mean ${showValue(nearest)}?`;
   return new TreefitError('MISSING_COLUMN', `${problem}.${advice}`);
 }
 
@@ -34,6 +35,6 @@ export function missingColumnError(problem: string, name: string, names: readonl
 export function findColumn(columns: ReadonlyMap<string, Column>, name: string, option?: string): Column {
   const column = columns.get(name);
   if (column) return column;
-  const problem = `The data has no column ${showCell(name)}${option ? `, which \`${option}\` names` : ''}`;
+  const problem = `The data has no column ${showValue(name)}${option ? `, which \`${option}\` names` : ''}`;
   throw missingColumnError(problem, name, [...columns.keys()]);
 }

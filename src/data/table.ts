@@ -1,6 +1,7 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import { finishSteps } from '../core/steps.js';
-import { type CodedText, type Column, readText, showCell, takeRows } from './column.js';
+import { type CodedText, type Column, readText, takeRows } from './column.js';
 import { inferColumn } from './infer-column.js';
 import { findColumn } from './names.js';
 import type { NumberArray } from './schema.js';
@@ -34,7 +35,7 @@ export class Table {
   take(rowIndexes: ArrayLike<number>): Table {
     const rows = Uint32Array.from(rowIndexes, (row) => {
       if (Number.isInteger(row) && row >= 0 && row < this.rowCount) return row;
-      const message = `There is no row ${showCell(row)}: the table has ${this.rowCount} rows, counted from 0.`;
+      const message = `There is no row ${showValue(row)}: the table has ${this.rowCount} rows, counted from 0.`;
       throw new TreefitError('INVALID_OPTION', message);
     });
     const columns = new Map<string, Column>();

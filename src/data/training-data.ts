@@ -1,9 +1,10 @@
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Label, Task } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
-import { type Column, cellError, readNumbers, showCell, takeRows, takeValues } from './column.js';
+import { type Column, cellError, readNumbers, takeRows, takeValues } from './column.js';
 import { nameMatrixBySchema, readFeature } from './encode-rows.js';
 import { type Candidate, countFinite, type EncodedFeatures, inferFeatures } from './features.js';
 import { type Data, type Input, openInput, placeInArray } from './input.js';
@@ -68,7 +69,7 @@ function createFeatureTest(options: DataOptions, schema?: Schema): (name: string
   const named = schema?.features.map(({ name }) => name) ?? options.features;
   const chosen = named && new Set(named);
   if (typeof options.target === 'string' && chosen?.has(options.target)) {
-    throw new TreefitError('INVALID_OPTION', `The target ${showCell(options.target)} cannot also be a feature.`);
+    throw new TreefitError('INVALID_OPTION', `The target ${showValue(options.target)} cannot also be a feature.`);
   }
   const ignored = new Set(schema ? [] : options.ignore);
   return (name) =>
@@ -82,7 +83,8 @@ function nameMatrix(width: number, { featureNames }: DataOptions, schema?: Schem
     throw new TreefitError('INVALID_OPTION', message);
   }
   const repeat = findRepeat(featureNames);
-  if (repeat !== undefined) throw new TreefitError('INVALID_OPTION', `\`featureNames\` has ${showCell(repeat)} twice.`);
+  if (repeat !== undefined)
+    throw new TreefitError('INVALID_OPTION', `\`featureNames\` has ${showValue(repeat)} twice.`);
   return featureNames;
 }
 

@@ -1,7 +1,8 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
-import { isList, showCell } from './column.js';
+import { isList } from './column.js';
 import { inSlices } from './slices.js';
 
 /** A column being filled. It stays a typed array for as long as it meets only numbers and gaps. */
@@ -71,7 +72,7 @@ function collectRecords(
   for (let row = start; row < end; row++) {
     const record = records[row] as Record<string, unknown>;
     if (typeof record !== 'object' || record === null || Array.isArray(record)) {
-      const message = `The data has ${showCell(record)} in row ${row}, where a record such as { age: 39 } is needed.`;
+      const message = `The data has ${showValue(record)} in row ${row}, where a record such as { age: 39 } is needed.`;
       throw new TreefitError('INVALID_DATA', message);
     }
     let position = 0;
@@ -97,7 +98,7 @@ function collectRows(rows: readonly unknown[], start: number, end: number, colle
   for (let row = start; row < end; row++) {
     const cells = rows[row];
     if (!isList(cells) || cells.length !== width) {
-      const found = isList(cells) ? `${cells.length} values` : showCell(cells);
+      const found = isList(cells) ? `${cells.length} values` : showValue(cells);
       throw new TreefitError('INVALID_DATA', `The matrix has ${found} in row ${row}, but ${width} values in row 0.`);
     }
     for (let index = 0; index < width; index++) collectors[index].set(row, cells[index]);

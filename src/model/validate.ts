@@ -1,10 +1,12 @@
 // Turns untrusted values into a model's state. Everything kept is a copy, so the caller cannot change it once checked.
+
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { checkSettings } from '../core/options.js';
-import { showValue } from '../core/options-faults.js';
 import { isBetween, isListOf, isObject, isText } from '../core/options-rules.js';
 import type { Label } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
+import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
 import { FORMAT_VERSION } from './header.js';
 import type { ModelState, OutOfBagScore } from './state.js';
@@ -108,11 +110,8 @@ function readList<Item>(value: unknown, what: string, limit: number, readItem: (
 }
 
 function checkDistinct(items: readonly string[], what: string): void {
-  const seen = new Set<string>();
-  for (const item of items) {
-    if (seen.has(item)) refuseModel(`${showValue(item)} is among its ${what} twice`);
-    seen.add(item);
-  }
+  const repeat = findRepeat(items);
+  if (repeat !== undefined) refuseModel(`${showValue(repeat)} is among its ${what} twice`);
 }
 
 function checkAscending(items: readonly Label[], what: string): void {

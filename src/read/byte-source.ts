@@ -1,5 +1,5 @@
 import { TreefitError } from '../core/errors.js';
-import { showCell } from '../data/column.js';
+import { showValue } from '../core/show-value.js';
 
 export type ByteSource =
   ArrayBuffer | ArrayBufferView | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array | string>;
@@ -48,7 +48,7 @@ async function* toChunks(source: ByteSource): AsyncGenerator<Chunk, undefined> {
 }
 
 function sourceError(found: unknown): TreefitError {
-  const message = `A table is read from a path, bytes, a Blob or a stream of bytes, not from ${showCell(found)}.`;
+  const message = `A table is read from a path, bytes, a Blob or a stream of bytes, not from ${showValue(found)}.`;
   return new TreefitError('INVALID_DATA', message);
 }
 

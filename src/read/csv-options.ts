@@ -1,5 +1,5 @@
 import { TreefitError } from '../core/errors.js';
-import { showCell } from '../data/column.js';
+import { showValue } from '../core/show-value.js';
 
 /** What is left out is worked out from the start of the file. */
 export interface CsvOptions {
@@ -33,7 +33,7 @@ const RULES = new Map<string, [allowed: string, test: (value: unknown) => boolea
 
 export function checkReadOptions(options: ReadOptions): void {
   if (typeof options !== 'object' || options === null) {
-    throw new TreefitError('INVALID_OPTION', `The options must be an object, not ${showCell(options)}.`);
+    throw new TreefitError('INVALID_OPTION', `The options must be an object, not ${showValue(options)}.`);
   }
   for (const [name, value] of Object.entries(options)) {
     const rule = RULES.get(name);
@@ -42,7 +42,7 @@ export function checkReadOptions(options: ReadOptions): void {
       throw new TreefitError('INVALID_OPTION', message);
     }
     if (value !== undefined && !rule[1](value)) {
-      throw new TreefitError('INVALID_OPTION', `\`${name}\` must be ${rule[0]}, not ${showCell(value)}.`);
+      throw new TreefitError('INVALID_OPTION', `\`${name}\` must be ${rule[0]}, not ${showValue(value)}.`);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { TreefitError } from '../core/errors.js';
-import { showCell } from '../data/column.js';
+import { showValue } from '../core/show-value.js';
 import type { Table } from '../data/table.js';
 import { type CsvOptions, checkReadOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
@@ -9,7 +9,7 @@ export type { CsvOptions };
 /** Reads CSV or TSV text. */
 export function parseCsv(text: string, options: CsvOptions = {}): Table {
   if (typeof text !== 'string') {
-    const message = `\`parseCsv\` takes text, not ${showCell(text)}. For bytes and files, use \`readTable\`.`;
+    const message = `\`parseCsv\` takes text, not ${showValue(text)}. For bytes and files, use \`readTable\`.`;
     throw new TreefitError('INVALID_DATA', message);
   }
   checkReadOptions(options);

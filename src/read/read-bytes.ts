@@ -1,5 +1,5 @@
 import { TreefitError } from '../core/errors.js';
-import { showCell } from '../data/column.js';
+import { showValue } from '../core/show-value.js';
 import type { Table } from '../data/table.js';
 import { type ByteSource, readChunks } from './byte-source.js';
 import type { ReadOptions } from './csv-options.js';
@@ -21,7 +21,7 @@ function createDecoder(encoding: string, name: string): (bytes?: Uint8Array) => 
   try {
     decoder = new TextDecoder(encoding, { fatal: true });
   } catch (cause) {
-    const message = `\`encoding\` must be a known one, such as 'windows-1252' or 'gbk', not ${showCell(encoding)}.`;
+    const message = `\`encoding\` must be a known one, such as 'windows-1252' or 'gbk', not ${showValue(encoding)}.`;
     throw new TreefitError('INVALID_OPTION', message, { cause });
   }
   return (bytes) => {

@@ -1,6 +1,7 @@
 import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
 import { checkLimit } from '../data/check-limit.js';
-import { type Column, showCell } from '../data/column.js';
+import type { Column } from '../data/column.js';
 import { columnTitle, findRepeat, positionalNames } from '../data/names.js';
 import { parseDecimal } from '../data/spelling.js';
 import { Table } from '../data/table.js';
@@ -34,7 +35,7 @@ export class TableBuilder {
     }
     this.names = hasHeader === false ? positionalNames(cells.length) : cells;
     const repeat = findRepeat(this.names.filter(Boolean));
-    if (repeat !== undefined) throw this.lineError(line, `names two columns ${showCell(repeat)}. Rename one.`);
+    if (repeat !== undefined) throw this.lineError(line, `names two columns ${showValue(repeat)}. Rename one.`);
     this.namedWidth = this.names.findLastIndex(Boolean) + 1;
     this.builders = this.names.map(() => new WrittenCellsBuilder(layout.style));
     if (hasHeader === false) this.add(firstRow, line);
@@ -73,9 +74,9 @@ export class TableBuilder {
     if (row.length > namedWidth && row.length === this.layout.usualWidth && row.slice(namedWidth).every(isBlank))
       return;
     const { delimiter } = this.layout;
-    const advice = `Give each row one cell per column, and quote cells that contain ${showCell(delimiter)}.`;
+    const advice = `Give each row one cell per column, and quote cells that contain ${showValue(delimiter)}.`;
     const start = this.rowCount === 0 ? ' If the table starts further down, set `skipLines`.' : '';
-    const found = `${row.length} ${row.length === 1 ? 'cell' : 'cells'} (${showCell(row.join(delimiter))})`;
+    const found = `${row.length} ${row.length === 1 ? 'cell' : 'cells'} (${showValue(row.join(delimiter))})`;
     throw this.lineError(line, `has ${found}, but the header has ${namedWidth}. ${advice}${start}`);
   }
 

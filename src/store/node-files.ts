@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { TreefitError } from '../core/errors.js';
+import { fileError } from '../core/file-error.js';
 import { replaceFile } from '../core/node-replace-file.js';
 import type { Model } from '../model/model.js';
 import { load } from './load.js';
@@ -14,8 +15,8 @@ export async function saveModel(model: { toBytes(): Uint8Array }, path: string |
 
 /** Loads a model from a file that holds its binary form or its JSON form. */
 export async function loadModel(path: string | URL): Promise<Model> {
-  const bytes = await readFile(path).catch((cause: Error) => {
-    throw new TreefitError('FILE_ACCESS', `Cannot read ${path}: ${cause.message}.`, { cause });
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw fileError('read', path, cause);
   });
   try {
     return loadEitherForm(bytes);
