@@ -1,0 +1,74 @@
+import { execFileSync } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, test } from 'vitest';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)];
+const folder = mkdtempSync(join(tmpdir(), 'treefit-docs-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const people = Array.from({ length: 200 }, (_, row) => {
+  const age = 18 + ((row * 7) % 50);
+  return `${age},${['clerk', 'smith', 'nurse'][row % 3]},${row % 9 === 0 ? '' : 20 + (row % 30)},${age > 40 ? '>50K' : '<=50K'}`;
+});
+const csv = `age,job,hours,income\n${people.join('\n')}\n`;
+for (const name of ['people.csv', 'new-people.csv']) writeFileSync(join(folder, name), csv);
+writeFileSync(join(folder, 'adult.csv.gz'), gzipSync(csv));
+mkdirSync(join(folder, 'node_modules'));
+symlinkSync(root, join(folder, 'node_modules/treefit'));
+
+// What an example may take for granted. Its own declarations shadow these.
+const CONTEXT = `
+import * as treefit from 'treefit';
+Object.assign(globalThis, treefit);
+globalThis.table = await treefit.readTable('people.csv');
+globalThis.model = treefit.fitSync(table, { target: 'income' });
+`;
+writeFileSync(join(folder, 'context.mjs'), CONTEXT);
+
+const blocksOf = (text, language) =>
+  [...text.matchAll(/^```(\w+)\n(.*?)^```/gms)].filter((match) => match[1] === language).map((match) => match[2]);
+const run = (command, words, cwd = folder) => execFileSync(command, words, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+describe.each(pages)('%s', (page) => {
+  const text = readFileSync(join(root, page), 'utf8');
+
+  for (const [index, code] of blocksOf(text, 'ts').entries()) {
+    test(`example ${index + 1} runs`, () => {
+      writeFileSync(join(folder, 'example.mjs'), `${code}\nconsole.log('finished');`);
+      expect(run(process.execPath, ['--import', './context.mjs', 'example.mjs'])).toMatch(/finished\n$/);
+    });
+  }
+
+  for (const script of blocksOf(text, 'sh').filter((block) => /^(npx )?treefit /.test(block))) {
+    test('its commands run', () => {
+      const command = `"${process.execPath}" node_modules/treefit/dist/cli/main.js `;
+      expect(run('sh', ['-ec', script.replace(/^(npx )?treefit /gm, command)])).toMatch(/age/);
+    });
+  }
+
+  test('its links lead to files', () => {
+    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map((match) => match[1]);
+    expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
+  });
+});
+
+test('npm start beats guessing on held-out rows', () => {
+  const output = run('npm', ['start'], root);
+  const [accuracy, guess] = [...output.matchAll(/: ([\d.]+)%/g)].map((match) => Number(match[1]));
+  expect(accuracy).toBeGreaterThan(guess + 5);
+  expect(output).toMatch(/Top features:\n {2}\w/);
+});
