@@ -19,7 +19,7 @@ const PARSERS: Readonly<Record<Exclude<FlagArgument, 'switch'>, (text: string, p
 };
 
 /** The options of `readTable` that are flags. */
-export const READ_NAMES = ['delimiter', 'decimal', 'header', 'skipLines', 'encoding'] as const;
+export const READ_NAMES = ['delimiter', 'decimal', 'header', 'skipLines', 'skipFooter', 'encoding'] as const;
 
 export function addReadFlags(command: Command): void {
   const parseDelimiter = (text: string): string => (text === '\\t' ? '\t' : text);
@@ -32,6 +32,7 @@ export function addReadFlags(command: Command): void {
       parseTruth,
     )
     .option('--skip-lines <number>', 'How many lines stand above the table. Default: detected.', parseNumber)
+    .option('--skip-footer <number>', 'How many rows at the end, such as totals, are not data.', parseNumber)
     .option('--encoding <name>', "The data's text encoding, such as windows-1252. Default: utf-8.");
 }
 

@@ -73,6 +73,24 @@ export class WrittenCells {
     return { plainNumbers, hasFractions: plainNumbers > counts[FIXED], others };
   }
 
+  /** Of the cells that are numbers. */
+  *addUp(): Steps<{ sum: number; nonZeroCount: number }> {
+    const total = { sum: 0, nonZeroCount: 0 };
+    const add = (value: number | undefined, count: number): void => {
+      if (!value) return;
+      total.sum += value * count;
+      total.nonZeroCount += count;
+    };
+    const { numbers } = this;
+    for (const { value, count } of (yield* this.census()).others) add(value, count);
+    if (numbers) {
+      yield* inSlices(numbers.length, (start, end) => {
+        for (let row = start; row < end; row++) add(numbers[row], 1);
+      });
+    }
+    return total;
+  }
+
   *readNumbers(column: Column, census?: Census): Steps<Float64Array> {
     const { forms } = this;
     const { others } = census ?? (yield* this.census());

@@ -1,4 +1,5 @@
 import { TreefitError } from '../core/errors.js';
+import { isText } from '../core/options-rules.js';
 import { showValue } from '../core/show-value.js';
 
 /** What is left out is worked out from the start of the file. */
@@ -11,6 +12,8 @@ export interface CsvOptions {
   header?: boolean;
   /** How many lines stand above the table. */
   skipLines?: number;
+  /** How many rows at the end are not data. Without it, a last row of totals is an error. */
+  skipFooter?: number;
   /** What messages call the input. A path or a file's name by default. */
   name?: string;
 }
@@ -20,13 +23,16 @@ export interface ReadOptions extends CsvOptions {
   encoding?: string;
 }
 
-const isText = (value: unknown): value is string => typeof value === 'string';
+type Rule = [allowed: string, test: (value: unknown) => boolean];
 
-const RULES = new Map<string, [allowed: string, test: (value: unknown) => boolean]>([
+const COUNT: Rule = ['a whole number from 0', (value) => Number.isInteger(value) && (value as number) >= 0];
+
+const RULES = new Map<string, Rule>([
   ['delimiter', ['text without quotes or line ends', (value) => isText(value) && /^[^"\r\n\ufeff]+$/.test(value)]],
   ['decimal', ["'.' or ','", (value) => value === '.' || value === ',']],
   ['header', ['true or false', (value) => typeof value === 'boolean']],
-  ['skipLines', ['a whole number from 0', (value) => Number.isInteger(value) && (value as number) >= 0]],
+  ['skipLines', COUNT],
+  ['skipFooter', COUNT],
   ['name', ['text', isText]],
   ['encoding', ["the name of an encoding, such as 'windows-1252'", isText]],
 ]);

@@ -19,6 +19,10 @@ export class CsvReader {
   private endedInReturn = false;
   private line = 1;
   private titleRowsPassed = 0;
+  /** The latest blank lines of a table of one column. They are missing values if anything is written below them. */
+  private blankLines: number[] = [];
+  /** The latest rows, which wait until it is known that they are not the footer. */
+  private readonly heldRows: [row: readonly string[], line: number][] = [];
   private layout: CsvLayout | undefined;
   private builder: TableBuilder | undefined;
   private readonly fileName: string;
@@ -40,7 +44,7 @@ export class CsvReader {
     this.pending += '\n';
     this.readRows(false);
     if (!this.builder) throw new TreefitError('INVALID_FILE', `There is no table in ${this.fileName}: it is empty.`);
-    return this.builder.finish();
+    return this.builder.finish(this.options.skipFooter === undefined);
   }
 
   private readRows(moreToCome: boolean): void {
@@ -48,11 +52,22 @@ export class CsvReader {
     const { layout, pending } = this;
     const { rows, length, brokenRow } = splitRows(pending, layout.delimiter, moreToCome);
     const hasQuotes = pending.includes('"');
+    const firstLine = this.line;
     for (let index = 0; index < rows.length; index++) {
       if (index === brokenRow) throw lineError(this.fileName, this.line, `has a quote out of place. ${QUOTE_ADVICE}`);
       const row = rows[index];
-      if (!row.every(isBlank)) this.addRow(row, layout);
+      if (!row.every(isBlank)) {
+        if (this.blankLines.length > 0) this.addBlankRows(this.line, layout);
+        this.addRow(row, this.line, layout);
+      } else if (layout.usualWidth === 1 && (this.builder || this.options.header === false)) {
+        this.blankLines.push(this.line);
+      }
       this.line += hasQuotes ? countLines(row) : 1;
+    }
+    if (this.blankLines.length > 0) {
+      // A missing value may be written as "", which counts at the end of the file too.
+      const written = pending.slice(0, length).trimEnd();
+      if (written.endsWith('""')) this.addBlankRows(firstLine + countLines([written]), layout);
     }
     this.pending = pending.slice(length);
     if (this.pending.length > LONGEST_ROW) {
@@ -62,10 +77,19 @@ export class CsvReader {
     this.wantedLength = Math.min(LONGEST_ROW, Math.max(PIECE_LENGTH, 2 * this.pending.length));
   }
 
-  private addRow(row: readonly string[], layout: CsvLayout): void {
-    if (this.builder) this.builder.add(row, this.line);
+  private addBlankRows(endLine: number, layout: CsvLayout): void {
+    for (const line of this.blankLines) if (line < endLine) this.addRow([''], line, layout);
+    this.blankLines = this.blankLines.filter((line) => line >= endLine);
+  }
+
+  private addRow(row: readonly string[], line: number, layout: CsvLayout): void {
+    const { skipFooter } = this.options;
+    if (this.builder && skipFooter) {
+      this.heldRows.push([row, line]);
+      for (const held of this.heldRows.splice(0, this.heldRows.length - skipFooter)) this.builder.add(...held);
+    } else if (this.builder) this.builder.add(row, line);
     else if (this.titleRowsPassed < layout.titleRows) this.titleRowsPassed++;
-    else this.builder = new TableBuilder(row, this.line, layout, this.fileName, this.options.header);
+    else this.builder = new TableBuilder(row, line, layout, this.fileName, this.options.header);
   }
 
   /** Passes what stands above the rows, and judges the layout. */

@@ -8,6 +8,7 @@ import { Table } from '../data/table.js';
 import { WrittenCellsBuilder } from '../data/written-cells.js';
 import type { CsvLayout } from './csv-layout.js';
 import { cleanCell, isBlank } from './split-rows.js';
+import { isTotalsRow } from './totals-row.js';
 
 /** Turns rows of text, the first of which is usually a header, into a table. */
 export class TableBuilder {
@@ -19,6 +20,7 @@ export class TableBuilder {
   // Rows mostly follow line by line, so only the breaks in that are kept.
   private readonly jumps: { row: number; line: number }[] = [];
   private nextLine = 0;
+  private lastRow: readonly string[] = [];
 
   constructor(
     firstRow: readonly string[],
@@ -49,10 +51,17 @@ export class TableBuilder {
     }
     if (line !== this.nextLine) this.jumps.push({ row: this.rowCount, line });
     this.nextLine = line + 1;
+    this.lastRow = row;
     checkLimit('rows', ++this.rowCount, this.fileName);
   }
 
-  finish(): Table {
+  finish(mayEndInTotals: boolean): Table {
+    const cells = this.builders.map((builder) => builder.finish());
+    if (mayEndInTotals && isTotalsRow(this.lastRow.map(cleanCell), cells)) {
+      const found = showValue(this.lastRow.join(this.layout.delimiter));
+      const advice = 'Set `skipFooter` to 1 to leave it out, or to 0 if it is data.';
+      throw this.lineError(this.nextLine - 1, `looks like a row of totals (${found}). ${advice}`);
+    }
     const place = createPlace(this.jumps, this.fileName);
     const columns = new Map<string, Column>();
     for (const [index, builder] of this.builders.entries()) {
@@ -62,7 +71,7 @@ export class TableBuilder {
         name = `x${index}`;
         while (this.names.includes(name)) name += '_';
       }
-      columns.set(name, { cells: builder.finish(), title: columnTitle(name), place });
+      columns.set(name, { cells: cells[index], title: columnTitle(name), place });
     }
     return new Table(columns, this.rowCount);
   }

@@ -151,3 +151,39 @@ test('rows, quotes and line ends survive the seams of a long file', () => {
   ]);
   expectRefusal(() => parseCsv(`${text}1,2,3`), 'INVALID_FILE', /line 140002 /);
 });
+
+test.each([
+  ['x\n1\n\n \n4\n\n\n', [1, NaN, NaN, 4]],
+  ['\nx\r\n\r\n2\r\n', [NaN, 2]],
+  ['x\n1\n\n""\n\n', [1, NaN, NaN]],
+  ['\n2\n\n4', [NaN, 2, NaN, 4], { header: false }],
+])('blank lines keep their place in the single column %j', (text, values, options = undefined) => {
+  expect(contents(parseCsv(text, options))[0][1]).toEqual(values);
+});
+
+const sales = 'shop,units,price\na,1,10.5\nb,2,20\nc,3,"1,000.5"\nd,4,30\ne,5,40\n';
+
+test.each(['Total,15,7', 'GRAND TOTAL:,,"1,101.0"', '合计,15,1101', 'Total,,220.2', ',15,1101', 'Yhteensä,15,1101'])(
+  'the last row %j is refused as totals until `skipFooter` settles it',
+  (row) => {
+    const text = `${sales}\n${row}\n`;
+    expectRefusal(() => parseCsv(text), 'INVALID_FILE', /line 8 looks like a row of totals.*`skipFooter`/);
+    expect(contents(parseCsv(text, { skipFooter: 1 }))).toEqual(contents(parseCsv(sales)));
+    expect(parseCsv(text, { skipFooter: 0 }).rowCount).toBe(6);
+  },
+);
+
+test.each([
+  `${sales}total,6,50`,
+  `${sales}f,15,50`,
+  'eclipse,minutes\ntotal,3\npartial,4\ntotal,',
+  'a,b\n0,0\n1,1\n0,0\n0,0\n0,0\n1,1',
+])('the last row of %j is data', (text) => {
+  expect(parseCsv(text).rowCount).toBe(text.split('\n').length - 1);
+});
+
+test('a footer need not be as wide as the table', () => {
+  expect(contents(parseCsv(`${sales}Total,15,1101\nSource: tills`, { skipFooter: 2 }))).toEqual(
+    contents(parseCsv(sales)),
+  );
+});
