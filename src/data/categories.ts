@@ -1,7 +1,7 @@
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import { type Codes, type Column, cellError, readText, recode } from './column.js';
-import { isZeroPadded, parseDecimal, parseIsoDate, spellsMissing } from './spelling.js';
+import { foldSpelling, isZeroPadded, parseDecimal, parseIsoDate, spellsMissing } from './spelling.js';
 
 /** One key for the spellings that a value takes on its way through files: `1` and `1.0`, `true` and `TRUE`. */
 function looseKey(spelling: string): string {
@@ -14,12 +14,23 @@ function looseKey(spelling: string): string {
   return value !== undefined && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : text;
 }
 
+/** A key that two categories share picks neither. */
+function codeByKey(categories: readonly string[], keyOf: (text: string) => string): Map<string, number | undefined> {
+  const codes = new Map<string, number | undefined>();
+  for (const [index, category] of categories.entries()) {
+    const key = keyOf(category);
+    codes.set(key, codes.has(key) ? undefined : index + 1);
+  }
+  return codes;
+}
+
 /** Finds a model's code for a text. */
 export class CategoryLookup {
   readonly size: number;
   readonly #categories: readonly string[];
   readonly #exact = new Map<string, number>().set('', 0);
   #loose: Map<string, number | undefined> | undefined;
+  #folded: Map<string, number | undefined> | undefined;
   #allNumbers = false;
 
   constructor(categories: readonly string[]) {
@@ -35,16 +46,14 @@ export class CategoryLookup {
 
   #findLoosely(text: string): number | undefined {
     if (!this.#loose) {
-      this.#loose = new Map();
-      for (const [index, category] of this.#categories.entries()) {
-        const key = looseKey(category);
-        // A key that two categories share picks neither.
-        this.#loose.set(key, this.#loose.has(key) ? undefined : index + 1);
-      }
+      this.#loose = codeByKey(this.#categories, looseKey);
+      this.#folded = codeByKey(this.#categories, foldSpelling);
       this.#allNumbers = this.#categories.every((category) => parseDecimal(category) !== undefined);
     }
     const key = looseKey(text);
-    return this.#loose.get(key) ?? (key === '' || (this.#allNumbers && spellsMissing(key)) ? 0 : undefined);
+    if (key === '') return this.#loose.get(key) ?? 0;
+    const code = this.#loose.get(key) ?? this.#folded?.get(foldSpelling(text));
+    return code ?? (this.#allNumbers && spellsMissing(key) ? 0 : undefined);
   }
 }
 

@@ -4,6 +4,7 @@ import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
 import { type Column, cellError, isList, NOT_A_NUMBER, NOT_A_VALUE, readNumbers } from './column.js';
+import { FeatureNames } from './feature-names.js';
 import { type Data, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
 import type { EncodedRows, Feature, NumberArray, Schema } from './schema.js';
@@ -34,10 +35,10 @@ export function readFeature(column: Column, { categories }: Feature, advice: str
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
 export function* encodeRows(data: Data, schema: Schema, unknownCategory: UnknownCategory): Steps<EncodedRows> {
   const { features } = schema;
-  const names = new Set(features.map(({ name }) => name));
+  const names = new FeatureNames(schema);
   const input = yield* openInput(
     data,
-    (name) => names.has(name),
+    (name) => names.isWanted(name),
     (width) => nameMatrixBySchema(schema, width),
   );
   // An empty array has no keys to show its columns by.
@@ -46,7 +47,9 @@ export function* encodeRows(data: Data, schema: Schema, unknownCategory: Unknown
   const advice = unknownCategory === 'error' ? UNKNOWN_ADVICE : null;
   const columns: NumberArray[] = [];
   for (const feature of features) {
-    columns.push(yield* readFeature(empty ?? findColumn(input.columns, feature.name), feature, advice));
+    const { name } = feature;
+    const given = input.columns.has(name) ? name : (names.findRespelled(name, input.columns.keys()) ?? name);
+    columns.push(yield* readFeature(empty ?? findColumn(input.columns, given), feature, advice));
   }
   return { rowCount: input.rowCount, columns };
 }
@@ -55,6 +58,7 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
   const names = schema.features.map(({ name }) => name);
   const lookups = schema.features.map(({ categories }) => categories && lookupFor(categories));
   const positionsByWidth: number[][] = [];
+  const featureNames = new FeatureNames(schema);
 
   function encodeCell(cell: unknown, index: number): number {
     const lookup = lookups[index];
@@ -73,6 +77,13 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
     return positionsByWidth[width];
   }
 
+  function readRespelled(record: object, name: string): unknown {
+    const keys = Object.keys(record);
+    const key = featureNames.findRespelled(name, keys);
+    if (key !== undefined) return (record as Record<string, unknown>)[key];
+    throw missingColumnError(`The record has no key ${showValue(name)} (give null for a missing value)`, name, keys);
+  }
+
   return (record, cells) => {
     if (isList(record)) {
       const positions = positionsByWidth[record.length] ?? findPositions(record.length);
@@ -84,10 +95,9 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
     }
     for (let index = 0; index < names.length; index++) {
       const name = names[index];
-      const cell = (record as Record<string, unknown>)[name];
+      let cell = (record as Record<string, unknown>)[name];
       if (typeof cell !== 'number' && typeof cell !== 'string' && !hasKey(record, name)) {
-        const problem = `The record has no key ${showValue(name)} (give null for a missing value)`;
-        throw missingColumnError(problem, name, Object.keys(record));
+        cell = readRespelled(record, name);
       }
       cells[index] = encodeCell(cell, index);
     }

@@ -27,6 +27,11 @@ export function spellsMissing(text: string): boolean {
   return MISSING.test(text);
 }
 
+/** One key for spellings that differ only as slips of typing do: in case, width, surrounding space or a full stop. */
+export function foldSpelling(text: string): string {
+  return text.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
+}
+
 /** Such as `007`, which is a code and not the number 7. */
 export function isZeroPadded(text: string): boolean {
   return /^0\d+$/.test(text);

@@ -46,10 +46,30 @@ describe.each([
       expectRefusal(() => encodeRecord({ age, job: '7' }, schema), 'INVALID_DATA', new RegExp(`"age" has "?${age}`));
     }
     expectRefusal(() => encodeRecord({ age: 1, job: [] }, schema), 'INVALID_DATA', /"job" has an array/);
-    expectRefusal(() => encodeRecord({ age: 1, Job: '7' }, schema), 'MISSING_COLUMN', /"job".*Did you mean "Job"/);
+    expectRefusal(() => encodeRecord({ age: 1, jbo: '7' }, schema), 'MISSING_COLUMN', /"job".*Did you mean "jbo"/);
     expectRefusal(() => encodeRecord([1], schema), 'INVALID_DATA', /needs 2: "age", "job"/);
     expectRefusal(() => encodeRecord({ age: 1, job: 'new' }, schema, 'error'), 'UNKNOWN_CATEGORY', /"job" has "new"/);
     expect(encodeRecord({ age: 1, job: null }, schema, 'error')).toEqual([1, 0]);
+  });
+
+  test('a name may differ in case and surrounding space, and an exact one comes first', () => {
+    expect(encodeRecord({ ' AGE ': 39, Job: '7' }, schema)).toEqual([39, 2]);
+    expect(encodeRecord({ Age: 1, age: 39, job: '7' }, schema)).toEqual([39, 2]);
+  });
+
+  test.each([
+    ['two columns could be the feature', { Age: 1, AGE: 2 }, { age: null }, /"Age", "AGE".*"age"/],
+    ['the column is another feature', { a: 1 }, { a: null, A: null }, /"A"/],
+    ['the column could be two features', { AB: 1 }, { ab: null, Ab: null }, /"ab"/],
+    ['the column is the target', { y: 1 }, { Y: null }, /"Y"/],
+  ])('a name is not matched if %s', (_, record, features, message) => {
+    expectRefusal(() => encodeRecord(record, schemaOf(features)), 'MISSING_COLUMN', message);
+  });
+
+  test('a category may be typed another way, unless two would match', () => {
+    const grades = schemaOf({ grade: ['AB', 'Ab', 'low'] });
+    const typed = ['LOW', 'low.', 'ｌｏｗ', 'Ab ', 'ab'];
+    expect(typed.flatMap((grade) => encodeRecord({ grade }, grades))).toEqual([3, 3, 3, 2, 0]);
   });
 
   test('an inherited property is no column', () => {

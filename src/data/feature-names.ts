@@ -1,0 +1,42 @@
+import { TreefitError } from '../core/errors.js';
+import { showValue } from '../core/show-value.js';
+import { listNames } from './names.js';
+import type { Schema } from './schema.js';
+import { foldSpelling } from './spelling.js';
+
+/** Matches a model's features to columns whose names were typed another way, such as `Age ` for `age`. */
+export class FeatureNames {
+  readonly #exact: ReadonlySet<string>;
+  readonly #target: string | null;
+  /** Null where two features share a key. Built only once a name fails to match exactly. */
+  #byKey: Map<string, string | null> | undefined;
+
+  constructor({ features, target }: Schema) {
+    this.#exact = new Set(features.map(({ name }) => name));
+    this.#target = target;
+  }
+
+  isWanted(column: string): boolean {
+    return this.#exact.has(column) || this.#featureFor(column) !== undefined;
+  }
+
+  /** The column that stands for a feature which the data lacks under its exact name. */
+  findRespelled(feature: string, columns: Iterable<string>): string | undefined {
+    const found = [...columns].filter((column) => this.#featureFor(column) === feature);
+    if (found.length <= 1) return found[0];
+    const message = `Each of the columns ${listNames(found)} could be ${showValue(feature)}. Give one that exact name.`;
+    throw new TreefitError('MISSING_COLUMN', message);
+  }
+
+  #featureFor(column: string): string | undefined {
+    if (this.#exact.has(column) || column === this.#target) return undefined;
+    if (!this.#byKey) {
+      this.#byKey = new Map();
+      for (const name of this.#exact) {
+        const key = foldSpelling(name);
+        this.#byKey.set(key, this.#byKey.has(key) ? null : name);
+      }
+    }
+    return this.#byKey.get(foldSpelling(column)) ?? undefined;
+  }
+}
