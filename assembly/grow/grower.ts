@@ -30,9 +30,6 @@ export class Bud {
   constantCount: i32;
   /** Which copy of the columns its row numbers refer to. */
   block: i32;
-  /** The only two classes that it can hold, or `NO_CLASS`. */
-  firstClass: i32;
-  secondClass: i32;
 }
 
 export const LEAF = -1;

@@ -17,11 +17,11 @@ import { applySplit } from './partition';
 /** Returns whether the node is pure. */
 export function summarizeNode(grower: Grower, bud: Bud): bool {
   const statistics = grower.search.statistics;
-  const classCount = grower.plan.classCount;
+
   statistics.count = bud.count;
   statistics.rows = grower.rows.from(bud.start);
   statistics.samples = grower.blocks[bud.block].samples;
-  return classCount > 0 ? countClasses(statistics, bud.firstClass, bud.secondClass) : findMean(statistics);
+  return grower.plan.classCount > 0 ? countClasses(statistics) : findMean(statistics);
 }
 
 function recordRegression(grower: Grower, bud: Bud): void {
@@ -158,9 +158,5 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
     return false;
   }
   bud.constantCount = grower.constantCount;
-  if (statistics.classCount === 2 && plan.criterion === Criterion.Gini) {
-    bud.firstClass = statistics.classes[0];
-    bud.secondClass = statistics.classes[1];
-  }
   return true;
 }

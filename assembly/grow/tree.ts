@@ -2,7 +2,7 @@
 
 import { randomAt } from '../core/random';
 import { copyRecord } from '../core/span';
-import { NO_CLASS } from '../impurity/statistics';
+
 import { listRootRows } from './bootstrap';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
@@ -151,7 +151,7 @@ export function plantRoot(grower: Grower, seed: u64): void {
   root.depth = 0;
   root.constantCount = -1;
   root.block = 0;
-  root.firstClass = NO_CLASS;
+
   if (grower.plan.balancesEachDraw) balanceClasses(grower, root);
 }
 

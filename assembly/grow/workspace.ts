@@ -9,6 +9,7 @@ import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
 
+import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Sample, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
@@ -65,7 +66,7 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
 function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategories: i32): Search {
   const search = newRecord<Search>(records);
   const rowCount = plan.rowCount as f64;
-  const bucketBytes = max(MOMENT_BYTES as f64, (((plan.classCount + 1) >> 1) as f64) * 16) + TALLY_BYTES;
+  const bucketBytes = (max(MOMENT_BYTES, classBytes(plan.classCount)) + TALLY_BYTES) as f64;
   const bytes = histogramBytes(bucketBytes);
   search.statistics = layOutStatistics(plan, records, buffers);
   search.shuffles = buffers.bytes(COMPRESSION_BYTES);

@@ -12,9 +12,9 @@ import {
   spreadSum,
 } from '../core/lanes';
 import { Criterion, poissonDeviance } from './criterion';
-import { fetchSample, MOMENT_BYTES, Scan, Statistics, scaleToUnit, setCost, setWeight } from './statistics';
+import { MOMENT_BYTES, Scan, Statistics, scaleToUnit, setCost, setWeight } from './statistics';
 
-/** Leaves the mean in `center`, and returns whether all targets are equal. */
+/** Leaves the mean in `center` and a copy of the samples in `payloads`, and returns whether all targets are equal. */
 export function findMean(statistics: Statistics): bool {
   const samples = changetype<usize>(statistics.samples);
   // Summing from the first target loses nothing to a large offset, and gives equal targets back exactly.
@@ -26,7 +26,8 @@ export function findMean(statistics: Statistics): bool {
   let payload = statistics.payloads.address;
   const last = statistics.rows.addressOf(statistics.count - 1);
   do {
-    const first = fetchSample(samples, row, payload);
+    const first = v128.load(samples + (load<u32>(row) << 4));
+    v128.store(payload, first);
     // An odd last row is paired with a weightless copy of itself.
     const isPair = i32(row < last);
     const second = v128.and(

@@ -35,7 +35,6 @@ export const enum Scan {
 
 export const MOMENT_BYTES: usize = 32;
 export const TALLY_BYTES: usize = 32;
-export const NO_CLASS = -1;
 
 @unmanaged
 export class Statistics {
@@ -66,7 +65,7 @@ export class Statistics {
   /** Indexed by row. The arrays after it are indexed by position in the node. */
   samples: Records<Sample>;
   slots: Span<u32>;
-  /** First a copy of the samples, which are then turned into payloads where they lie. */
+
   payloads: Span<v128>;
   /** Bytes of sums in a bucket. */
   sumBytes: usize;
@@ -80,8 +79,7 @@ export class Statistics {
   classShares: Span<f64>;
   /** The position after each class's last row. */
   classEnds: Span<i32>;
-  /** Whether counting left samples in `payloads`. */
-  holdsSamples: bool;
+
   /** A scan's running sum for each class. */
   running: Span<f64>;
   entropyTerms: Span<f64>;
@@ -148,11 +146,4 @@ export function padPayloads(statistics: Statistics): void {
   v128.store(end, zero);
   v128.store(end, zero, 16);
   v128.store(end, zero, 32);
-}
-
-/** Copies the sample of the row that `row` points at to `payload`, and returns it. */
-export function fetchSample(samples: usize, row: usize, payload: usize): v128 {
-  const sample = v128.load(samples + (load<u32>(row) << 4));
-  v128.store(payload, sample);
-  return sample;
 }

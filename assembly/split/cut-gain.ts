@@ -87,7 +87,7 @@ function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
   const left = changetype<Span<v128>>(histogram.bucket(statistics, 0));
   const lastClass = statistics.classCount - 1;
   let before = f64x2.splat(0);
-  for (let pair = 0; pair * 2 <= lastClass; pair++) {
+  for (let pair = 0; pair < ((statistics.sumBytes >> 4) as i32); pair++) {
     const after = sums[statistics.classEnds[min(pair * 2 + 1, lastClass)] - 1];
     left[pair] = f64x2.sub(after, before);
     before = after;

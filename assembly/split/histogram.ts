@@ -4,6 +4,7 @@
 // the rows of the node that lie below the histogram, so a scan can start from there.
 
 import { Codes } from '../columns/gather';
+import { isOn, Off, On } from '../core/flag';
 import { floatPair } from '../core/lanes';
 import { clearVectors, Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
@@ -67,7 +68,7 @@ export function addBucket(statistics: Statistics, target: usize, source: usize, 
 /** The most room that one stripe of a histogram takes. */
 export const STRIPE_BYTES: usize = 8192;
 
-function addAllRows(statistics: Statistics, keys: Span<u32>, bias: u32, shift: u32, firstBuckets: v128): void {
+function addAllRows<Shifted>(statistics: Statistics, keys: Span<u32>, bias: u32, shift: u32, firstBuckets: v128): void {
   const biases = i32x4.splat(bias);
   const bucketBytes = i32x4.splat(statistics.bucketBytes as i32);
   let key = keys.address;
@@ -75,7 +76,8 @@ function addAllRows(statistics: Statistics, keys: Span<u32>, bias: u32, shift: u
   let payload = statistics.payloads.address;
   const end = keys.addressOf(statistics.count);
   do {
-    const buckets = i32x4.shr_u(i32x4.add(v128.load(key), biases), shift);
+    const biased = i32x4.add(v128.load(key), biases);
+    const buckets = isOn<Shifted>() ? i32x4.shr_u(biased, shift) : biased;
     const cells = i32x4.add(i32x4.mul(buckets, bucketBytes), i32x4.add(v128.load(slot), firstBuckets));
     addVector(i32x4.extract_lane(cells, 0), v128.load(payload));
     addVector(i32x4.extract_lane(cells, 1), v128.load(payload, 16));
@@ -107,7 +109,9 @@ export function fillHistogram(
     const stripe = bytes <= min(STRIPE_BYTES, (count as usize) * 4) ? bytes + bucketBytes : 0;
     if (stripe > 0) clearVectors(first + stripe, stripe * 3);
     const stripes = i32x4.mul(i32x4.splat(stripe as i32), i32x4(0, 1, 2, 3));
-    addAllRows(statistics, keys, bias, shift, i32x4.add(i32x4.splat(first as i32), stripes));
+    const firstBuckets = i32x4.add(i32x4.splat(first as i32), stripes);
+    if (shift > 0) addAllRows<On>(statistics, keys, bias, shift, firstBuckets);
+    else addAllRows<Off>(statistics, keys, bias, shift, firstBuckets);
     for (let cell = first; stripe > 0 && cell < first + bytes; cell += 16) {
       const others = f64x2.add(v128.load(cell + stripe * 2), v128.load(cell + stripe * 3));
       addVector(cell, f64x2.add(v128.load(cell + stripe), others));

@@ -8,6 +8,20 @@ import { Scan, Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
 import { squaredErrorGain } from './scan-moments';
 
+function addDeviations(before: v128, classWeights: v128, shares: v128, bucketWeight: v128): v128 {
+  return f64x2.add(before, f64x2.sub(classWeights, f64x2.mul(shares, bucketWeight)));
+}
+
+/** The furthest that a class's deviation gets from 0 inside a bucket: with its own rows first, or last. */
+function swingOf(before: v128, after: v128, classWeights: v128, shares: v128): v128 {
+  const rise = f64x2.sub(classWeights, f64x2.mul(classWeights, shares));
+  return f64x2.pmax(f64x2.add(before, rise), f64x2.sub(rise, after));
+}
+
+function addSquares(sums: v128, front: v128, back: v128): v128 {
+  return f64x2.add(sums, f64x2.add(f64x2.mul(front, front), f64x2.mul(back, back)));
+}
+
 /**
  * Gini is squared error on one 0-or-1 target per class. So the gain and its bound are those of `scanMoments`, with the
  * squares summed over the classes, and a row reaches at most the square root of 2 from the mean.
@@ -15,6 +29,7 @@ import { squaredErrorGain } from './scan-moments';
 export function scanGini<WithBounds>(statistics: Statistics, histogram: Histogram): void {
   const withBounds = isOn<WithBounds>();
   const sumBytes = statistics.sumBytes;
+  const bucketBytes = statistics.bucketBytes;
   const shares = statistics.classShares.address;
   const deviations = statistics.running.address;
   const total = f64x2.splat(statistics.weight);
@@ -25,27 +40,35 @@ export function scanGini<WithBounds>(statistics: Statistics, histogram: Histogra
   let bestGain = f64x2.splat(0);
   let bestBound = f64x2.splat(0);
   clearVectors(deviations, sumBytes);
-  for (let index = isWholeNode ? 0 : -1; index < count; index++) {
-    const bucket = histogram.bucket(statistics, index);
-    let weight = v128.load(bucket);
-    for (let offset: usize = 16; offset < sumBytes; offset += 16)
-      weight = f64x2.add(weight, v128.load(bucket + offset));
+  let index = isWholeNode ? 0 : -1;
+  for (let bucket = histogram.bucket(statistics, index); index < count; index++, bucket += bucketBytes) {
+    let weight = f64x2.splat(0);
+    let offset: usize = 0;
+    do {
+      weight = f64x2.add(weight, f64x2.add(v128.load(bucket + offset), v128.load(bucket + offset, 16)));
+      offset += 32;
+    } while (offset < sumBytes);
     weight = spreadSum(weight);
     let squares = f64x2.splat(0);
     let swings = f64x2.splat(0);
-    for (let offset: usize = 0; offset < sumBytes; offset += 16) {
-      const weights = v128.load(bucket + offset);
-      const share = v128.load(shares + offset);
-      const before = v128.load(deviations + offset);
-      const after = f64x2.add(before, f64x2.sub(weights, f64x2.mul(share, weight)));
-      v128.store(deviations + offset, after);
-      squares = f64x2.add(squares, f64x2.mul(after, after));
+    offset = 0;
+    do {
+      const cells = bucket + offset;
+      const share = shares + offset;
+      const deviation = deviations + offset;
+      const frontBefore = v128.load(deviation);
+      const backBefore = v128.load(deviation, 16);
+      const front = addDeviations(frontBefore, v128.load(cells), v128.load(share), weight);
+      const back = addDeviations(backBefore, v128.load(cells, 16), v128.load(share, 16), weight);
       if (withBounds) {
-        const rise = f64x2.sub(weights, f64x2.mul(weights, share));
-        const swing = f64x2.pmax(f64x2.add(before, rise), f64x2.sub(rise, after));
-        swings = f64x2.add(swings, f64x2.mul(swing, swing));
+        const frontSwing = swingOf(frontBefore, front, v128.load(cells), v128.load(share));
+        swings = addSquares(swings, frontSwing, swingOf(backBefore, back, v128.load(cells, 16), v128.load(share, 16)));
       }
-    }
+      v128.store(deviation, front);
+      v128.store(deviation, back, 16);
+      squares = addSquares(squares, front, back);
+      offset += 32;
+    } while (offset < sumBytes);
     const leftBefore = left;
     left = f64x2.add(left, weight);
     if (index < 0) continue;
