@@ -13,7 +13,7 @@ export class Column {
   valueBytes: i32;
   /** 0 for a numeric feature. */
   categoryCount: i32;
-  /** Whether the table rises in equal steps, so that a value can be turned into a code without a search. */
+  /** Whether the table rises in equal steps, up to rounding, so that a uniform cut can be drawn among the codes. */
   isEvenlySpaced: i32;
 
   @inline

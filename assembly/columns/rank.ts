@@ -1,5 +1,6 @@
 // Replaces a column's values by their ranks, once, so that growing trees never sorts or compares a float.
-// Whole numbers and short decimals of a small range are ranked through a table of the values seen. Anything else is radix sorted.
+// Whole numbers and short decimals of a small range are ranked through a table of the values seen.
+// Anything else, and any column with a missing value, is radix sorted.
 
 import { keyOf, orderedKey, positionOf, SORT_COUNTER_BYTES, sortTaggedKeys, tagKey } from '../core/sort';
 import { Records, Span } from '../core/span';

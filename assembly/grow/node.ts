@@ -3,7 +3,7 @@
 import { countClasses, prepareClasses } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { findMedian, prepareMedian } from '../impurity/median';
-import { findMean, prepareMoments, regressionImpurity } from '../impurity/moments';
+import { findMean, prepareMoments, regressionImpurity, restoreSmallMean } from '../impurity/moments';
 import { padPayloads, TALLY_BYTES } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
 import { lowerCeiling } from '../split/pairwise';
@@ -21,7 +21,10 @@ export function summarizeNode(grower: Grower, bud: Bud): bool {
   statistics.count = bud.count;
   statistics.rows = grower.rows.from(bud.start);
   statistics.samples = grower.blocks[bud.block].samples;
-  return grower.plan.classCount > 0 ? countClasses(statistics) : findMean(statistics);
+  if (grower.plan.classCount > 0) return countClasses(statistics);
+  const isPure = findMean(statistics);
+  if (grower.plan.criterion === Criterion.Poisson) restoreSmallMean(statistics);
+  return isPure;
 }
 
 function recordRegression(grower: Grower, bud: Bud): void {
@@ -102,15 +105,21 @@ function trueGain(grower: Grower): f64 {
   return search.bestGain + (grower.plan.columns[search.feature].categoryCount > 0 ? search.discount : 0);
 }
 
+function searchAgain(grower: Grower, bud: Bud, criterion: Criterion): void {
+  summarizeNode(grower, bud);
+  startSearch(grower, bud, criterion);
+  proposeDrawnFeatures(grower, grower.blocks[bud.block].columns);
+  settleWaiting(grower.search);
+}
+
 /**
  * Where no cut changes a majority, all tie at an error gain of zero. Taking the lowest would peel off one row per level,
  * in quadratic time, so Gini picks among them.
  */
 function breakErrorTie(grower: Grower, bud: Bud): void {
-  summarizeNode(grower, bud);
-  startSearch(grower, bud, Criterion.Gini);
-  proposeDrawnFeatures(grower, grower.blocks[bud.block].columns);
-  settleWaiting(grower.search);
+  searchAgain(grower, bud, Criterion.Gini);
+  // Gini orders categories in its own way, and the leaf limits may forbid every cut of that order.
+  if (grower.search.feature === NO_FEATURE) searchAgain(grower, bud, Criterion.Error);
 }
 
 function searchAndApply(grower: Grower, bud: Bud): bool {

@@ -53,6 +53,19 @@ function dealRows(grower: Grower, bud: Bud, codes: Codes, cut: u32): void {
   codes.highest = lowestWord(above);
 }
 
+/**
+ * Merges the two sides of a split that is not taken up, since counting needs each class in one run. The rows ascended
+ * before they were dealt.
+ */
+export function undealRows(grower: Grower, bud: Bud): void {
+  const rows = grower.rows.from(bud.start);
+  const waiting = changetype<Span<i32>>(grower.search.statistics.slots);
+  memory.copy(waiting.address, rows.address, (bud.leftCount as usize) << 2);
+  for (let place = 0, left = 0, right = bud.leftCount; left < bud.leftCount; place++) {
+    rows[place] = right < bud.count && rows[right] < waiting[left] ? rows[right++] : waiting[left++];
+  }
+}
+
 /** Where the node saw no missing value, later ones follow the most rows. */
 function setMissingChild(node: Node, bud: Bud, seenOnSide: i32): void {
   node.missingChild = seenOnSide === NO_SIDE ? i32(bud.leftCount * 2 <= bud.count) : seenOnSide;

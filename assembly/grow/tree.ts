@@ -7,6 +7,7 @@ import { listRootRows } from './bootstrap';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
 import { growNode, makeLeaf, makeLeafOfOneRow, summarizeNode } from './node';
+import { undealRows } from './partition';
 
 /** Handing over a sliver and the rest would gain nothing, and copy the rest. */
 const SMALLEST_SHARE = 16;
@@ -104,6 +105,7 @@ function growBestFirst(grower: Grower): void {
   for (let leaves = 1; size > 0 && !isCancelled(grower); leaves++) {
     const bud = grower.buds[popFromHeap(grower, --size)];
     if (leaves >= grower.plan.maximumLeaves) {
+      undealRows(grower, bud);
       summarizeNode(grower, bud);
       makeLeaf(grower, bud);
       continue;

@@ -11,7 +11,7 @@ import {
   secondLanes,
   spreadSum,
 } from '../core/lanes';
-import { Criterion, poissonDeviance } from './criterion';
+import { Criterion, poissonLoss } from './criterion';
 import { MOMENT_BYTES, Scan, Statistics, scaleToUnit, setCost, setWeight } from './statistics';
 
 /** Leaves the mean in `center` and a copy of the samples in `payloads`, and returns whether all targets are equal. */
@@ -48,6 +48,20 @@ export function findMean(statistics: Statistics): bool {
   statistics.center = firstFloat(origin) + firstFloat(spreadSum(sums)) / statistics.totalWeight;
   statistics.targetScale = scaleToUnit(highestFloat(furthest));
   return highestFloat(furthest) === 0;
+}
+
+/**
+ * Follows `findMean` under Poisson, which divides by the mean. One that is dwarfed by the first target has been lost to
+ * rounding, and may even be negative. No target is, so a plain sum is accurate.
+ */
+export function restoreSmallMean(statistics: Statistics): void {
+  if (statistics.center >= statistics.sampleAt(0).target * 1e-8) return;
+  let mean: f64 = 0;
+  for (let index = 0; index < statistics.count; index++) {
+    const sample = statistics.sampleAt(index);
+    mean += (sample.weight / statistics.totalWeight) * sample.target;
+  }
+  statistics.center = mean;
 }
 
 /** Writes the payloads and slots of two rows. */
@@ -123,7 +137,7 @@ export function regressionImpurity(statistics: Statistics, criterion: Criterion)
     const distance = sample.target - center;
     if (criterion === Criterion.SquaredError) cost += weight * distance * distance;
     else if (criterion === Criterion.AbsoluteError) cost += weight * abs(distance);
-    else if (center > 0) cost += weight * center * poissonDeviance(distance / center);
+    else cost += weight * poissonLoss(center, distance);
   }
   return larger(cost / statistics.weight, 0);
 }

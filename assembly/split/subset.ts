@@ -60,7 +60,8 @@ function dropEmptyBuckets(search: Search, lowest: u32): i32 {
 function sumByCategory(search: Search, codes: Codes): i32 {
   const statistics = search.statistics;
   const span = (codes.highest - codes.lowest + 1) as i32;
-  const isDense = span <= codes.count && statistics.scan !== Scan.Absolute;
+  // Scaling down can turn a light category's weight to zero, and its bucket would then pass for an absent one.
+  const isDense = span <= codes.count && statistics.scan !== Scan.Absolute && statistics.weightScale >= 1;
   const bucketCount = isDense ? span : numberCategories(search, codes);
   search.byCategory.codes = codes;
   clearHistogram(statistics, search.byCategory, bucketCount, true);
@@ -133,8 +134,6 @@ export function proposeSubset(search: Search, feature: i32, column: Column): Pro
     return Proposal.Made;
   }
   const count = sumByCategory(search, codes);
-  // A category can weigh so little beside the others that it vanishes.
-  if (count < 2) return Proposal.Made;
 
   let firstGroupSize = 1;
   let groupCount = 2;

@@ -2,7 +2,7 @@
 // Children follow their parents, so one backward pass sees both children before the split.
 
 import { Span } from '../core/span';
-import { Criterion, poissonDeviance } from '../impurity/criterion';
+import { Criterion, poissonLoss } from '../impurity/criterion';
 import { TreeArrays } from './arrays';
 
 function sumUpward(tree: TreeArrays, sums: Span<f64>): void {
@@ -37,7 +37,7 @@ function addClassImpurity(criterion: Criterion, impurity: f64, share: f64): f64 
 function shiftLoss(criterion: Criterion, childMean: f64, mean: f64): f64 {
   const shift = childMean - mean;
   if (criterion === Criterion.SquaredError) return shift * shift;
-  return mean > 0 ? mean * poissonDeviance(shift / mean) : 0;
+  return poissonLoss(mean, shift);
 }
 
 function summarizeMeans(

@@ -85,7 +85,7 @@ export class Region {
     const pointer = this.tryAllocate(bytes);
     if (pointer !== undefined) return pointer;
     const problem = `The work does not fit in the 4 GiB of one WebAssembly memory: ${Math.ceil(bytes / 2 ** 20)} MiB more is needed.`;
-    const advice = 'Use fewer rows or columns, Float32Array columns, or fewer fits at once.';
+    const advice = 'Use Float32Array columns, fewer rows, columns or categories, or fewer fits at once.';
     throw new TreefitError('LIMIT_EXCEEDED', `${problem} ${advice}`);
   }
 

@@ -23,7 +23,7 @@ function reserve(bytes: number): number {
   return buffer.pointer;
 }
 
-/** Gives a function from a record to its totals, which are valid until the next prediction. It allocates nothing. */
+/** Gives a function from a record to its totals, which are valid until the next prediction. */
 export function createRecordPredictor(forest: Forest): (record: object) => Float64Array {
   const { schema, settings } = forest;
   const engine = localEngine();

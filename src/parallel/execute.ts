@@ -11,59 +11,70 @@ const POOL_MILLISECONDS = 4;
 
 type Start<Result> = (engine: Engine<TrainingExports>) => Work<Result>;
 
-/** Keeps up to `threads` jobs running. After a failure it waits for them, since they are using the memory. */
-async function runOnPool(
+/** Where memory is short there are fewer workspaces, and so fewer threads work. The lowest is taken first. */
+function allocateWorkspaces(region: Region, bytes: number, threads: number): Pointer[] {
+  const workspaces = [region.allocate(bytes)];
+  while (workspaces.length < threads) {
+    const workspace = region.tryAllocate(bytes);
+    if (workspace === undefined) break;
+    workspaces.unshift(workspace);
+  }
+  return workspaces;
+}
+
+/** Keeps a job running in each workspace. After a failure it waits for them, since they are using the memory. */
+async function runJobs(
   { engine, module, pool }: Runtime,
   batch: Batch,
-  threads: number,
+  idle: Pointer[],
+  cancelFlag: Pointer,
   signal?: AbortSignal,
 ): Promise<void> {
-  await pool.provide(threads);
-  signal?.throwIfAborted();
   const { memory } = engine;
-  const region = new Region(engine.arena);
+  const threads = idle.length;
   const running = new Set<Promise<void>>();
   const failures: unknown[] = [];
-  let cancelFlag: Pointer = 0;
   const fail = (error: unknown): void => {
     failures.push(error);
     Atomics.store(new Int32Array(memory.buffer, cancelFlag, 1), 0, 1);
   };
   const abort = (): void => fail(signal?.reason);
 
-  try {
-    cancelFlag = openCancelFlag(region);
-    const idle = [region.allocate(batch.workspaceBytes)];
-    // Where memory is short, fewer threads work.
-    while (idle.length < threads) {
-      const workspace = region.tryAllocate(batch.workspaceBytes);
-      if (workspace === undefined) break;
-      idle.unshift(workspace);
+  async function runJob(input: unknown, workspace: Pointer): Promise<void> {
+    const output = await pool.run({ module, memory, name: batch.job.name, input, lane: { workspace, cancelFlag } });
+    idle.push(workspace);
+    if (failures.length === 0) batch.accept?.(output, input);
+  }
+
+  function startJobs(): void {
+    while (idle.length > 0 && failures.length === 0) {
+      const input = batch.next(threads);
+      if (input === undefined) return;
+      const job: Promise<void> = runJob(input, idle.pop() as Pointer)
+        .then(startJobs)
+        .catch(fail)
+        .then(() => void running.delete(job));
+      running.add(job);
     }
-    const laneCount = idle.length;
-    signal?.addEventListener('abort', abort);
-    const runJob = async (input: unknown, workspace: Pointer): Promise<void> => {
-      const output = await pool.run({ module, memory, name: batch.job.name, input, lane: { workspace, cancelFlag } });
-      idle.push(workspace);
-      if (failures.length === 0) batch.accept?.(output, input);
-    };
-    do {
-      while (idle.length > 0 && failures.length === 0) {
-        const input = batch.next(laneCount);
-        if (input === undefined) break;
-        const job: Promise<void> = runJob(input, idle.pop() as Pointer)
-          .catch(fail)
-          .then(() => void running.delete(job));
-        running.add(job);
-      }
-      if (running.size === 0) break;
-      await Promise.race(running);
-    } while (running.size > 0 || failures.length === 0);
+  }
+
+  signal?.addEventListener('abort', abort);
+  await Promise.resolve().then(startJobs).catch(fail);
+  while (running.size > 0) await Promise.all(running);
+  signal?.removeEventListener('abort', abort);
+  if (failures.length > 0) throw failures[0];
+}
+
+async function runOnPool(runtime: Runtime, batch: Batch, threads: number, signal?: AbortSignal): Promise<void> {
+  await runtime.pool.provide(threads);
+  signal?.throwIfAborted();
+  const region = new Region(runtime.engine.arena);
+  try {
+    const cancelFlag = openCancelFlag(region);
+    await runJobs(runtime, batch, allocateWorkspaces(region, batch.workspaceBytes, threads), cancelFlag, signal);
   } finally {
-    signal?.removeEventListener('abort', abort);
     region.release();
   }
-  if (failures.length > 0) throw failures[0];
 }
 
 export async function execute<Result>(
