@@ -12,14 +12,14 @@ export const PAIRWISE_ROWS = 48;
 const FEWEST_BUCKETS: u32 = 16;
 /** Keeps a coarse histogram in the first-level cache. */
 const COARSE_BYTES: u32 = 32768;
-/** A histogram with no bounds to compute or refine can afford this many times the buckets. */
-const EXACT_ALLOWANCE: u32 = 3;
+/** A bucket for each code needs no bounds and no refining, which is worth a histogram of up to this size. */
+const EXACT_BYTES: u32 = 98304;
+const EXACT_BYTES_PER_ROW: u32 = 16;
 
-export const MOST_BUCKETS = (COARSE_BYTES / 16) * EXACT_ALLOWANCE + 2;
+export const MOST_BUCKETS = EXACT_BYTES / 32 + 2;
 
 export function histogramBytes(bucketBytes: f64): f64 {
-  const buckets = max(FEWEST_BUCKETS * EXACT_ALLOWANCE, PAIRWISE_ROWS + 4) as f64;
-  return max((COARSE_BYTES * EXACT_ALLOWANCE) as f64, buckets * bucketBytes) + 4 * bucketBytes;
+  return max(EXACT_BYTES as f64, (max(FEWEST_BUCKETS * 3, PAIRWISE_ROWS) as f64) * bucketBytes) + 8 * bucketBytes;
 }
 
 /** Equal codes share the last of their ranks, so the highest code always has the last bucket. */
@@ -60,8 +60,9 @@ export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNo
       bucketCount = count;
     }
   } else {
-    const budget = max(FEWEST_BUCKETS, min(count >> 2, COARSE_BYTES / (statistics.bucketBytes as u32)));
-    if (range >= budget * EXACT_ALLOWANCE) {
+    const bucketBytes = statistics.bucketBytes as u32;
+    if (range >= max(FEWEST_BUCKETS * 3, min(count * EXACT_BYTES_PER_ROW, EXACT_BYTES) / bucketBytes)) {
+      const budget = max(FEWEST_BUCKETS, min(min(count >> 2, range >> 3), COARSE_BYTES / bucketBytes));
       histogram.bucketing = Bucketing.Coarse;
       shift = 32 - clz(range / budget);
       bias += (1 << shift) - 1;

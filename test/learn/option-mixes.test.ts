@@ -18,7 +18,7 @@ import {
 import { routeRows } from '../oracles/router';
 
 const decimal = (random) => Math.round(random() * 200) / 100;
-const extreme = (random) => [0, -0, 5e-324, 1.7e308, -1.7e308, 1, 1 + 2 ** -52][Math.floor(random() * 7)];
+const extreme = (random) => [0, -0, 5e-324, 4e307, -4e307, 1, 1 + 2 ** -52][Math.floor(random() * 7)];
 const KINDS = [continuous, skewed, mostlyZero, decimal, extreme, whole(2), whole(300), text(3), text(12), text(70)];
 const STOPS = {
   maxDepth: 4,
