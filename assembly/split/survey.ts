@@ -11,7 +11,7 @@ import { sweepAbsoluteError } from './sweep-absolute';
 export const PAIRWISE_ROWS = 48;
 const FEWEST_BUCKETS: u32 = 16;
 /** Keeps a coarse histogram in the first-level cache. */
-const COARSE_BYTES: u32 = 32768;
+const COARSE_BYTES: u32 = 16384;
 /** A bucket for each code needs no bounds and no refining, which is worth a histogram of up to this size. */
 const EXACT_BYTES: u32 = 98304;
 const EXACT_BYTES_PER_ROW: u32 = 16;
