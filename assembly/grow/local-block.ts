@@ -25,7 +25,7 @@ export function isWorthCopying(grower: Grower, bud: Bud): bool {
   if ((blockRows as f64) * grower.bytesPerRow <= CACHED_BYTES) return false;
   // The copy reads every column once, where the subtree reads only those that it draws.
   const levels = min(32 - clz(bud.count), plan.maximumDepth - bud.depth);
-  return (plan.featuresPerTree - grower.constantCount) * 3 <= plan.featuresPerSplit * levels * 2;
+  return plan.featuresPerTree - grower.constantCount <= plan.featuresPerSplit * levels;
 }
 
 /** Depth first, the block below this one is free: every node that used it has been finished. */
