@@ -3,6 +3,6 @@
 export { describeCategories } from './columns/categories';
 export { columnBytes, describeValues } from './columns/column';
 export { describeForest, FOREST_BYTES, predictionScratchBytes, predictRow, predictRows } from './predict/forest';
-export { packTree } from './predict/pack';
+export { PACKING_BYTES, packTree } from './predict/pack';
 export { walkToLeaves } from './predict/walk';
 export { summarizeTree } from './tree/summarize';

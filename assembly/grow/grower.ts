@@ -23,7 +23,6 @@ export class Bud {
   /** Its rows are a range of `Grower.rows`, which its children divide between them. */
   start: i32;
   count: i32;
-
   depth: i32;
   leftCount: i32;
   /** The first this many features of the draw order are constant here. -1 starts the order afresh. */

@@ -9,15 +9,14 @@ import { NO_GAIN } from '../split/histogram';
 import { lowerCeiling } from '../split/pairwise';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
+import { applySplit } from './apply-split';
 import { proposeDrawnFeatures, proposeFeatures, restartDrawOrder } from './feature-draw';
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
-import { applySplit } from './partition';
 
 /** Returns whether the node is pure. */
 export function summarizeNode(grower: Grower, bud: Bud): bool {
   const statistics = grower.search.statistics;
-
   statistics.count = bud.count;
   statistics.rows = grower.rows.from(bud.start);
   statistics.samples = grower.blocks[bud.block].samples;
@@ -113,8 +112,8 @@ function searchAgain(grower: Grower, bud: Bud, criterion: Criterion): void {
 }
 
 /**
- * Where no cut changes a majority, all tie at an error gain of zero. Taking the lowest would peel off one row per level,
- * in quadratic time, so Gini picks among them.
+ * Where no cut changes a majority, all tie at an error gain of zero. Taking the lowest would peel off one row per
+ * level, in quadratic time, so Gini picks among them.
  */
 function breakErrorTie(grower: Grower, bud: Bud): void {
   searchAgain(grower, bud, Criterion.Gini);

@@ -2,7 +2,6 @@
 
 import { randomAt } from '../core/random';
 import { copyRecord } from '../core/span';
-
 import { listRootRows } from './bootstrap';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
@@ -23,7 +22,6 @@ function descend(bud: Bud, firstChild: i32, side: i32): void {
   bud.node = firstChild + side;
   bud.start += bud.leftCount & -side;
   bud.count = select<i32>(bud.count - bud.leftCount, bud.leftCount, side);
-
   bud.depth += 1;
 }
 
@@ -149,11 +147,9 @@ export function plantRoot(grower: Grower, seed: u64): void {
   );
   root.seed = randomAt(seed, -2);
   root.start = 0;
-
   root.depth = 0;
   root.constantCount = -1;
   root.block = 0;
-
   if (grower.plan.balancesEachDraw) balanceClasses(grower, root);
 }
 
@@ -165,8 +161,7 @@ export function growTree(grower: Grower, seed: u64, sharedRows: i32): bool {
   drawTreeFeatures(grower, seed);
   grower.buds[0].node = 0;
   grower.nodeCount = 1;
-  if (grower.plan.maximumLeaves > 0) {
-    growBestFirst(grower);
-  } else growDepthFirst(grower, sharedRows > 0 ? max(sharedRows, INDEPENDENT_ROWS) : i32.MAX_VALUE);
+  if (grower.plan.maximumLeaves > 0) growBestFirst(grower);
+  else growDepthFirst(grower, sharedRows > 0 ? max(sharedRows, INDEPENDENT_ROWS) : i32.MAX_VALUE);
   return !isCancelled(grower);
 }

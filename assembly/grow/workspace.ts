@@ -8,7 +8,6 @@ import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
-
 import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Sample, Statistics, TALLY_BYTES } from '../impurity/statistics';
@@ -56,7 +55,6 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.classEnds = buffers.span<i32>(classCount);
   statistics.slots = buffers.span<u32>(plan.rowCount);
   statistics.payloads = buffers.span<v128>(plan.rowCount);
-
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
   statistics.minimumLeafRows = plan.minimumLeafRows;
@@ -117,8 +115,8 @@ function mostCategoriesOf(plan: Plan): i32 {
 }
 
 /**
- * A split lists the categories of its smaller side, which a row can be on once per halving, or those of the side without
- * missing values, which a row can be on once per feature.
+ * A split lists the categories of its smaller side, which a row can be on once per halving, or those of the side
+ * without missing values, which a row can be on once per feature.
  */
 function mostListedCategories(plan: Plan, mostSplits: f64, mostCategories: i32): f64 {
   let timesPerRow = 32 - clz(plan.rowCount);
@@ -181,7 +179,6 @@ export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): 
   layOutWorkspace(plan, workspace);
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
-
   fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
   memory.fill(grower.search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
   return grower;

@@ -21,7 +21,9 @@ export function entropyTerm(terms: Span<f64>, weight: f64): f64 {
   return weight > 0 ? weight * Math.log(weight) : 0;
 }
 
-/** Gives each row its slot and payload, where two classes share a slot, one in each lane. Returns whether it is pure. */
+/**
+ * Gives each row its slot and payload, where two classes share a slot, one in each lane. Returns whether it is pure.
+ */
 export function countClasses(statistics: Statistics): bool {
   const samples = statistics.samples;
   const rows = statistics.rows;

@@ -69,7 +69,9 @@ export class Statistics {
   payloads: Span<v128>;
   /** Bytes of sums in a bucket. */
   sumBytes: usize;
-  /** Where not every cut is allowed, a bucket ends in a tally: its rows, their weight, and those with a target above 0. */
+  /**
+   * Where not every cut is allowed, a bucket ends in a tally: its rows, their weight, and those with a target above 0.
+   */
   bucketBytes: usize;
 
   /** The classes that are present, in the order of their slots. */

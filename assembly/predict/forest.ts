@@ -5,17 +5,12 @@ import { gatherValues, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
-import { ClassShare } from './pack';
+import { ClassShare, PackedTree } from './pack';
 import { describeRows, LOWEST_KEY, PackedNode, RowLayout, TESTS_LIST, writeCells } from './route';
 import { placeWalker, WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
-const BYTES_WARMED_PER_ROW: usize = 512;
-
-@unmanaged
-class PackedTree {
-  root: PackedNode;
-  bytes: usize;
-}
+/** Of a tree or of the rows. With more than this for each walker, most of it is never reached. */
+const BYTES_WARMED_PER_WALKER: usize = 768;
 
 @unmanaged
 export class Forest extends RowLayout {
@@ -24,6 +19,7 @@ export class Forest extends RowLayout {
   /** 0 for regression. */
   classCount: i32;
 
+  /** For `storeChosen`. The table follows the record. */
   @inline
   get shuffles(): usize {
     return changetype<usize>(this) + 32;
@@ -106,7 +102,19 @@ function fillCells(forest: Forest, batch: Batch, columns: Records<Column>, first
   return true;
 }
 
+/** Reading from end to end fills the cache far sooner than the walkers' scattered reads would. */
+function warmUp(batch: Batch, start: usize, bytes: usize, walkerCount: i32): void {
+  if (bytes / BYTES_WARMED_PER_WALKER >= (walkerCount as usize)) return;
+  let bits = 0;
+  for (let address = start; address < start + bytes; address += 64) bits |= load<i32>(address);
+  // The result is stored only so that the reads are kept.
+  batch.touched = bits;
+}
+
 function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
+  if (count === 0) return;
+  // Where the walkers run on into the next tree's rows, this size wraps round and nothing is read.
+  warmUp(batch, batch.rowCells[0], batch.rowCells[count - 1] - batch.rowCells[0], count);
   const offsetMask = ~(TESTS_LIST | (forest.secondRun ^ batch.secondRun));
   walkToLeaves(batch.walk, count, batch.rowCells, batch.leaves, forest.hasMasks, offsetMask, forest.shuffles);
   const totalsPerRow = forest.totalsPerRow;
@@ -123,15 +131,6 @@ function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>
       for (let entry = 0; entry < shareCount; entry++) sums[shares[entry].label] += shares[entry].share;
     }
   }
-}
-
-/** Reading a tree from end to end brings it into the cache far sooner than the walkers' scattered reads would. */
-function warmUp(batch: Batch, root: PackedNode, bytes: usize): void {
-  let bits = 0;
-  const start = changetype<usize>(root);
-  for (let address = start; address < start + bytes; address += 64) bits |= load<i32>(address);
-  // The result is stored only so that the reads are kept.
-  batch.touched = bits;
 }
 
 /** One tree at a time over all the rows, so that the tree stays in the cache. */
@@ -151,8 +150,7 @@ function voteRows(
   let count = 0;
   for (let tree = 0; tree < forest.treeCount; tree++) {
     const root = forest.trees[tree].root;
-    const bytes = forest.trees[tree].bytes;
-    if (bytes / BYTES_WARMED_PER_ROW < (rowCount as usize)) warmUp(batch, root, bytes);
+    warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);
     for (let row = 0; row < rowCount; row++) {
       const cells = firstCells + (row as usize) * rowBytes;
       placeWalker(walk, count, root, cells, count);
@@ -168,7 +166,9 @@ function voteRows(
   walkAndVote(forest, batch, count, totals);
 }
 
-/** Adds to `totals`, which start at `firstRow`. With `inBag`, one bit set per tree, a tree skips the rows that it drew. */
+/**
+ * Adds to `totals`, which start at `firstRow`. With `inBag`, one bit set per tree, a tree skips the rows that it drew.
+ */
 export function predictRows(
   forest: Forest,
   columns: Records<Column>,

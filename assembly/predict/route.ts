@@ -1,10 +1,10 @@
 // Which child a value goes to. This is the only definition: prediction and out-of-bag scoring both follow it.
 //
-// A row is a run of cells, one per feature after a first that holds the lowest key. A cell is a 64-bit key, and a value goes right
-// if its key is above the node's test. That one comparison serves every kind of split:
+// A row is a run of cells: one that holds the lowest key, and then one per feature. A cell is a 64-bit key, and a value
+// goes right if its key is above the node's test. That one comparison serves every kind of split:
 // - A number's key sorts as the number does.
-// - A missing number's key is the lowest. A row that may hold one has a second run of cells in which it is the highest key, and
-//   nodes that send missing values right read that run.
+// - A missing number's key is the lowest. A row that may hold one has a second run of cells in which it is the highest,
+//   and nodes that send missing values right read that run.
 // - In a forest with categories, each cell also has a mask for the test. A number's is all ones. A category's is its own
 //   bit and its key is 1, so it goes right unless the test has that bit.
 // Only a feature with more categories than a mask has bits takes another way: a search of a list.
@@ -125,8 +125,8 @@ function goRight<WithMasks>(firstCell: usize, secondCell: usize, tests: v128): v
 export const PROBE_BYTES: usize = 64;
 
 /**
- * The first half of a step from the four nodes that `nodes` points at: notes their tests, children and cells in `probe`.
- * `offsetMask` clears the flag, and the second run if there is none.
+ * The first half of a step from the four nodes that `nodes` points at: notes their tests, children and cells in
+ * `probe`. `offsetMask` clears the flag, and the second run if there is none.
  */
 export function readFourNodes(nodes: usize, rows: v128, offsetMask: v128, probe: usize): void {
   const first = v128.load(load<usize>(nodes));

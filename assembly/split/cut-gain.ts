@@ -55,8 +55,8 @@ function momentGain<Cell>(statistics: Statistics, cells: Span<Cell>, cut: Cell):
 }
 
 /**
- * Each class is a run of rows, so its weight on the left is the rise of one running sum over that run. A histogram would
- * add neighbours to one cell, each waiting for the last.
+ * Each class is a run of rows, so its weight on the left is the rise of one running sum over that run. A histogram
+ * would add neighbours to one cell, each waiting for the last.
  */
 function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
   const statistics = search.statistics;

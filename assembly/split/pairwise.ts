@@ -1,5 +1,5 @@
-// Splits a node of a few rows with no histogram: each row's key is tried as the cut, and the payloads at or below it are
-// added up in registers. It is quadratic but has no branches, and most nodes of a full tree are this small.
+// Splits a node of a few rows with no histogram: each row's key is tried as the cut, and the payloads at or below it
+// are added up in registers. It is quadratic but has no branches, and most nodes of a full tree are this small.
 
 import { Codes } from '../columns/gather';
 import { isOn, Off, On } from '../core/flag';
@@ -41,7 +41,9 @@ function matches<Grouping>(other: v128, own: v128): v128 {
   return isOn<Grouping>() ? f64x2.eq(other, own) : f64x2.le(other, own);
 }
 
-/** Gives each row the gain of cutting at its key, and returns the best. `Grouping` gives it its category's key instead. */
+/**
+ * Gives each row the gain of cutting at its key, and returns the best. `Grouping` gives it its category's key instead.
+ */
 function sumPairs<Grouping>(statistics: Statistics, keys: Span<f64>, results: Span<f64>): f64 {
   const count = statistics.count;
   const end = keys.addressOf(count);

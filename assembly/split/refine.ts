@@ -1,5 +1,5 @@
-// Locates the exact best cut of a surveyed feature. Each run of coarse buckets whose bounds could still win gets a finer
-// histogram of its own rows, and so on until every bucket holds one code. Few rows are ever looked at twice.
+// Locates the exact best cut of a surveyed feature. Each run of coarse buckets whose bounds could still win gets a
+// finer histogram of its own rows, and so on until every bucket holds one code. Few rows are ever looked at twice.
 
 import { Codes } from '../columns/gather';
 import { storeChosen } from '../core/compress';

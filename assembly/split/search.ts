@@ -91,7 +91,6 @@ export class Search {
   accept(feature: i32, gain: f64, cut: u32, missingGoesLeft: i32): void {
     this.feature = feature;
     this.bestGain = gain;
-
     this.cut = cut;
     this.missingGoesLeft = missingGoesLeft;
   }

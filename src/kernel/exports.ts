@@ -18,6 +18,7 @@ export const CRITERIA: readonly Criterion[] = [
 
 export interface InferenceExports {
   readonly FOREST_BYTES: WebAssembly.Global;
+  readonly PACKING_BYTES: WebAssembly.Global;
   columnBytes(): number;
   describeValues(columns: Pointer, index: number, values: Pointer, valueBytes: number): void;
   describeCategories(
@@ -28,7 +29,7 @@ export interface InferenceExports {
     table: Pointer,
     categoryCount: number,
   ): void;
-  packTree(tree: Pointer, forest: Pointer, votesHard: Flag, nodes: Pointer): void;
+  packTree(tree: Pointer, forest: Pointer, votesHard: Flag, packed: Pointer, scratch: Pointer): void;
   describeForest(
     forest: Pointer,
     trees: Pointer,

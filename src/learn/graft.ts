@@ -20,7 +20,9 @@ function listTrees(part: Part): Tree[] {
   return [part.tree as Tree, ...part.grafts.flatMap(listTrees)];
 }
 
-/** Joins the parts into the tree that one job would have grown. Each is breadth first, so each is read straight through. */
+/**
+ * Joins the parts into the tree that one job would have grown. Each is breadth first, so each is read straight through.
+ */
 export function graftParts(root: Part, features: readonly Feature[], valuesAtSplits: boolean): Tree {
   if (root.grafts.length === 0) return root.tree as Tree;
   const trees = listTrees(root);

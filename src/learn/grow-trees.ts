@@ -14,7 +14,9 @@ interface Destination {
   readonly parts: readonly Part[];
 }
 
-/** Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees. */
+/**
+ * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees.
+ */
 export function* growTrees({ data, settings, report }: Fitting, plan: Plan, firstTree: number): Work<Tree[]> {
   const total = settings.nEstimators - firstTree;
   const milliseconds = total * plan.millisecondsPerTree;

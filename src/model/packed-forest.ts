@@ -8,6 +8,8 @@ import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 
 const CACHE_BYTES = 2 ** 29;
+/** An address and a size. */
+const ENTRY_BYTES = 8;
 const NODES_PER_MILLISECOND = 100_000;
 
 /** What prediction needs of a model. */
@@ -15,17 +17,19 @@ export type Forest = Pick<ModelState, 'schema' | 'settings' | 'trees'>;
 
 interface PackInput {
   readonly trees: readonly Tree[];
-  readonly roots: readonly Pointer[];
+  /** The first tree's entry in the forest's table. */
+  readonly entry: Pointer;
   readonly forest: Pointer;
   readonly votesHard: boolean;
 }
 
 export const packJob: Job<PackInput, void> = {
   name: 'pack',
-  run({ exports, memory }, { trees, roots, forest, votesHard }, { workspace }) {
+  run({ exports, memory }, { trees, entry, forest, votesHard }, { workspace }) {
     trees.forEach((tree, index) => {
-      stageTree(memory, tree, workspace);
-      exports.packTree(workspace, forest, votesHard, roots[index]);
+      const staged = workspace + exports.PACKING_BYTES.value;
+      stageTree(memory, tree, staged);
+      exports.packTree(staged, forest, votesHard, entry + index * ENTRY_BYTES, workspace);
     });
   },
 };
@@ -39,9 +43,9 @@ export function packedBytes({ childCounts, classes, classCounts, categories, cat
 export function* packForest(engine: Engine, region: Region, { schema, settings, trees }: Forest): Work<Pointer> {
   const { features, classes } = schema;
   const categoryCounts = region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
-  const roots = trees.map((tree) => region.allocate(packedBytes(tree)));
+
   const forest = region.allocate(engine.exports.FOREST_BYTES.value);
-  const treeTable = region.copyIn(Uint32Array.from(trees.flatMap((tree, index) => [roots[index], packedBytes(tree)])));
+  const treeTable = region.copyIn(Uint32Array.from(trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0])));
   engine.exports.describeForest(forest, treeTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
@@ -49,13 +53,14 @@ export function* packForest(engine: Engine, region: Region, { schema, settings, 
   yield* runBatch({
     job: packJob,
     milliseconds,
-    workspaceBytes: trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
+    workspaceBytes:
+      engine.exports.PACKING_BYTES.value + trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
     next(threads) {
       const range = nextRange(threads);
       if (!range) return undefined;
       return {
         trees: trees.slice(range.start, range.end),
-        roots: roots.slice(range.start, range.end),
+        entry: treeTable + range.start * ENTRY_BYTES,
         forest,
         votesHard,
       };

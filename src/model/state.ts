@@ -15,7 +15,7 @@ export interface ModelState {
   readonly settings: Settings;
   readonly notes: readonly string[];
   readonly oob: OutOfBagScore | null;
-  /** A 32-bit digest of the targets and weights, by which a warm start tells whether it has the same rows. */
+  /** Of the targets, weights and draw settings. By it a warm start tells whether its draws are the same. */
   readonly trainingDigest: number;
   readonly trees: readonly Tree[];
 }

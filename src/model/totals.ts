@@ -7,9 +7,9 @@ import type { Forest } from './packed-forest.js';
 
 /** A job turns its rows into cells and walks them through every tree. Both compete for the cache. */
 const FEWEST_CELL_BYTES = 2 ** 20;
-const MOST_CELL_BYTES = 2 ** 23;
+const MOST_CELL_BYTES = 2 ** 24;
 /** Keeps a job short enough to cancel. */
-const LONGEST_JOB_MILLISECONDS = 60;
+const LONGEST_JOB_MILLISECONDS = 200;
 const STEPS_PER_MILLISECOND = 1_000_000;
 
 export function totalsPerRow({ classes }: Schema): number {

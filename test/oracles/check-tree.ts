@@ -20,7 +20,9 @@ function resolveLimits(problem, rows, options) {
   };
 }
 
-/** 1e-9 of the node's total impurity, plus the rounding of criteria that subtract sums as large as the node's weight. */
+/**
+ * 1e-9 of the node's total impurity, plus the rounding of criteria that subtract sums as large as the node's weight.
+ */
 function gainTolerance({ classCount, criterion }, { weight, impurity, value }) {
   const size = classCount > 0 ? 1 : criterion === 'poisson' ? value : 0;
   return weight * (1e-9 * impurity + 1e-13 * size);

@@ -1,0 +1,146 @@
+// Turns the winner of a search into a node, and has its rows dealt out by the same test.
+
+import { Column, MISSING_CODE } from '../columns/column';
+import { Codes, gatherCodes, gatherValues } from '../columns/gather';
+import { placeMissing } from '../columns/missing';
+import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { Span } from '../core/span';
+import { codeSides } from '../split/cut-gain';
+import { isTiny, locateTinyCut } from '../split/pairwise';
+import { interpolate, replaceMissing, tossCoins, tossForRows } from '../split/random-cut';
+import { Bud, Grower, Node } from './grower';
+import { dealRows } from './partition';
+
+const NO_SIDE = -1;
+
+/** Where the node saw no missing value, later ones follow the most rows. */
+function setMissingChild(node: Node, bud: Bud, seenOnSide: i32): void {
+  node.missingChild = seenOnSide === NO_SIDE ? i32(bud.leftCount * 2 <= bud.count) : seenOnSide;
+}
+
+function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+  const search = grower.search;
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  const highestKnown = codes.highest;
+  const anyMissing = codes.lowest === MISSING_CODE;
+  if (anyMissing) placeMissing(codes, search.missingGoesLeft !== 0);
+  if (isTiny(search.statistics)) search.cut = locateTinyCut(search, codes);
+  if (anyMissing && search.missingGoesLeft && search.cut === codes.lowest) {
+    // Missing against known is always written with the known values on the left.
+    search.missingGoesLeft = 0;
+    search.cut = highestKnown;
+    applyBestCut(grower, bud, node, column, codes);
+    return;
+  }
+  dealRows(grower, bud, codes, search.cut);
+  setMissingChild(node, bud, anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
+  // Looking the values up here would stall on two cache misses, so that is left for when the tree is written out.
+  node.holdsCodes = i32(codes.highest <= highestKnown);
+  node.threshold = node.holdsCodes ? reinterpret<f64>(tagKey(codes.highest, codes.lowest)) : Infinity;
+}
+
+function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+  const search = grower.search;
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  dealRows(grower, bud, codes, search.cut);
+  setMissingChild(node, bud, NO_SIDE);
+  node.threshold = interpolate(column.valueAt(search.cut), column.valueAt(search.cut + 1), search.threshold);
+}
+
+function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+  const search = grower.search;
+  const values = search.values;
+  gatherValues(column, search.statistics.rows, bud.count, values);
+  if (values.anyMissing) replaceMissing(values, bud.count, search.missingGoesLeft);
+  codeSides<f64>(values.items, bud.count, search.threshold, codes.items);
+  dealRows(grower, bud, codes, 0);
+  setMissingChild(node, bud, values.anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
+  node.threshold = values.lowest < values.highest ? search.threshold : Infinity;
+}
+
+/** Sorts the codes and drops repeats. */
+function listCategories(grower: Grower, node: Node, listed: Span<u32>, length: i32): void {
+  const search = grower.search;
+  for (let index = 0; index < length; index++) search.words[index] = tagKey(listed[index], index);
+  sortTaggedKeys(search.words, length, search.spareWords, search.sortCounters);
+  node.runStart = grower.categoryCount;
+  let previous = MISSING_CODE;
+  for (let index = 0; index < length; index++) {
+    const code = keyOf(search.words[index]);
+    grower.categories[grower.categoryCount] = code;
+    grower.categoryCount += i32(code !== previous);
+    previous = code;
+  }
+  node.runLength = grower.categoryCount - node.runStart;
+}
+
+function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+  const search = grower.search;
+  const sides = search.categoryMarks;
+  const items = codes.items;
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  const anyMissing = codes.lowest === MISSING_CODE;
+  for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
+    sides[search.bestCategories[place]] = 1;
+  for (let index = 0, count = bud.count; index < count; index++) items[index] = sides[items[index]];
+  dealRows(grower, bud, codes, 0);
+  setMissingChild(node, bud, anyMissing ? sides[MISSING_CODE] : NO_SIDE);
+  for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
+    sides[search.bestCategories[place]] = 0;
+  const leftCount = search.cut as i32;
+  if (node.missingChild === 1) listCategories(grower, node, search.bestCategories, leftCount);
+  else listCategories(grower, node, search.bestCategories.from(leftCount), search.bestCategoryCount - leftCount);
+}
+
+function tossGoesRight(code: u32, seed: u32): i32 {
+  return i32(i32x4.extract_lane(tossCoins(i32x4.splat(code), seed), 0) >= 0);
+}
+
+/** Lists the categories that are present on the side that missing values do not take. */
+function listTossedCategories(grower: Grower, node: Node, codes: Codes): void {
+  const search = grower.search;
+  const marks = search.categoryMarks;
+  const items = codes.items;
+  const span = (codes.highest - codes.lowest + 1) as i32;
+  const isDense = span <= codes.count;
+  for (let index = 0, count = codes.count; index < count; index += 2) {
+    marks[items[index]] = 1;
+    marks[items[index + 1]] = 1;
+  }
+  let length = 0;
+  for (let index = 0, count = min(span, codes.count); index < count; index++) {
+    const code = isDense ? codes.lowest + index : items[index];
+    search.bestCategories[length] = code;
+    length += marks[code] & (tossGoesRight(code, search.cut) ^ node.missingChild);
+    marks[code] = 0;
+  }
+  listCategories(grower, node, search.bestCategories, length);
+}
+
+function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column, sides: Codes): void {
+  const search = grower.search;
+  const codes = search.waiting.codes;
+  const tosses = changetype<Span<i32>>(sides.items);
+  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  tossForRows(codes, search.cut, tosses);
+  codeSides<i32>(tosses, bud.count, -1, sides.items);
+  dealRows(grower, bud, sides, 0);
+  setMissingChild(node, bud, codes.lowest === MISSING_CODE ? tossGoesRight(MISSING_CODE, search.cut) : NO_SIDE);
+  listTossedCategories(grower, node, codes);
+}
+
+export function applySplit(grower: Grower, bud: Bud): void {
+  const search = grower.search;
+  const node = grower.nodes[bud.node];
+  const column = grower.blocks[bud.block].columns[search.feature];
+  const codes = search.current.codes;
+  node.feature = search.feature;
+  node.runLength = 0;
+  node.holdsCodes = 0;
+  if (!grower.plan.cutsAtRandom) {
+    if (column.categoryCount > 0) applySubset(grower, bud, node, column, codes);
+    else applyBestCut(grower, bud, node, column, codes);
+  } else if (column.categoryCount > 0) applyRandomSubset(grower, bud, node, column, codes);
+  else if (column.isEvenlySpaced) applyRandomCodeCut(grower, bud, node, column, codes);
+  else applyRandomCut(grower, bud, node, column, codes);
+}
