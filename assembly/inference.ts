@@ -4,5 +4,6 @@ export { describeCategories } from './columns/categories';
 export { columnBytes, describeValues } from './columns/column';
 export { describeForest, FOREST_BYTES, predictionScratchBytes, predictRow, predictRows } from './predict/forest';
 export { PACKING_BYTES, packTree } from './predict/pack';
+// Exported only to keep it a function of its own, which an engine can optimise while a long prediction runs.
 export { walkToLeaves } from './predict/walk';
 export { summarizeTree } from './tree/summarize';
