@@ -3,7 +3,22 @@ import { dirname, join, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from './oracles/processes';
 
-const LAYERS = ['core', 'data', 'read', 'kernel', 'model', 'metrics', 'jobs', 'parallel', 'learn', 'store', 'cli'];
+const LAYERS = [
+  'core',
+  'data',
+  'kernel',
+  'model',
+  'metrics',
+  'jobs',
+  'parallel',
+  'read',
+  'learn',
+  'inspect',
+  'select',
+  'export',
+  'store',
+  'cli',
+];
 
 const source = join(repository, 'src');
 const files = readdirSync(source, { recursive: true }).filter((path) => path.endsWith('.ts') && path.includes(sep));

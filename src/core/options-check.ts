@@ -1,7 +1,7 @@
 import { TreefitError } from './errors.js';
 import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
 import { isObject } from './options-rules.js';
-import { CRITERION_TASKS, OPTION_NAMES, type OptionName } from './options-table.js';
+import { CRITERION_TASKS, OPTIONS, type OptionName, type OptionTable, pickOptions } from './options-table.js';
 import type { FitOptions, RunOptions } from './options-types.js';
 import type { Settings, Task } from './settings.js';
 import { showValue } from './show-value.js';
@@ -23,7 +23,7 @@ export function refuseOption(message: string): never {
 
 /** Checks all that can be checked without the data. Gives a copy that holds only the options that are set. */
 export function checkOptions(options: unknown): FitOptions {
-  const checked = checkEach(options, OPTION_NAMES);
+  const checked = checkEach<Partial<FitOptions>>(options, OPTIONS);
   if (checked.target === undefined) refuseOption('`target` is required: name the column to predict.');
   const fitOptions = checked as FitOptions;
   if (fitOptions.warmStart) checkWarmStart(fitOptions, fitOptions.warmStart.options);
@@ -33,7 +33,7 @@ export function checkOptions(options: unknown): FitOptions {
 }
 
 export function checkRunOptions(options: unknown): RunOptions {
-  return checkEach(options, ['threads', 'signal']);
+  return checkEach(options, pickOptions('threads', 'signal'));
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
@@ -60,18 +60,19 @@ export function checkSettings(value: unknown): Settings {
   return Object.freeze(Object.fromEntries(entries));
 }
 
-function checkEach(options: unknown = {}, names: readonly OptionName[]): Partial<FitOptions> {
+/** Checks each option by its entry in `table`. Gives a copy that holds only the options that are set. */
+export function checkEach<Options>(options: unknown = {}, table: OptionTable): Options {
   if (!isObject(options)) refuseOption(`The options must be an object, but they are ${showValue(options)}.`);
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
-  for (const [key, value] of entries) {
-    const name = names.find((known) => known === key) ?? refuseUnknown(key, names);
-    const fault = findValueFault(name, value);
+  for (const [name, value] of entries) {
+    if (!Object.hasOwn(table, name)) refuseUnknown(name, Object.keys(table));
+    const fault = findValueFault(name, table[name].rule, value);
     if (fault) refuseOption(fault);
   }
-  return Object.fromEntries(entries);
+  return Object.fromEntries(entries) as Options;
 }
 
-function refuseUnknown(key: string, names: readonly OptionName[]): never {
+function refuseUnknown(key: string, names: readonly string[]): never {
   const foreignNames = [...FOREIGN_NAMES].flatMap(([foreign, ours]) => (names.includes(ours) ? [foreign] : []));
   const nearest = suggest(key, [...names, ...foreignNames]);
   const advice = nearest

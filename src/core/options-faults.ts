@@ -1,7 +1,7 @@
 // Faults are returned as sentences, since the same fault is a bad option in a call and a bad model in a file.
 // Option names stand in backticks, by which the command finds them and spells them as flags.
 
-import { isObject } from './options-rules.js';
+import { isObject, type Rule } from './options-rules.js';
 import { CRITERION_TASKS, OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
 import type { Settings } from './settings.js';
@@ -40,8 +40,7 @@ const SINGLE_TREE: Partial<FitOptions> = {
   warmStart: undefined,
 };
 
-export function findValueFault(name: OptionName, value: unknown): string | undefined {
-  const { rule } = OPTIONS[name];
+export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
   if (rule.accepts(value)) return undefined;
   const given = isObject(value) || Array.isArray(value) ? 'what was given is not' : `it is ${showValue(value)}`;
   return `\`${name}\` must be ${rule.allowed}, but ${given}.`;
@@ -86,7 +85,7 @@ export function findSettingsFault(value: unknown): string | undefined {
   const unknown = Object.keys(value).find((name) => !(SETTING_NAMES as readonly string[]).includes(name));
   if (unknown !== undefined) return `${showValue(unknown)} is not a setting.`;
   for (const name of SETTING_NAMES) {
-    const fault = findValueFault(name, value[name]);
+    const fault = findValueFault(name, OPTIONS[name].rule, value[name]);
     if (fault) return fault;
   }
   if (value.maxFeatures === null || value.maxFeaturesPerTree === null) return 'an amount of features is null.';

@@ -58,6 +58,8 @@ export function wholeNumber(least: number, most: number = LARGEST_COUNT): Rule {
   };
 }
 
+export const BOOLEAN: Rule = oneOf(true, false);
+
 export const SHARE: Rule = {
   allowed: 'a share above 0 and below 1',
   accepts: (value) => typeof value === 'number' && value > 0 && value < 1,

@@ -1,5 +1,6 @@
 import { LIMITS } from './limits.js';
 import {
+  BOOLEAN,
   COLUMN,
   either,
   isBetween,
@@ -27,6 +28,9 @@ export interface OptionEntry {
   readonly help: string;
 }
 
+/** The options of one function, by name. */
+export type OptionTable = Readonly<Record<string, OptionEntry>>;
+
 export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
   gini: 'classification',
   entropy: 'classification',
@@ -36,7 +40,6 @@ export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
   poisson: 'regression',
 };
 
-const BOOLEAN = oneOf(true, false);
 const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literals('sqrt', 'log2', 'all', null));
 
 /** Every option of `fit`. Validation, the command's flags and its help all come from here. */
@@ -169,3 +172,8 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
 };
 
 export const OPTION_NAMES = Object.keys(OPTIONS) as readonly OptionName[];
+
+/** Options of `fit` that another function takes too. */
+export function pickOptions(...names: OptionName[]): OptionTable {
+  return Object.fromEntries(names.map((name) => [name, OPTIONS[name]]));
+}

@@ -1,6 +1,7 @@
 import { TreefitError } from '../core/errors.js';
 import { checkRunOptions, type RunOptions } from '../core/options.js';
 import type { Algorithm, Label, Settings, Task } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { type Engine, finishWork, type Work } from '../kernel/work.js';
@@ -139,6 +140,14 @@ export class Model<L extends Label = Label, T extends Task = Task> {
       read: (totals, row) => probabilitiesOf(totals, row, classCount),
     });
   }
+}
+
+/** @internal For functions that take a model as their first argument. */
+export function requireState(model: unknown, caller: string): ModelState {
+  const state = typeof model === 'object' && model !== null ? Model.stateOf(model) : undefined;
+  if (state) return state;
+  const found = model instanceof Promise ? 'a promise: `await` it first' : showValue(model);
+  throw new TreefitError('INVALID_MODEL', `\`${caller}\` takes a fitted or loaded model first, but this is ${found}.`);
 }
 
 /** @internal */
