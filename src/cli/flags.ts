@@ -2,7 +2,15 @@
 // library's own check says what is allowed.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
-import { type FlagArgument, OPTION_NAMES, OPTIONS, type OptionName } from '../core/options-table.js';
+import {
+  type FlagArgument,
+  OPTION_NAMES,
+  OPTIONS,
+  type OptionName,
+  type OptionTable,
+  pickOptions,
+} from '../core/options-table.js';
+import { CSV_OPTIONS } from '../read/csv-options.js';
 
 /** Stands for null, which commander would turn into ''. */
 const NULL = Symbol('null');
@@ -11,6 +19,8 @@ const PARSERS: Readonly<Record<Exclude<FlagArgument, 'switch'>, (text: string, p
   column: String,
   name: String,
   model: String,
+  text: (text) => (text === '\\t' ? '\t' : text),
+  'true|false': parseTruth,
   number: parseNumber,
   // In scikit-learn 1.0 is every feature and 1 is one. Only here can the two be told apart.
   amount: (text) => (/^1\.0*$/.test(text) ? 'all' : parseNumber(text)),
@@ -19,26 +29,18 @@ const PARSERS: Readonly<Record<Exclude<FlagArgument, 'switch'>, (text: string, p
 };
 
 /** The options of `readTable` that are flags. */
-export const READ_NAMES = ['delimiter', 'decimal', 'header', 'skipLines', 'skipFooter', 'encoding'] as const;
+export const READ_NAMES = Object.keys(CSV_OPTIONS).filter((name) => CSV_OPTIONS[name].argument);
 
 export function addReadFlags(command: Command): void {
-  const parseDelimiter = (text: string): string => (text === '\\t' ? '\t' : text);
-  command
-    .option('--delimiter <text>', 'What separates the cells; \\t is a tab. Default: detected.', parseDelimiter)
-    .option('--decimal <mark>', 'The decimal mark, a point or a comma. Default: detected.')
-    .option(
-      '--header <true|false>',
-      'Whether the first row names the columns. If not, they are x0, x1, ...',
-      parseTruth,
-    )
-    .option('--skip-lines <number>', 'How many lines stand above the table. Default: detected.', parseNumber)
-    .option('--skip-footer <number>', 'How many rows at the end, such as totals, are not data.', parseNumber)
-    .option('--encoding <name>', "The data's text encoding, such as windows-1252. Default: utf-8.");
+  addFlags(command, CSV_OPTIONS);
 }
 
 export function addOptionFlags(command: Command, names: readonly OptionName[]): void {
-  for (const name of names) {
-    const { argument, help } = OPTIONS[name];
+  addFlags(command, pickOptions(...names));
+}
+
+export function addFlags(command: Command, table: OptionTable): void {
+  for (const [name, { argument, help }] of Object.entries(table)) {
     if (argument === 'switch') {
       command.option(flagOf(name), help);
       command.addOption(new Option(flagOf(name, false)).hideHelp());

@@ -19,7 +19,8 @@ import type { Criterion, Task } from './settings.js';
 export type OptionName = keyof FitOptions;
 
 /** What follows an option's flag in the command. A switch takes nothing. */
-export type FlagArgument = 'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'switch';
+export type FlagArgument =
+  'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'text' | 'true|false' | 'switch';
 
 export interface OptionEntry {
   readonly rule: Rule;

@@ -49,7 +49,7 @@ function split(text: string, delimiter: string): Sample {
 }
 
 /** A title fills one cell, or falls far short of the table's width. A header follows it, and has no numbers. */
-function countTitleRows(rows: readonly string[][], usualWidth: number): number {
+export function countTitleRows(rows: readonly string[][], usualWidth: number): number {
   const countFilled = (row: readonly string[]): number => row.filter(Boolean).length;
   const isTitle = (row: readonly string[]): boolean =>
     (row[0] !== '' && countFilled(row) === 1) || 2 * (row.findLastIndex(Boolean) + 1) <= usualWidth;

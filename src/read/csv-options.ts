@@ -1,6 +1,5 @@
-import { TreefitError } from '../core/errors.js';
-import { isText } from '../core/options-rules.js';
-import { showValue } from '../core/show-value.js';
+import { BOOLEAN, isText, oneOf, wholeNumber } from '../core/options-rules.js';
+import type { OptionTable } from '../core/options-table.js';
 
 /** What is left out is worked out from the start of the file. */
 export interface CsvOptions {
@@ -16,39 +15,43 @@ export interface CsvOptions {
   skipFooter?: number;
   /** What messages call the input. A path or a file's name by default. */
   name?: string;
-}
-
-export interface ReadOptions extends CsvOptions {
-  /** Any label that `TextDecoder` takes, such as `'windows-1252'` or `'gbk'`. UTF-8 by default. */
+  /** For bytes: any label that `TextDecoder` takes, such as `'windows-1252'` or `'gbk'`. UTF-8 by default. */
   encoding?: string;
 }
 
-type Rule = [allowed: string, test: (value: unknown) => boolean];
-
-const COUNT: Rule = ['a whole number from 0', (value) => Number.isInteger(value) && (value as number) >= 0];
-
-const RULES = new Map<string, Rule>([
-  ['delimiter', ['text without quotes or line ends', (value) => isText(value) && /^[^"\r\n\ufeff]+$/.test(value)]],
-  ['decimal', ["'.' or ','", (value) => value === '.' || value === ',']],
-  ['header', ['true or false', (value) => typeof value === 'boolean']],
-  ['skipLines', COUNT],
-  ['skipFooter', COUNT],
-  ['name', ['text', isText]],
-  ['encoding', ["the name of an encoding, such as 'windows-1252'", isText]],
-]);
-
-export function checkReadOptions(options: ReadOptions): void {
-  if (typeof options !== 'object' || options === null) {
-    throw new TreefitError('INVALID_OPTION', `The options must be an object, not ${showValue(options)}.`);
-  }
-  for (const [name, value] of Object.entries(options)) {
-    const rule = RULES.get(name);
-    if (!rule) {
-      const message = `Reading a table has no option \`${name}\`. Its options are ${[...RULES.keys()].join(', ')}.`;
-      throw new TreefitError('INVALID_OPTION', message);
-    }
-    if (value !== undefined && !rule[1](value)) {
-      throw new TreefitError('INVALID_OPTION', `\`${name}\` must be ${rule[0]}, not ${showValue(value)}.`);
-    }
-  }
-}
+export const CSV_OPTIONS: OptionTable = {
+  delimiter: {
+    rule: {
+      allowed: 'text without quotes or line ends',
+      accepts: (value) => isText(value) && /^[^"\r\n\ufeff]+$/.test(value),
+    },
+    argument: 'text',
+    help: 'What separates the cells; \\t is a tab. Default: detected.',
+  },
+  decimal: {
+    rule: oneOf('.', ','),
+    argument: 'text',
+    help: 'The decimal mark, a point or a comma. Default: detected.',
+  },
+  header: {
+    rule: BOOLEAN,
+    argument: 'true|false',
+    help: 'Whether the first row names the columns. If not, they are x0, x1, ...',
+  },
+  skipLines: {
+    rule: wholeNumber(0),
+    argument: 'number',
+    help: 'How many lines stand above the table. Default: detected.',
+  },
+  skipFooter: {
+    rule: wholeNumber(0),
+    argument: 'number',
+    help: 'How many rows at the end, such as totals, are not data.',
+  },
+  encoding: {
+    rule: { allowed: "the name of an encoding, such as 'windows-1252'", accepts: isText },
+    argument: 'name',
+    help: "The data's text encoding, such as windows-1252. Default: utf-8.",
+  },
+  name: { rule: { allowed: 'text', accepts: isText }, argument: null, help: 'What messages call the input.' },
+};

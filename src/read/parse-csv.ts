@@ -1,7 +1,8 @@
 import { TreefitError } from '../core/errors.js';
+import { checkEach } from '../core/options.js';
 import { showValue } from '../core/show-value.js';
 import type { Table } from '../data/table.js';
-import { type CsvOptions, checkReadOptions } from './csv-options.js';
+import { CSV_OPTIONS, type CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
 
 export type { CsvOptions };
@@ -12,8 +13,7 @@ export function parseCsv(text: string, options: CsvOptions = {}): Table {
     const message = `\`parseCsv\` takes text, not ${showValue(text)}. For bytes and files, use \`readTable\`.`;
     throw new TreefitError('INVALID_DATA', message);
   }
-  checkReadOptions(options);
-  const reader = new CsvReader(options);
+  const reader = new CsvReader(checkEach(options, CSV_OPTIONS));
   reader.write(text);
   return reader.finish();
 }

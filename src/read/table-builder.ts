@@ -28,6 +28,7 @@ export class TableBuilder {
     private readonly layout: CsvLayout,
     private readonly fileName: string,
     hasHeader: boolean | undefined,
+    private readonly unit = 'line',
   ) {
     checkLimit('features', firstRow.length, fileName);
     const cells = firstRow.map((cell) => cleanCell(cell).normalize());
@@ -62,7 +63,7 @@ export class TableBuilder {
       const advice = 'Set `skipFooter` to 1 to leave it out, or to 0 if it is data.';
       throw this.lineError(this.nextLine - 1, `looks like a row of totals (${found}). ${advice}`);
     }
-    const place = createPlace(this.jumps, this.fileName);
+    const place = createPlace(this.jumps, this.fileName, this.unit);
     const columns = new Map<string, Column>();
     for (const [index, builder] of this.builders.entries()) {
       let name = this.names[index];
@@ -90,18 +91,18 @@ export class TableBuilder {
   }
 
   private lineError(line: number, problem: string): TreefitError {
-    return lineError(this.fileName, line, problem);
+    return lineError(this.fileName, line, problem, this.unit);
   }
 }
 
-export function lineError(fileName: string, line: number, problem: string): TreefitError {
-  return new TreefitError('INVALID_FILE', `In ${fileName}, line ${line} ${problem}`);
+export function lineError(fileName: string, line: number, problem: string, unit = 'line'): TreefitError {
+  return new TreefitError('INVALID_FILE', `In ${fileName}, ${unit} ${line} ${problem}`);
 }
 
-function createPlace(jumps: readonly { row: number; line: number }[], fileName: string): Column['place'] {
+function createPlace(jumps: readonly { row: number; line: number }[], fileName: string, unit: string): Column['place'] {
   return (row) => {
     const jump = jumps.findLast((jump) => jump.row <= row) ?? jumps[0];
-    return `line ${jump.line + row - jump.row} of ${fileName}`;
+    return `${unit} ${jump.line + row - jump.row} of ${fileName}`;
   };
 }
 

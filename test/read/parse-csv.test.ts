@@ -115,7 +115,7 @@ test('headers', () => {
 });
 
 test('bad options are refused', () => {
-  expectRefusal(() => parseCsv(clean, { sep: ';' }), 'INVALID_OPTION', /`sep`.*delimiter/);
+  expectRefusal(() => parseCsv(clean, { sep: ';' }), 'INVALID_OPTION', /"sep".*delimiter/);
   expectRefusal(() => parseCsv(clean, { decimal: ';' }), 'INVALID_OPTION', /'\.' or ','/);
 });
 

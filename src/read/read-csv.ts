@@ -1,18 +1,30 @@
 import { TreefitError } from '../core/errors.js';
+import type { RunOptions } from '../core/options.js';
 import { showValue } from '../core/show-value.js';
 import type { Table } from '../data/table.js';
-import { type ByteSource, readChunks } from './byte-source.js';
-import type { ReadOptions } from './csv-options.js';
+import type { CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
 
-/** The part of `readTable` that needs no file system. */
-export async function readBytes(source: ByteSource, options: ReadOptions): Promise<Table> {
-  const name = options.name ?? (source instanceof File ? source.name : 'the CSV data');
-  const decode = createDecoder(options.encoding ?? 'utf-8', name);
-  const reader = new CsvReader({ ...options, name });
-  for await (const chunk of readChunks(source, name)) reader.write(typeof chunk === 'string' ? chunk : decode(chunk));
+type Chunks = AsyncIterable<Uint8Array | string>;
+/** Already checked. */
+type Options = CsvOptions & RunOptions & { readonly name: string };
+
+const BATCH_ROWS = 1 << 16;
+
+export async function readCsv(chunks: Chunks, options: Options): Promise<Table> {
+  const decode = createDecoder(options.encoding ?? 'utf-8', options.name);
+  const reader = new CsvReader(options);
+  for await (const chunk of chunks) reader.write(typeof chunk === 'string' ? chunk : decode(chunk));
   reader.write(decode());
   return reader.finish();
+}
+
+/** The rows of `readCsv` in order, as one or more tables of bounded size. */
+export async function* readCsvBatches(chunks: Chunks, options: Options): AsyncGenerator<Table> {
+  const table = await readCsv(chunks, options);
+  for (let start = 0; start === 0 || start < table.rowCount; start += BATCH_ROWS) {
+    yield table.take(Array.from({ length: Math.min(BATCH_ROWS, table.rowCount - start) }, (_, row) => start + row));
+  }
 }
 
 /** The result is called with each chunk, and then with none. */
