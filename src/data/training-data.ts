@@ -76,7 +76,7 @@ function createFeatureTest(options: DataOptions, schema?: Schema): (name: string
     !ignored.has(name) && (chosen ? chosen.has(name) : name !== options.target && name !== options.sampleWeight);
 }
 
-function nameMatrix(width: number, { featureNames }: DataOptions, schema?: Schema): readonly string[] {
+export function nameMatrix(width: number, { featureNames }: DataOptions, schema?: Schema): readonly string[] {
   if (!featureNames) return schema ? nameMatrixBySchema(schema, width) : positionalNames(width);
   if (featureNames.length !== width) {
     const message = `\`featureNames\` has ${featureNames.length} names, but the matrix has ${width} columns.`;
@@ -100,7 +100,7 @@ function checkInput(input: Input, options: DataOptions): void {
 }
 
 /** The column that an option names or holds. */
-function resolveColumn(input: Input, option: string, value: string | ArrayLike<unknown>): Column {
+export function resolveColumn(input: Input, option: string, value: string | ArrayLike<unknown>): Column {
   if (typeof value === 'string') return findColumn(input.columns, value, option);
   if (value.length !== input.rowCount) {
     const message = `\`${option}\` has ${value.length} values, but the data has ${input.rowCount} rows.`;
@@ -109,7 +109,7 @@ function resolveColumn(input: Input, option: string, value: string | ArrayLike<u
   return { cells: value, title: `\`${option}\``, place: placeInArray };
 }
 
-function* readWeights(input: Input, { sampleWeight }: DataOptions): Steps<Float64Array | null> {
+export function* readWeights(input: Input, { sampleWeight }: DataOptions): Steps<Float64Array | null> {
   if (sampleWeight === undefined) return null;
   const column = resolveColumn(input, 'sampleWeight', sampleWeight);
   const weights = new Float64Array(yield* readNumbers(column));
@@ -123,7 +123,7 @@ function* readWeights(input: Input, { sampleWeight }: DataOptions): Steps<Float6
 }
 
 /** Narrows `rows`, whose values are `values`. Gives `rows` itself when all are kept. */
-function* selectRows(values: Float64Array, rows: Rows, isKept: (value: number) => boolean): Steps<Rows> {
+export function* selectRows(values: Float64Array, rows: Rows, isKept: (value: number) => boolean): Steps<Rows> {
   const kept = new Uint32Array(values.length);
   let count = 0;
   yield* inSlices(values.length, (start, end) => {

@@ -8,7 +8,8 @@ import { markInBagJob } from '../jobs/grow.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, type Range, runBatch, type Work, withRegion } from '../kernel/work.js';
-import { accuracy, r2 } from '../metrics/scores.js';
+import { r2Of } from '../metrics/amounts.js';
+import { accuracyOf } from '../metrics/labels.js';
 import { packedBytes, packForest } from '../model/packed-forest.js';
 import type { OutOfBagScore } from '../model/state.js';
 import { addVotes, decide, slabsOf, totalsPerRow } from '../model/totals.js';
@@ -101,7 +102,11 @@ function summarize({ schema: { classes }, targets }: TrainingData, decisions: Fl
   }
   const coverage = count / targets.length;
   if (count === 0 || seen.includes(1)) return { score: null, coverage };
-  return { score: (classes ? accuracy : r2)(actual.subarray(0, count), predicted.subarray(0, count)), coverage };
+  const covered = { actual: actual.subarray(0, count), predicted: predicted.subarray(0, count) };
+  return {
+    score: (classes ? accuracyOf : r2Of)({ classes, ...covered, probabilities: null, weights: null }),
+    coverage,
+  };
 }
 
 export function* scoreOutOfBag(fitting: Fitting, plan: Plan, trees: readonly Tree[]): Work<OutOfBagResult> {

@@ -1,0 +1,51 @@
+// Precision, recall, F1 and the areas under curves are figures of one class. These rules make one figure of them.
+
+import { refuseOption } from '../core/options.js';
+import type { OptionEntry } from '../core/options-table.js';
+import type { Label } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
+import { lookupFor } from '../data/categories.js';
+import { listNames } from '../data/names.js';
+
+export type Average = 'macro' | 'weighted' | 'micro';
+
+/** The index of the one class to score, or how to average over all. */
+export type Focus = number | Average;
+
+export function isLabel(value: unknown): value is Label {
+  return ['string', 'number', 'boolean', 'bigint'].includes(typeof value);
+}
+
+export const POSITIVE: OptionEntry = {
+  rule: { allowed: 'a class label', accepts: isLabel },
+  argument: 'name',
+  help: 'The class that precision, recall, F1 and the curves are of. Default: the later of two in sorted order; of more, their mean.',
+};
+
+/** Of two classes the later is positive, which suits 0 and 1, false and true, and no and yes. */
+export function resolveFocus(classes: readonly Label[], positive?: Label): Focus {
+  if (positive === undefined) return classes.length === 2 ? 1 : 'macro';
+  // By text, since that is all that a flag can give.
+  const names = classes.map(String);
+  const code = lookupFor(names).find(String(positive));
+  if (code) return code - 1;
+  return refuseOption(`\`positive\` is ${showValue(positive)}, which is not one of the classes: ${listNames(names)}.`);
+}
+
+/** The mean of `figureOf` over the classes that `counts`, each once or by its `support`. */
+export function averageClasses(
+  support: Float64Array,
+  average: Average,
+  counts: (index: number) => boolean,
+  figureOf: (index: number) => number,
+): number {
+  let sum = 0;
+  let total = 0;
+  for (let index = 0; index < support.length; index++) {
+    if (!counts(index)) continue;
+    const weight = average === 'weighted' ? support[index] : 1;
+    sum += weight * figureOf(index);
+    total += weight;
+  }
+  return sum / total;
+}

@@ -1,0 +1,24 @@
+import type { Label } from '../core/settings.js';
+
+/** What a model said of some rows, beside the truth. Metrics trust it, and give NaN where they are undefined. */
+export interface Outcome {
+  /** Null for regression. Some classes may have no rows. */
+  readonly classes: readonly Label[] | null;
+  /** Numbers, or indexes into `classes`. */
+  readonly actual: Float64Array;
+  readonly predicted: Float64Array;
+  /** Row after row, one for each class. */
+  readonly probabilities: Float64Array | null;
+  readonly weights: Float64Array | null;
+}
+
+export function countClasses({ classes }: Outcome): number {
+  return classes?.length ?? 0;
+}
+
+export function weighClasses(outcome: Outcome): Float64Array {
+  const { actual, weights } = outcome;
+  const totals = new Float64Array(countClasses(outcome));
+  for (let row = 0; row < actual.length; row++) totals[actual[row] | 0] += weights ? weights[row] : 1;
+  return totals;
+}
