@@ -1,5 +1,6 @@
 import { encodeRows } from '../data/encode-rows.js';
 import type { Data } from '../data/input.js';
+import type { EncodedRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { stageColumns } from '../kernel/columns.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
@@ -18,9 +19,22 @@ export function* predictRows<Item, List extends { [row: number]: Item }>(
   data: Data,
   { createList, read }: Reading<Item, List>,
 ): Work<List> {
-  const { schema, settings } = forest;
-  const { rowCount, columns } = yield* encodeRows(data, schema, settings.unknownCategory);
-  const list = createList(rowCount);
+  const rows = yield* encodeRows(data, forest.schema, forest.settings.unknownCategory);
+  const list = createList(rows.rowCount);
+  yield* predictTotals(engine, forest, rows, (totals, firstRow, count) => {
+    for (let row = 0; row < count; row++) list[firstRow + row] = read(totals, row);
+  });
+  return list;
+}
+
+/** Hands over the totals of `count` rows at a time, in a view that is valid only during the call. */
+export function* predictTotals(
+  engine: Engine,
+  forest: Forest,
+  { rowCount, columns }: EncodedRows,
+  onRows: (totals: Float64Array, firstRow: number, count: number) => void,
+): Work<void> {
+  const { schema } = forest;
   const width = totalsPerRow(schema);
   const cached = yield* cachedForest(engine, forest);
   cached.readers++;
@@ -35,15 +49,12 @@ export function* predictRows<Item, List extends { [row: number]: Item }>(
         view().fill(0);
         const rows = { start: 0, end: count };
         yield* addVotes(engine, forest, { packed: cached.pointer, columns: staged, rows, totals, inBag: 0 });
-        const readSlice = (start: number, end: number): void => {
-          const sums = view();
-          for (let row = start; row < end; row++) list[slab.start + row] = read(sums, row);
-        };
+        const readSlice = (start: number, end: number): void =>
+          onRows(view().subarray(start * width, end * width), slab.start + start, end - start);
         yield* inSlices(count, readSlice, width);
       });
     }
   } finally {
     cached.readers--;
   }
-  return list;
 }
