@@ -14,11 +14,11 @@ export type Ratio = (correct: number, actual: number, predicted: number) => numb
 
 const shareOf = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
-export const RATIOS = {
+export const RATIOS: Readonly<Record<'precision' | 'recall' | 'f1', Ratio>> = {
   precision: (correct, _, predicted) => shareOf(correct, predicted),
   recall: (correct, actual) => shareOf(correct, actual),
   f1: (correct, actual, predicted) => shareOf(2 * correct, actual + predicted),
-} satisfies Record<string, Ratio>;
+};
 
 export function accuracyOf({ actual, predicted, weights }: Outcome): number {
   let correct = 0;

@@ -1,3 +1,5 @@
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
 import type { Label } from '../core/settings.js';
 
 /** What a model said of some rows, beside the truth. Metrics trust it, and give NaN where they are undefined. */
@@ -21,4 +23,10 @@ export function weighClasses(outcome: Outcome): Float64Array {
   const totals = new Float64Array(countClasses(outcome));
   for (let row = 0; row < actual.length; row++) totals[actual[row] | 0] += weights ? weights[row] : 1;
   return totals;
+}
+
+export function allocateProbabilities(rowCount: number, classCount: number): Float64Array {
+  if (rowCount * classCount <= LIMITS.probabilities) return new Float64Array(rowCount * classCount);
+  const problem = `${rowCount} rows of ${classCount} classes are more than ${LIMITS.probabilities} probabilities.`;
+  throw new TreefitError('LIMIT_EXCEEDED', `${problem} Score a sample of the rows.`);
 }

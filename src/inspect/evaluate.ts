@@ -1,0 +1,176 @@
+import { TreefitError } from '../core/errors.js';
+import { checkEach, refuseOption } from '../core/options.js';
+import type { OptionTable } from '../core/options-table.js';
+import type { Label, Task } from '../core/settings.js';
+import { finishSteps } from '../core/steps.js';
+import type { Data } from '../data/input.js';
+import { localEngine } from '../kernel/local-engine.js';
+import { type Engine, finishWork, type Work } from '../kernel/work.js';
+import { type Focus, POSITIVE, resolveFocus } from '../metrics/averaging.js';
+import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
+import { allocateProbabilities, type Outcome } from '../metrics/outcome.js';
+import {
+  AREAS,
+  type PrecisionRecallCurve,
+  precisionRecallCurveOf,
+  type RocCurve,
+  rocCurveOf,
+  sweepClass,
+} from '../metrics/probabilities.js';
+import { listMetrics, METRICS } from '../metrics/scoring.js';
+import { type Model, requireState } from '../model/model.js';
+import { predictTotals } from '../model/predict-rows.js';
+import type { ModelState } from '../model/state.js';
+import { decide, totalsPerRow } from '../model/totals.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from './labelled-rows.js';
+
+export interface EvaluateOptions extends LabelOptions {
+  /** The class to score against the rest. Default: the later of a model's two classes, or else every class. */
+  readonly positive?: Label;
+}
+
+export const EVALUATE_OPTIONS: OptionTable = { ...LABEL_OPTIONS, positive: POSITIVE };
+
+export interface ClassScores<L extends Label = Label> {
+  readonly label: L;
+  readonly precision: number;
+  readonly recall: number;
+  readonly f1: number;
+  /** The number of rows of the class, or their weight. */
+  readonly support: number;
+}
+
+export interface ClassificationEvaluation<L extends Label = Label> {
+  readonly accuracy: number;
+  readonly balancedAccuracy: number;
+  readonly logLoss: number;
+  /** Null without rows on both sides. */
+  readonly rocAuc: number | null;
+  /** Null without a row of the positive class. */
+  readonly averagePrecision: number | null;
+  readonly precision: number;
+  readonly recall: number;
+  readonly f1: number;
+  /** The class that the five figures above are of. Null when they are means over the classes. */
+  readonly positive: L | null;
+  readonly perClass: ClassScores<L>[];
+  /** The model's classes, and after them any that it never saw. */
+  readonly classes: readonly L[];
+  /** Rows are true classes and columns predicted ones, in the order of `classes`. */
+  readonly confusion: number[][];
+  readonly rows: number;
+}
+
+export interface RegressionEvaluation {
+  readonly rmse: number;
+  readonly mse: number;
+  readonly mae: number;
+  /** Null for a single row. */
+  readonly r2: number | null;
+  readonly rows: number;
+}
+
+/** Where the types do not tell the task, either's figures may be asked for. */
+type Either<A, B> =
+  | (A & Partial<Record<Exclude<keyof B, keyof A>, undefined>>)
+  | (B & Partial<Record<Exclude<keyof A, keyof B>, undefined>>);
+
+export type Evaluation<L extends Label = Label, T extends Task = Task> = [T] extends ['regression']
+  ? RegressionEvaluation
+  : [T] extends ['classification']
+    ? ClassificationEvaluation<L>
+    : Either<ClassificationEvaluation<L>, RegressionEvaluation>;
+
+/** One class against the rest. */
+export interface ClassCurves<L extends Label = Label> {
+  readonly label: L;
+  readonly roc: RocCurve;
+  readonly rocAuc: number;
+  readonly precisionRecall: PrecisionRecallCurve;
+  readonly averagePrecision: number;
+}
+
+/** Scores a model on data that has the true values. */
+export function evaluate<L extends Label, T extends Task>(
+  model: Model<L, T>,
+  data: Data,
+  options?: EvaluateOptions,
+): Evaluation<L, T> {
+  const { outcome, focus } = judge(requireState(model, 'evaluate'), data, options);
+  const { classes } = outcome;
+  const figures = listMetrics(classes).map((name) => {
+    const value = METRICS[name].score(outcome, focus);
+    return [name, Number.isNaN(value) ? null : value];
+  });
+  const byClass = classes && {
+    positive: typeof focus === 'number' ? classes[focus] : null,
+    perClass: scoreClasses(outcome, classes),
+    classes,
+    confusion: confusionOf(outcome),
+  };
+  return { ...Object.fromEntries(figures), ...byClass, rows: outcome.actual.length };
+}
+
+/** The ROC and precision-recall curves of the positive class, or of every class that has rows if none is positive. */
+export function classCurves<L extends Label>(model: Model<L>, data: Data, options?: EvaluateOptions): ClassCurves<L>[] {
+  const state = requireState(model, 'classCurves');
+  if (!state.schema.classes) throw new TreefitError('WRONG_TASK', 'A regression model has no classes, and no curves.');
+  const { outcome, focus } = judge(state, data, options);
+  const curves = (outcome.classes as readonly L[]).flatMap((label, index) => {
+    const sweep = (focus === index || focus === 'macro') && sweepClass(outcome, index, true);
+    if (!sweep || sweep.positives === 0 || sweep.negatives === 0) return [];
+    return {
+      label,
+      roc: rocCurveOf(sweep),
+      rocAuc: AREAS.rocAuc(sweep),
+      precisionRecall: precisionRecallCurveOf(sweep),
+      averagePrecision: AREAS.averagePrecision(sweep),
+    };
+  });
+  if (curves.length > 0) return curves;
+  const message = 'A curve needs rows of the positive class and rows of another, and the data does not have both.';
+  throw new TreefitError('INVALID_DATA', message);
+}
+
+function judge(state: ModelState, data: Data, options: unknown): { outcome: Outcome; focus: Focus } {
+  const { positive, ...labelOptions } = checkEach<EvaluateOptions>(options, EVALUATE_OPTIONS);
+  const known = state.schema.classes;
+  if (!known && positive !== undefined) refuseOption('`positive` is for classification, and this is regression.');
+  const rows = finishSteps(encodeLabelledRows(state, data, labelOptions));
+  // A stray new class must not turn the figures of a model's two classes into means.
+  const focus = resolveFocus((positive === undefined ? known : rows.classes) ?? [], positive);
+  return { outcome: finishWork(localEngine(), predictOutcome(localEngine(), state, rows)), focus };
+}
+
+/** A class that the model never saw has probability 0. */
+function* predictOutcome(engine: Engine, state: ModelState, rows: LabelledRows): Work<Outcome> {
+  const { rowCount, classes, targets, weights } = rows;
+  const predicted = new Float64Array(rowCount);
+  const probabilities = classes && allocateProbabilities(rowCount, classes.length);
+  const width = totalsPerRow(state.schema);
+  yield* predictTotals(engine, state, rows, (totals, firstRow, count) => {
+    for (let row = 0; row < count; row++) {
+      predicted[firstRow + row] = decide(totals, row, state.schema);
+      if (!classes || !probabilities) continue;
+      const votes = totals[(row + 1) * width - 1];
+      const first = (firstRow + row) * classes.length;
+      for (let index = 0; index < width - 1; index++)
+        probabilities[first + index] = totals[row * width + index] / votes;
+    }
+  });
+  return { classes, actual: targets, predicted, probabilities, weights };
+}
+
+function scoreClasses(outcome: Outcome, classes: readonly Label[]): ClassScores[] {
+  const { correct, actual, predicted } = tallyClasses(outcome);
+  return classes.map((label, index) => {
+    const weights = [correct[index], actual[index], predicted[index]] as const;
+    return {
+      label,
+      precision: RATIOS.precision(...weights),
+      recall: RATIOS.recall(...weights),
+      f1: RATIOS.f1(...weights),
+      support: actual[index],
+    };
+  });
+}

@@ -1,0 +1,178 @@
+// The metrics as users call them: `metric(actual, predictedOrScores, options)`.
+
+import { TreefitError } from '../core/errors.js';
+import { checkEach, refuseOption } from '../core/options.js';
+import { isListOf, oneOf, type Rule } from '../core/options-rules.js';
+import type { OptionEntry, OptionTable } from '../core/options-table.js';
+import type { Label } from '../core/settings.js';
+import { isList } from '../data/column.js';
+import { type Average, isLabel, POSITIVE } from './averaging.js';
+import { confusionOf } from './labels.js';
+import type { Outcome } from './outcome.js';
+import {
+  type PrecisionRecallCurve,
+  precisionRecallCurveOf,
+  type RocCurve,
+  rocCurveOf,
+  type Sweep,
+  sweepClass,
+} from './probabilities.js';
+import { type ArrayOptions, readAmounts, readFocus, readLabels, readScores } from './read-arrays.js';
+import { METRICS, type MetricName } from './scoring.js';
+
+export interface MetricOptions {
+  /** One for each row. A row of weight 0 does not count. */
+  readonly weights?: ArrayLike<number>;
+}
+
+export interface ClassMetricOptions extends MetricOptions {
+  /** The classes in order, such as a model's. Default: the labels found, sorted. */
+  readonly classes?: readonly Label[];
+}
+
+export interface PositiveOptions extends ClassMetricOptions {
+  /** The class to score against the rest. Default: the later of two classes. */
+  readonly positive?: Label;
+}
+
+export interface AverageOptions<Choice extends Average = Average> extends PositiveOptions {
+  /** Scores all classes: each alike, by its rows, or pooled. Default: `'macro'` for more than two classes. */
+  readonly average?: Choice;
+}
+
+/** Labels or numbers. The type is wider than what is accepted, so that a table's column can be passed as it is. */
+type Values = ArrayLike<Label | null>;
+/** For each row, the score of the positive class, or an array with one score for each class. */
+type Scores = ArrayLike<number> | readonly ArrayLike<number>[];
+type AreaOptions = AverageOptions<'macro' | 'weighted'>;
+
+const entry = (rule: Rule): OptionEntry => ({ rule, argument: null, help: '' });
+const WEIGHT_OPTIONS: OptionTable = {
+  weights: entry({ allowed: 'an array with one weight per row', accepts: isList }),
+};
+const CLASS_OPTIONS: OptionTable = {
+  ...WEIGHT_OPTIONS,
+  classes: entry({
+    allowed: 'an array of different labels',
+    accepts: (value) => isListOf(value, isLabel) && new Set(value).size === value.length,
+  }),
+};
+const POSITIVE_OPTIONS: OptionTable = { ...CLASS_OPTIONS, positive: POSITIVE };
+
+function undefinedError(name: string, need: string): TreefitError {
+  return new TreefitError('INVALID_DATA', `\`${name}\` is undefined on these rows: it needs ${need}.`);
+}
+
+const BOTH_SIDES = 'rows of the positive class and rows of another, of weight above 0';
+const POSITIVE_ROWS = 'a row of the positive class, of weight above 0';
+
+function scoreAmounts(name: MetricName, actual: unknown, predicted: unknown, options: unknown): number {
+  const value = METRICS[name].score(readAmounts(actual, predicted, checkEach(options, WEIGHT_OPTIONS)), 'macro');
+  if (Number.isNaN(value)) throw undefinedError(name, 'two rows or more');
+  return value;
+}
+
+function readClassified(actual: unknown, predicted: unknown, options: unknown): Outcome {
+  return readLabels(actual, predicted, checkEach(options, CLASS_OPTIONS));
+}
+
+function checkAveraged(name: MetricName, options: unknown): ArrayOptions {
+  return checkEach(options, { ...POSITIVE_OPTIONS, average: entry(oneOf(...(METRICS[name].averages ?? []))) });
+}
+
+function scoreRatio(name: MetricName, actual: unknown, predicted: unknown, options: unknown): number {
+  const checked = checkAveraged(name, options);
+  const outcome = readLabels(actual, predicted, checked);
+  return METRICS[name].score(outcome, readFocus(outcome.classes as Label[], checked));
+}
+
+function scoreArea(name: MetricName, need: string, actual: unknown, scores: unknown, options: unknown): number {
+  const { outcome, focus } = readScores(actual, scores, checkAveraged(name, options));
+  const value = METRICS[name].score(outcome, focus);
+  if (Number.isNaN(value)) throw undefinedError(name, need);
+  return value;
+}
+
+function sweepScores(actual: unknown, scores: unknown, options: unknown): Sweep {
+  const { outcome, focus } = readScores(actual, scores, checkEach(options, POSITIVE_OPTIONS));
+  if (typeof focus !== 'number') refuseOption('A curve is of one class against the rest. Name it in `positive`.');
+  return sweepClass(outcome, focus, true);
+}
+
+/** The share of rows predicted rightly. */
+export function accuracy(actual: Values, predicted: Values, options?: ClassMetricOptions): number {
+  return METRICS.accuracy.score(readClassified(actual, predicted, options), 'macro');
+}
+
+/** The mean recall of the classes that have rows. */
+export function balancedAccuracy(actual: Values, predicted: Values, options?: ClassMetricOptions): number {
+  return METRICS.balancedAccuracy.score(readClassified(actual, predicted, options), 'macro');
+}
+
+/** Rows are true classes and columns predicted ones, both sorted or in the order of `classes`. */
+export function confusionMatrix(actual: Values, predicted: Values, options?: ClassMetricOptions): number[][] {
+  return confusionOf(readClassified(actual, predicted, options));
+}
+
+/** Of the rows predicted as a class, the share that are of it. 0 if there are none. */
+export function precision(actual: Values, predicted: Values, options?: AverageOptions): number {
+  return scoreRatio('precision', actual, predicted, options);
+}
+
+/** Of the rows of a class, the share predicted as it. 0 if there are none. */
+export function recall(actual: Values, predicted: Values, options?: AverageOptions): number {
+  return scoreRatio('recall', actual, predicted, options);
+}
+
+/** The harmonic mean of precision and recall. */
+export function f1(actual: Values, predicted: Values, options?: AverageOptions): number {
+  return scoreRatio('f1', actual, predicted, options);
+}
+
+/** The area under the ROC curve, of each class against the rest. */
+export function rocAuc(actual: Values, scores: Scores, options?: AreaOptions): number {
+  return scoreArea('rocAuc', BOTH_SIDES, actual, scores, options);
+}
+
+/** The area under the precision-recall curve, as a sum of steps. */
+export function averagePrecision(actual: Values, scores: Scores, options?: AreaOptions): number {
+  return scoreArea('averagePrecision', POSITIVE_ROWS, actual, scores, options);
+}
+
+/** The mean of minus the natural logarithm of the true class's probability. */
+export function logLoss(actual: Values, probabilities: Scores, options?: PositiveOptions): number {
+  const { outcome, focus } = readScores(actual, probabilities, checkEach(options, POSITIVE_OPTIONS), true);
+  return METRICS.logLoss.score(outcome, focus);
+}
+
+export function rocCurve(actual: Values, scores: Scores, options?: PositiveOptions): RocCurve {
+  const sweep = sweepScores(actual, scores, options);
+  if (sweep.positives === 0 || sweep.negatives === 0) throw undefinedError('rocCurve', BOTH_SIDES);
+  return rocCurveOf(sweep);
+}
+
+export function precisionRecallCurve(actual: Values, scores: Scores, options?: PositiveOptions): PrecisionRecallCurve {
+  const sweep = sweepScores(actual, scores, options);
+  if (sweep.positives === 0) throw undefinedError('precisionRecallCurve', POSITIVE_ROWS);
+  return precisionRecallCurveOf(sweep);
+}
+
+/** The mean squared error. */
+export function mse(actual: Values, predicted: Values, options?: MetricOptions): number {
+  return scoreAmounts('mse', actual, predicted, options);
+}
+
+/** The root of the mean squared error. */
+export function rmse(actual: Values, predicted: Values, options?: MetricOptions): number {
+  return scoreAmounts('rmse', actual, predicted, options);
+}
+
+/** The mean absolute error. */
+export function mae(actual: Values, predicted: Values, options?: MetricOptions): number {
+  return scoreAmounts('mae', actual, predicted, options);
+}
+
+/** The share of the variance explained. With a constant target, 1 for exact predictions and otherwise 0. */
+export function r2(actual: Values, predicted: Values, options?: MetricOptions): number {
+  return scoreAmounts('r2', actual, predicted, options);
+}

@@ -1,0 +1,167 @@
+import { TreefitError } from '../core/errors.js';
+import { checkEach, refuseOption } from '../core/options.js';
+import { either, SHARE, wholeNumber } from '../core/options-rules.js';
+import { OPTIONS, type OptionTable, pickOptions } from '../core/options-table.js';
+import type { FitOptions } from '../core/options-types.js';
+import { finishSteps } from '../core/steps.js';
+import { type ArrowTable, isArrowTable } from '../data/arrow.js';
+import { type Column, takeValues } from '../data/column.js';
+import { type Columns, type Data, type Input, openInput } from '../data/input.js';
+import { Table } from '../data/table.js';
+import { inferTarget, type Target } from '../data/target.js';
+import { nameMatrix, resolveColumn } from '../data/training-data.js';
+import {
+  createShuffle,
+  dealGroups,
+  listMembers,
+  oneSet,
+  readGroups,
+  type Sets,
+  type Shuffle,
+  selectParts,
+} from '../learn/deal-rows.js';
+import { FOLD_OPTIONS, type FoldOptions } from '../learn/folds.js';
+
+export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'seed'>, Pick<FoldOptions, 'groups'> {
+  /** What will be predicted: a column's name, or an array with one label per row, which is split too. */
+  readonly target?: FitOptions['target'];
+  /** A count of rows, or a share below 1, which rounds up. Default: 0.25. */
+  readonly testSize?: number;
+  /** Gives both parts their share of every class. Default: on when `target` holds classes and rows are shuffled. */
+  readonly stratify?: boolean;
+  /** Chooses the test rows at random, by `seed`. Otherwise they are the last. Default: on. */
+  readonly shuffle?: boolean;
+}
+
+export const SPLIT_OPTIONS: OptionTable = {
+  ...pickOptions('target', 'featureNames'),
+  testSize: {
+    rule: either(wholeNumber(1), SHARE),
+    argument: 'number',
+    help: 'The rows to hold out: a count or a share. Default: 0.25.',
+  },
+  stratify: FOLD_OPTIONS.stratify,
+  shuffle: FOLD_OPTIONS.shuffle,
+  groups: FOLD_OPTIONS.groups,
+  seed: { ...OPTIONS.seed, help: 'The same data, options and seed give the same split. Default: 0.' },
+};
+
+/** Some rows of a list, which no longer has a tuple's length. */
+type Rows<List> = List extends readonly (infer Item)[] ? Item[] : List;
+type Part<D> = D extends Table | ArrowTable
+  ? Table
+  : D extends readonly unknown[]
+    ? Rows<D>
+    : { -readonly [Name in keyof D]: Rows<D[Name]> };
+
+/** Both parts keep the order of the input. */
+export type Split<D extends Data = Data, Target = string> = {
+  readonly train: Part<D>;
+  readonly test: Part<D>;
+  /** Where each part's rows stood in the input. */
+  readonly trainRows: Uint32Array;
+  readonly testRows: Uint32Array;
+} & (Target extends string ? unknown : { readonly trainTarget: Rows<Target>; readonly testTarget: Rows<Target> });
+
+const TRAIN = 0;
+const TEST = 1;
+
+/** Holds out some rows. The parts are in the form of `data`, but an Arrow table gives a `Table`. */
+export function trainTestSplit<D extends Data, Target extends FitOptions['target'] = string>(
+  data: D,
+  options?: SplitOptions & { readonly target?: Target },
+): Split<D, Target> {
+  const checked = checkEach<SplitOptions>(options, SPLIT_OPTIONS);
+  const { target, groups, featureNames } = checked;
+  // Records and the rows of a matrix are passed on whole, so their other cells need not be read.
+  const isWanted = (name: string): boolean => !Array.isArray(data) || name === target || name === groups;
+  const input = finishSteps(openInput(data, isWanted, (width) => nameMatrix(width, { target: [], featureNames })));
+  const parts = dealRows(input, checked);
+  const trainRows = selectParts(parts, TRAIN, TRAIN);
+  const testRows = selectParts(parts, TEST, TEST);
+  const targets = typeof target === 'object' && {
+    trainTarget: take(target, trainRows),
+    testTarget: take(target, testRows),
+  };
+  const [train, test] = [trainRows, testRows].map((rows) => takePart(data, input, rows));
+  return { train, test, trainRows, testRows, ...targets } as Split<D, Target>;
+}
+
+function take<List extends ArrayLike<unknown>>(values: List, rows: Uint32Array): List {
+  return finishSteps(takeValues(values, rows));
+}
+
+function takePart(data: Data, input: Input, rows: Uint32Array): Data {
+  if (Array.isArray(data)) return take(data, rows);
+  if (data instanceof Table) return data.take(rows);
+  if (isArrowTable(data)) return new Table(input.columns, input.rowCount).take(rows);
+  return Object.fromEntries(Object.entries(data as Columns).map(([name, cells]) => [name, take(cells, rows)]));
+}
+
+function dealRows(input: Input, options: SplitOptions): Uint32Array {
+  const { rowCount } = input;
+  const { testSize = 0.25, target, stratify = options.shuffle === false ? false : undefined } = options;
+  if (rowCount < 2)
+    throw new TreefitError('INVALID_DATA', `A split needs two rows or more, but the data has ${rowCount}.`);
+  // 0.07 * 100 is a little above 7.
+  const testCount = testSize < 1 ? Math.ceil(testSize * rowCount * (1 - 1e-15)) : testSize;
+  if (testCount >= rowCount) {
+    refuseOption(`\`testSize\` of ${testSize} leaves none of the ${rowCount} rows to train on. Make it smaller.`);
+  }
+  if (stratify && target === undefined) refuseOption('`stratify` needs a `target`, whose classes it shares out.');
+  const column = target === undefined ? undefined : resolveColumn(input, 'target', target);
+  const classes = (column && stratify !== false && readClasses(column, stratify)) || oneSet(rowCount);
+  const shuffle = createShuffle(options);
+  if (options.groups === undefined) return dealClasses(classes, testCount, shuffle);
+
+  const groups = finishSteps(readGroups(resolveColumn(input, 'groups', options.groups)));
+  if (groups.count < 2) refuseOption('A split by `groups` needs two groups or more, but all rows are of one.');
+  if (options.shuffle === false && !stratify) return holdOutLastGroups(groups, testCount);
+  // Sizes within a factor of two rank alike, so that the seed has a say even where all sizes differ.
+  const rankSize = (size: number): number => 32 - Math.clz32(size);
+  return finishSteps(dealGroups({ groups, classes, shares: [rowCount - testCount, testCount], shuffle, rankSize }));
+}
+
+/** Null for amounts. Rows without a target are a class of their own. */
+function readClasses(column: Column, areDeclared = false): Sets | null {
+  let target: Target;
+  try {
+    target = finishSteps(inferTarget(column, areDeclared ? 'classification' : undefined, false));
+  } catch (error) {
+    // A few whole numbers are worth sharing out evenly, whichever they are.
+    if (error instanceof TreefitError && error.code === 'AMBIGUOUS_TASK') return readClasses(column, true);
+    throw error;
+  }
+  const { classes, targets } = target;
+  if (!classes) return null;
+  return { ofRow: targets.map((label) => (Number.isNaN(label) ? classes.length : label)), count: classes.length + 1 };
+}
+
+/** Each class gives its share rounded down. The rest go by largest remainder, sparing a class's last training row. */
+function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32Array {
+  const rowCount = classes.ofRow.length;
+  const rowsOf = finishSteps(listMembers(classes));
+  const labels = new Uint32Array(classes.count).map((_, label) => label).filter((label) => rowsOf(label).length > 0);
+  shuffle(labels);
+  const claims = Array.from(labels, (label) => {
+    const rows = rowsOf(label);
+    const quota = Math.floor((rows.length * testCount) / rowCount);
+    const remainder = (rows.length * testCount) % rowCount;
+    return { rows, quota, priority: quota + 1 < rows.length ? remainder : remainder - rowCount };
+  }).sort((a, b) => b.priority - a.priority);
+  const spare = claims.reduce((left, { quota }) => left - quota, testCount);
+  const parts = new Uint32Array(rowCount).fill(TRAIN);
+  for (const [index, { rows, quota }] of claims.entries()) {
+    shuffle(rows);
+    for (const row of rows.subarray(rows.length - quota - Number(index < spare))) parts[row] = TEST;
+  }
+  return parts;
+}
+
+function holdOutLastGroups(groups: Sets, testCount: number): Uint32Array {
+  const rowsOf = finishSteps(listMembers(groups));
+  let first = groups.count - 1;
+  let held = rowsOf(first).length;
+  while (first > 1 && held + rowsOf(first - 1).length / 2 < testCount) held += rowsOf(--first).length;
+  return Uint32Array.from(groups.ofRow, (group) => (group >= first ? TEST : TRAIN));
+}
