@@ -1,3 +1,7 @@
+import { cpus } from 'node:os';
+
+export const MACHINE = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+
 const threeDigits = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
 
 export function formatSeconds(seconds: number): string {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
 import { Command, Option } from 'commander';
 import { FORESTS, type Forest, listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
+import { MACHINE } from './format.js';
 import { compare, type Method } from './peers/compare.js';
 import { type MemoryRow, measureMemory } from './peers/memory.js';
 import { PEER_NAMES, type PeerName, type SideName } from './peers/protocol.js';
@@ -11,7 +11,7 @@ import { withSides } from './peers/side.js';
 import { withSource } from './peers/write-set.js';
 import { SET_NAMES, type SetOptions } from './sets.js';
 
-interface Flags extends Method, Required<SetOptions> {
+interface Flags extends Method, Required<Omit<SetOptions, 'maxRows'>> {
   readonly sets: string[];
   readonly algorithms: Forest[];
   readonly threads: number[];
@@ -23,7 +23,6 @@ interface Flags extends Method, Required<SetOptions> {
 }
 
 const MEMORY_SIDES: readonly SideName[] = ['treefit', 'scikit-learn'];
-const MACHINE = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
 
 const command = new Command('npm run bench:peers --')
   .description('Time treefit beside oneDAL and scikit-learn. Rows go to standard error, the tables to standard output.')

@@ -20,6 +20,8 @@ export interface SetOptions {
   readonly scale?: number;
   /** Multiplies the features of a generated set. */
   readonly featureScale?: number;
+  /** Reads only this many rows, spread evenly, of a set from a file; a generated set has at most as many. */
+  readonly maxRows?: number;
 }
 
 const HOLD_OUT_EVERY = 5;
@@ -65,12 +67,13 @@ export function generateSet(shape: Shape, seed: number): DataSet {
 }
 
 /** Holds out every fifth row. Without a `task`, a numeric target of more than two values means regression. */
-export async function readSet(path: string, target: string, task?: Task): Promise<DataSet> {
+export async function readSet(path: string, target: string, task?: Task, maxRows = Infinity): Promise<DataSet> {
   const table = await readTable(path);
   if (!table.names.includes(target)) throw new Error(`${path} has no column "${target}".`);
-  const rows = Array.from({ length: table.rowCount }, (_, row) => row);
+  const length = Math.min(table.rowCount, maxRows);
+  const rows = Array.from({ length }, (_, index) => Math.floor((index * table.rowCount) / length));
   const take = (heldOut: boolean): Columns => {
-    const part = table.take(rows.filter((row) => (row % HOLD_OUT_EVERY === 0) === heldOut));
+    const part = table.take(rows.filter((_, index) => (index % HOLD_OUT_EVERY === 0) === heldOut));
     return Object.fromEntries(table.names.map((name) => [name, part.column(name) as Column]));
   };
   const train = take(false);
@@ -83,9 +86,12 @@ export async function loadSet(name: string, options: SetOptions = {}): Promise<D
   if (!SET_NAMES.includes(name)) throw new Error(`Unknown set "${name}". Choose from ${SET_NAMES.join(', ')}.`);
   if (name in FILES) {
     const { file, target, task } = FILES[name];
-    return readSet(fileURLToPath(new URL(file, DATA_FOLDER)), target, task);
+    return readSet(fileURLToPath(new URL(file, DATA_FOLDER)), target, task, options.maxRows);
   }
-  const { seed = 0, scale = 1, featureScale = 1 } = options;
+  const { seed = 0, scale = 1, featureScale = 1, maxRows = Infinity } = options;
   const { rows, features, classes } = GENERATED[name];
-  return generateSet({ rows: Math.ceil(rows * scale), features: Math.ceil(features * featureScale), classes }, seed);
+  return generateSet(
+    { rows: Math.min(maxRows, Math.ceil(rows * scale)), features: Math.ceil(features * featureScale), classes },
+    seed,
+  );
 }

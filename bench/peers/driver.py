@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy
 from sklearn.metrics import accuracy_score, r2_score
 
-IS_ONEDAL = sys.argv[1] == "onedal"
+IS_ONEDAL = sys.argv[1:] == ["onedal"]
 if IS_ONEDAL:
     import daal4py
     from sklearnex import ensemble
@@ -105,7 +105,11 @@ class Peer:
         return {"bytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit}
 
 
-peer = Peer()
-for line in sys.stdin:
-    request = json.loads(line)
-    print(json.dumps(getattr(peer, request["command"])(**request["arguments"])), flush=True)
+def serve(peer):
+    for line in sys.stdin:
+        request = json.loads(line)
+        print(json.dumps(getattr(peer, request["command"])(**request["arguments"])), flush=True)
+
+
+if __name__ == "__main__":
+    serve(Peer())

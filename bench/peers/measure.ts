@@ -4,10 +4,10 @@ import type { Side } from './side.js';
 type Prediction = Pick<Figures, 'firstPredictSeconds' | 'predictSeconds' | 'score'>;
 
 /** Takes the sides in turn, so that a slow spell of the machine falls on all of them. Gives each side's median. */
-export async function alternate(
-  sides: readonly Side[],
+export async function alternate<Taker>(
+  sides: readonly Taker[],
   repeats: number,
-  call: (side: Side) => Promise<{ seconds: number }>,
+  call: (side: Taker) => Promise<{ seconds: number }>,
 ): Promise<number[]> {
   const times = sides.map((): number[] => []);
   for (let round = 0; round < repeats; round++) {

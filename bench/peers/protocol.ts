@@ -27,7 +27,7 @@ export interface Timing {
 
 type Nothing = Record<string, never>;
 
-/** What every side answers. A request is a line of `{ command, arguments }`, and its reply a line of JSON. */
+/** What every side answers. */
 export interface Commands {
   load(source: SetSource): Promise<Nothing>;
   fit(job: Job): Promise<Timing>;

@@ -1,23 +1,16 @@
-import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { pythonFor } from './environments.js';
+import { launchTreefit, startProcess, withProcesses } from './process.js';
 import type { Commands, Job, SideName, Timing } from './protocol.js';
 
-/** One library in a process of its own. It idles between requests, so sides that are asked in turn never compete. */
 export interface Side extends Commands {
   readonly name: SideName;
   stop(): Promise<void>;
 }
 
-// Settings that would tie a peer to other kernels or fewer threads than it picks by itself.
-const PEER_RESTRICTIONS = /^(OPENBLAS_|OMP_|MKL_)/;
-
-const beside = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
-
 function commandLine(name: SideName): string[] {
-  if (name === 'treefit') return [process.execPath, beside('treefit-launcher.js')];
-  return [pythonFor(name), beside('driver.py'), name];
+  if (name === 'treefit') return launchTreefit(new URL('treefit-driver.js', import.meta.url));
+  return [pythonFor(name), fileURLToPath(new URL('driver.py', import.meta.url)), name];
 }
 
 /** More CPU time than its threads can supply shows that a side took more threads than it was given. */
@@ -31,24 +24,7 @@ function checkThreads(name: SideName, { threads }: Job, timing: Timing): Timing 
 }
 
 function startSide(name: SideName): Side {
-  const [program, ...flags] = commandLine(name);
-  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !PEER_RESTRICTIONS.test(key)));
-  const child = spawn(program, flags, { env, stdio: ['pipe', 'pipe', 'inherit'] });
-  const ended = new Promise<string>((resolve) => {
-    child.on('error', (error) => resolve(error.message));
-    child.on('close', (code, signal) => resolve(signal ?? `exit code ${code}`));
-  });
-  // A process that died is reported by the missing reply, with its exit code.
-  child.stdin.on('error', () => {});
-  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-
-  async function ask<Reply>(command: keyof Commands, values: object = {}): Promise<Reply> {
-    child.stdin.write(`${JSON.stringify({ command, arguments: values })}\n`);
-    const reply = await replies.next();
-    if (reply.done) throw new Error(`${name} stopped during "${command}" (${await ended}).`);
-    return JSON.parse(reply.value);
-  }
-
+  const { ask, stop } = startProcess(name, commandLine(name));
   return {
     name,
     load: (source) => ask('load', source),
@@ -56,22 +32,14 @@ function startSide(name: SideName): Side {
     predict: () => ask('predict'),
     size: () => ask('size'),
     peak: () => ask('peak'),
-    async stop() {
-      child.stdin.end();
-      await ended;
-    },
+    stop,
   };
 }
 
-/** Lends fresh processes to `use`, and waits for them to end. */
-export async function withSides<Result>(
+/** Lends fresh processes to `use`. */
+export function withSides<Result>(
   names: readonly SideName[],
   use: (sides: Side[]) => Promise<Result>,
 ): Promise<Result> {
-  const sides = names.map(startSide);
-  try {
-    return await use(sides);
-  } finally {
-    await Promise.all(sides.map((side) => side.stop()));
-  }
+  return withProcesses(names.map(startSide), use);
 }

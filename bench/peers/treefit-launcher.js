@@ -3,4 +3,4 @@
 import { register } from 'tsx/esm/api';
 
 register();
-await import('./treefit-driver.js');
+await import(process.argv[2]);

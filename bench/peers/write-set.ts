@@ -34,12 +34,13 @@ function writeSet(set: DataSet, folder: string): void {
 export async function withSource<Result>(
   name: string,
   options: SetOptions,
-  use: (source: SetSource) => Promise<Result>,
+  use: (source: SetSource, set: DataSet) => Promise<Result>,
 ): Promise<Result> {
   const folder = mkdtempSync(join(tmpdir(), 'treefit-bench-'));
   try {
-    writeSet(await loadSet(name, options), folder);
-    return await use({ name, options, folder });
+    const set = await loadSet(name, options);
+    writeSet(set, folder);
+    return await use({ name, options, folder }, set);
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -1,0 +1,77 @@
+import { SET_NAMES } from '../sets.js';
+import type { Call } from './protocol.js';
+
+export interface Sizes {
+  readonly trees: number;
+  readonly folds: number;
+}
+
+export interface Case {
+  readonly title: string;
+  readonly peer: 'weka' | 'scikit-learn' | 'ranger';
+  /** Unless others are asked for. */
+  readonly sets: readonly string[];
+  /** For a peer or a grid that has no regression. */
+  readonly needsClasses?: boolean;
+  call(sizes: Sizes): Call;
+}
+
+const SEARCH_SETS = ['letter', 'adult'];
+const IMPORTANCE_SETS = ['letter', 'adult', 'diamonds'];
+
+export const CASES = {
+  'c4.5': {
+    title: "C4.5 and Weka's J48",
+    peer: 'weka',
+    sets: ['adult', 'letter', 'covertype'],
+    needsClasses: true,
+    call: () => ({ kind: 'tree', algorithm: 'c4.5' }),
+  },
+  cart: {
+    title: "One full CART tree and scikit-learn's",
+    peer: 'scikit-learn',
+    sets: SET_NAMES.filter((name) => name !== 'million'),
+    call: () => ({ kind: 'tree', algorithm: 'cart' }),
+  },
+  'forest-grid': {
+    title: 'A usual forest grid and GridSearchCV',
+    peer: 'scikit-learn',
+    sets: SEARCH_SETS,
+    call: ({ trees, folds }) => {
+      const nEstimators = [...new Set([4, 2, 1].map((divisor) => Math.ceil(trees / divisor)))];
+      const grid = { nEstimators, maxDepth: [8, 16, null], minSamplesSplit: [2, 10] };
+      return { kind: 'search', algorithm: 'random-forest', folds, grid };
+    },
+  },
+  'unshared-grid': {
+    title: 'A forest grid whose candidates share nothing, and GridSearchCV',
+    peer: 'scikit-learn',
+    sets: SEARCH_SETS,
+    call: ({ folds }) => {
+      const grid = { maxFeatures: [2, 6], minSamplesLeaf: [1, 5] };
+      return { kind: 'search', algorithm: 'random-forest', folds, grid };
+    },
+  },
+  'cart-grid': {
+    title: 'A CART grid and GridSearchCV',
+    peer: 'scikit-learn',
+    sets: SEARCH_SETS,
+    needsClasses: true,
+    call: ({ folds }) => {
+      const grid = { maxDepth: [4, 8, 16, null], minSamplesLeaf: [1, 5, 20], criterion: ['gini', 'entropy'] };
+      return { kind: 'search', algorithm: 'cart', folds, grid };
+    },
+  },
+  permutation: {
+    title: "Permutation importance on held-out rows, 5 repeats, and scikit-learn's",
+    peer: 'scikit-learn',
+    sets: IMPORTANCE_SETS,
+    call: () => ({ kind: 'importance', isOutOfBag: false }),
+  },
+  'oob-permutation': {
+    title: "Permutation importance out of bag, and what it adds to ranger's fit",
+    peer: 'ranger',
+    sets: IMPORTANCE_SETS,
+    call: () => ({ kind: 'importance', isOutOfBag: true }),
+  },
+} satisfies Record<string, Case>;

@@ -1,0 +1,55 @@
+// treefit's side of each task, in a process of its own like each peer.
+import * as treefit from 'treefit';
+import { serve, timed } from '../peers/serve.js';
+import { score } from '../score.js';
+import { type DataSet, featureNames, loadSet } from '../sets.js';
+import type { Commands, Reply, Trial } from './protocol.js';
+
+const REPEATS = 5;
+
+async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): Promise<() => Promise<Reply>> {
+  const { train, test } = set;
+  const { target, task, maxFeatures } = set.options;
+  const common = { target, task, threads, seed };
+  const forest = { maxFeatures, nEstimators: trees };
+  const heldOut = (model: treefit.Model): number => score(task, test[target], model.predict(test));
+
+  if (call.kind === 'tree') {
+    const algorithm = call.algorithm as treefit.Algorithm;
+    return async () => {
+      const [model, { seconds }] = await timed(() => treefit.fit(train, { ...common, algorithm }));
+      return { seconds, score: heldOut(model), leaves: model.trees[0].leafCount };
+    };
+  }
+  if (call.kind === 'search') {
+    const { algorithm, grid, folds } = call;
+    const defaults = algorithm === 'cart' ? {} : { ...forest, oobScore: false };
+    const fixed = Object.fromEntries(Object.entries(defaults).filter(([name]) => !(name in grid)));
+    return async () => {
+      // @ts-expect-error: `gridSearch` is not exported yet
+      const search = () => treefit.gridSearch(train, { ...common, ...fixed, algorithm, grid, folds });
+      const [{ bestScore, bestOptions }, { seconds }] = await timed(search);
+      return { seconds, score: bestScore, bestOptions };
+    };
+  }
+  const model = await treefit.fit(train, { ...common, ...forest });
+  const modelScore = call.isOutOfBag ? (model.oob?.score ?? NaN) : heldOut(model);
+  const [data, options] = call.isOutOfBag ? [train, { oob: true }] : [test, { repeats: REPEATS }];
+  return async () => {
+    // @ts-expect-error: `permutationImportance` is not exported yet
+    const [[top], { seconds }] = await timed(() => treefit.permutationImportance(model, data, { ...options, threads }));
+    return { seconds, score: modelScore, topFeature: featureNames(set).indexOf(top.feature) };
+  };
+}
+
+let run: () => Promise<Reply>;
+
+const commands: Commands = {
+  async prepare(trial) {
+    run = await createRun(await loadSet(trial.source.name, trial.source.options), trial);
+    return run();
+  },
+  run: () => run(),
+};
+
+await serve(commands);
