@@ -3,7 +3,7 @@ import { type ErrorCode, TreefitError } from '../core/errors.js';
 import { spellAsFlags } from './flags.js';
 import { clearProgress, printNotice } from './terminal.js';
 
-const EXIT = { failure: 1, usage: 2, data: 3, file: 4, model: 5, limit: 6, interrupted: 130 } as const;
+const EXIT = { failure: 1, usage: 2, data: 3, file: 4, model: 5, limit: 6, interrupted: 130, terminated: 143 } as const;
 
 const EXIT_BY_ERROR: Readonly<Record<ErrorCode, number>> = {
   INVALID_OPTION: EXIT.usage,
@@ -21,21 +21,30 @@ const EXIT_BY_ERROR: Readonly<Record<ErrorCode, number>> = {
   WORKER_FAILED: EXIT.failure,
 };
 
+const stopper = new AbortController();
+/** Aborted by Ctrl-C. Work that feeds a file must heed it, since the file is waited for. */
+export const interruption: AbortSignal = stopper.signal;
+
 let pendingWrite: Promise<unknown> = Promise.resolve();
 
-/** Makes Ctrl-C wait for a file that is being written, which would otherwise leave its temporary copy behind. */
+/** Makes Ctrl-C or a kill wait for a file that is being written, which would otherwise leave its temporary copy behind. */
 export function withoutInterruption(write: Promise<void>): Promise<void> {
-  pendingWrite = Promise.allSettled([write]);
+  const terminate = (): Promise<void> => stop(EXIT.terminated);
+  process.once('SIGTERM', terminate);
+  pendingWrite = Promise.allSettled([write]).then(() => process.off('SIGTERM', terminate));
   return write;
+}
+
+async function stop(exitCode: number): Promise<void> {
+  stopper.abort();
+  await pendingWrite;
+  clearProgress();
+  process.exit(exitCode);
 }
 
 export function handleEarlyEnds(): void {
   // Only once, so that a second Ctrl-C ends the process whatever it is waiting for.
-  process.once('SIGINT', async () => {
-    await pendingWrite;
-    clearProgress();
-    process.exit(EXIT.interrupted);
-  });
+  process.once('SIGINT', () => stop(EXIT.interrupted));
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has all that it wants.
     if (error.code !== 'EPIPE') reportFailure(new TreefitError('FILE_ACCESS', `Cannot print: ${error.message}.`));
@@ -46,6 +55,7 @@ export function handleEarlyEnds(): void {
 }
 
 export function reportFailure(error: unknown): void {
+  if (interruption.aborted) return;
   if (error instanceof CommanderError) {
     // Commander has printed its own message, or the help that was asked for.
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;

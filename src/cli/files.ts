@@ -3,20 +3,51 @@ import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { TreefitError } from '../core/errors.js';
 import { findDestination } from '../core/node-replace-file.js';
-import { readTable, type Table } from '../index.js';
+import { type ReadOptions, readBatches, readTable, type Table, type TableSource } from '../index.js';
+import { interruption } from './exit.js';
 import { addReadFlags, READ_NAMES, readOptionFlags } from './flags.js';
 
 /** In the place of a path: standard input or output. */
 export const STANDARD_STREAM = '-';
 
 export function addDataArgument(command: Command): void {
-  addReadFlags(command.argument('<data>', 'A CSV file, gzipped or not, or - for standard input.'));
+  addReadFlags(
+    command.argument(
+      '<data>',
+      'A CSV, TSV, xlsx, JSON, JSON Lines, Parquet or Arrow file, gzipped or not, or - for standard input.',
+    ),
+  );
 }
 
-export function readData(path: string, flags: object): Promise<Table> {
-  const options = readOptionFlags(flags, READ_NAMES);
-  if (path !== STANDARD_STREAM) return readTable(path, options);
-  return readTable(process.stdin, { ...options, name: 'standard input' });
+export async function readData(path: string, flags: object): Promise<Table> {
+  try {
+    return await readTable(...openData(path, flags));
+  } finally {
+    closeData(path);
+  }
+}
+
+export async function* readDataBatches(
+  path: string,
+  flags: object,
+  awaitColumns: readonly string[],
+): AsyncGenerator<Table> {
+  const [source, options] = openData(path, flags);
+  try {
+    yield* readBatches(source, { ...options, awaitColumns });
+  } finally {
+    closeData(path);
+  }
+}
+
+function openData(path: string, flags: object): [TableSource, ReadOptions] {
+  const options = { ...readOptionFlags(flags, [...READ_NAMES, 'threads']), signal: interruption };
+  return path === STANDARD_STREAM ? [process.stdin, { ...options, name: 'standard input' }] : [path, options];
+}
+
+/** After an error, a writer that is slow to send more would keep the process alive. */
+function closeData(path: string): void {
+  if (path === STANDARD_STREAM) process.stdin.destroy();
 }
 
 /** Fails before the work rather than after it, if `out` cannot be written or is one of the inputs under any name. */

@@ -10,7 +10,7 @@ import {
   type OptionTable,
   pickOptions,
 } from '../core/options-table.js';
-import { CSV_OPTIONS } from '../read/csv-options.js';
+import { READ_OPTIONS } from '../read/read-options.js';
 
 /** Stands for null, which commander would turn into ''. */
 const NULL = Symbol('null');
@@ -29,10 +29,10 @@ const PARSERS: Readonly<Record<Exclude<FlagArgument, 'switch'>, (text: string, p
 };
 
 /** The options of `readTable` that are flags. */
-export const READ_NAMES = Object.keys(CSV_OPTIONS).filter((name) => CSV_OPTIONS[name].argument);
+export const READ_NAMES = Object.keys(READ_OPTIONS).filter((name) => READ_OPTIONS[name].argument);
 
 export function addReadFlags(command: Command): void {
-  addFlags(command, CSV_OPTIONS);
+  addFlags(command, READ_OPTIONS);
 }
 
 export function addOptionFlags(command: Command, names: readonly OptionName[]): void {

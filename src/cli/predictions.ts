@@ -1,48 +1,61 @@
-// Predictions as text, in pieces: all of them at once might not fit in one string.
+// Predictions as text, a batch at a time. Nothing comes out before the first batch, so an early error prints nothing.
 import Papa from 'papaparse';
 import type { Label } from '../core/settings.js';
 import { toJsonText } from './json-text.js';
 
-export interface Predictions {
-  readonly labels: ArrayLike<Label>;
+export interface Heading {
+  /** The input's columns that are copied. */
+  readonly kept: readonly string[];
   /** Empty unless probabilities were asked for. */
   readonly classes: readonly Label[];
-  readonly probabilities: readonly ArrayLike<number>[];
 }
 
-const CELLS_PER_PIECE = 16_384;
+export interface Answers {
+  /** By column. */
+  readonly kept: readonly (readonly (string | null)[])[];
+  /** For each row, the prediction and then the probabilities. */
+  readonly rows: readonly (readonly Label[])[];
+}
 
 /** Text that a spreadsheet would run. A signed number such as -1.5 is only a number. */
-const FORMULA = /^(?![+-]\d+(\.\d+)?(e[+-]?\d+)?$)[=+\-@\t\r]/i;
+const FORMULA = /^(?![+-](?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?$)[=+\-@\t\r]/i;
 
-export function* formatCsv(predictions: Predictions): Generator<string> {
-  const { labels, classes, probabilities } = predictions;
-  const toCsv = (rows: Label[][]): string => `${Papa.unparse(rows, { newline: '\n', escapeFormulae: FORMULA })}\n`;
-  yield toCsv([['prediction', ...classes.map((label) => `probability_${label}`)]]);
-  for (const rows of pieces(predictions)) {
-    yield toCsv(rows.map((row) => [labels[row], ...classes.map((_, index) => probabilities[row][index])]));
+const TRAILING_ZEROS = /(?:(\.\d*[1-9])|\.)0+$/;
+
+export function csvHeader({ kept, classes }: Heading): string[] {
+  return [...kept, 'prediction', ...classes.map((label) => `probability_${label}`)];
+}
+
+export async function* formatCsv(heading: Heading, batches: AsyncIterable<Answers>): AsyncGenerator<string> {
+  let lines: unknown[][] = [csvHeader(heading)];
+  for await (const { kept, rows } of batches) {
+    for (const [row, answer] of rows.entries()) lines.push([...kept.map((column) => column[row]), ...answer]);
+    if (lines.length > 0) yield `${Papa.unparse(lines, { newline: '\n', escapeFormulae: FORMULA })}\n`;
+    lines = [];
   }
 }
 
-/** A list of what `predictOne` gives, one row to a line. */
-export function* formatJson(predictions: Predictions): Generator<string> {
-  const { labels, classes, probabilities } = predictions;
-  function formatRow(row: number): string {
-    const shares = classes.map((label, index) => [label, probabilities[row][index]]);
-    const answer = {
-      prediction: labels[row],
-      probabilities: shares.length > 0 ? Object.fromEntries(shares) : undefined,
-    };
-    return `${row > 0 ? ',' : ''}\n${toJsonText(answer)}`;
+/** A list of what `predictOne` gives, after the kept cells, one row to a line. */
+export async function* formatJson(heading: Heading, batches: AsyncIterable<Answers>): AsyncGenerator<string> {
+  const { classes } = heading;
+  let separator = '[';
+  for await (const { kept, rows } of batches) {
+    const lines = rows.map(([prediction, ...shares], row) => {
+      const probabilities =
+        shares.length > 0 ? Object.fromEntries(shares.map((share, index) => [classes[index], share])) : undefined;
+      const cells = Object.fromEntries(heading.kept.map((name, index) => [name, toJsonCell(kept[index][row])]));
+      return toJsonText({ ...cells, prediction, probabilities });
+    });
+    if (lines.length === 0) continue;
+    yield `${separator}\n${lines.join(',\n')}`;
+    separator = ',';
   }
-  yield '[';
-  for (const rows of pieces(predictions)) yield rows.map(formatRow).join('');
-  yield '\n]\n';
+  yield separator === '[' ? '[\n]\n' : '\n]\n';
 }
 
-function* pieces({ labels, classes }: Predictions): Generator<number[]> {
-  const size = Math.ceil(CELLS_PER_PIECE / (classes.length + 1));
-  for (let start = 0; start < labels.length; start += size) {
-    yield Array.from({ length: Math.min(size, labels.length - start) }, (_, index) => start + index);
-  }
+/** A number only if nothing is lost by that, so `007` and long identifiers stay text. */
+function toJsonCell(text: string | null): string | number | null {
+  const value = Number(text);
+  const isExact = Math.abs(value) <= Number.MAX_SAFE_INTEGER && String(value) === text?.replace(TRAILING_ZEROS, '$1');
+  return isExact ? value : text;
 }

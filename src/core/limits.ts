@@ -10,4 +10,17 @@ export const LIMITS = {
   threads: 256,
   /** Of a regression target or a weight, so that sums of squares stay finite. */
   magnitude: 1e100,
+  /** Rows times columns of a JSON, Parquet or Arrow table. */
+  cells: 500_000_000,
+  /** Compressed data may unpack to this many bytes, or to `unpackedRatio` times its size if that is more. */
+  unpackedBytes: 2_000_000_000,
+  unpackedRatio: 100,
+  /** Of what must be in memory at once: a Parquet or Arrow file that comes as a stream, or one batch of it. */
+  heldBytes: 2_000_000_000,
+  /** Of a workbook's XML, which must fit in a string. */
+  workbookBytes: 500_000_000,
+  /** From A1 to the last filled row and column of a sheet. */
+  sheetCells: 50_000_000,
+  /** Of one record, or of one column in an object of columns. */
+  jsonCharacters: 100_000_000,
 } as const;

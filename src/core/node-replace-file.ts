@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { TreefitError } from './errors.js';
 import { fileError } from './file-error.js';
 
 interface Destination {
@@ -11,7 +12,10 @@ interface Destination {
 }
 
 /** Writes beside the file and then renames, so that a crash or a full disk leaves the old content whole. */
-export async function replaceFile(file: string | URL, content: Uint8Array | Iterable<string>): Promise<void> {
+export async function replaceFile(
+  file: string | URL,
+  content: Uint8Array | Iterable<string> | AsyncIterable<string>,
+): Promise<void> {
   const { path, mode } = await findDestination(file);
   const temporary = join(dirname(path), `.treefit-${randomUUID()}.tmp`);
   try {
@@ -19,7 +23,8 @@ export async function replaceFile(file: string | URL, content: Uint8Array | Iter
     await rename(temporary, path);
   } catch (cause) {
     await rm(temporary, { force: true });
-    throw fileError('write', file, cause);
+    // Content that is made as it is written may fail for its own reasons.
+    throw cause instanceof TreefitError ? cause : fileError('write', file, cause);
   }
 }
 

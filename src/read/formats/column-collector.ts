@@ -1,0 +1,93 @@
+import type { Steps } from '../../core/steps.js';
+import { type Column, isNumberArray } from '../../data/column.js';
+import { inSlices } from '../../data/slices.js';
+import { WrittenCellsBuilder } from '../../data/written-cells.js';
+import { POINT_STYLE } from '../../data/written-number.js';
+import { spellCell, spellDate } from './cells.js';
+
+type Floats = Float32Array | Float64Array;
+
+/**
+ * Gathers one column from runs of cells. Numbers stay numbers. Once there is anything else, the column is held as a CSV
+ * file would spell it, so that one set of rules decides what it is.
+ */
+export class ColumnCollector {
+  /** Whether its numbers are milliseconds since 1970. */
+  holdsDates = false;
+  #runs: { start: number; numbers: Floats }[] = [];
+  #text: WrittenCellsBuilder | undefined;
+  #textLength = 0;
+  #firstNestedRow: number | undefined;
+
+  get isNested(): boolean {
+    return this.#firstNestedRow !== undefined;
+  }
+
+  /** For a cell that is a list, an object or binary data. The column can then be named, but not used. */
+  markNested(row: number): void {
+    this.#firstNestedRow ??= row;
+    this.#runs = [];
+    this.#text = undefined;
+  }
+
+  /** Copies cells that start at row `start`. Rows that are passed over are missing. */
+  add(start: number, cells: ArrayLike<unknown>): void {
+    if (this.isNested) return;
+    const numbers = this.#text || this.holdsDates ? undefined : copyNumbers(cells);
+    if (numbers) this.#runs.push({ start, numbers });
+    else {
+      for (const run of this.#runs.splice(0)) this.#spell(run.start, run.numbers);
+      this.#spell(start, cells);
+    }
+  }
+
+  /** Takes out the cells so far. */
+  *finish(rowCount: number, naming: Omit<Column, 'cells'>): Steps<Column> {
+    const [runs, text, nestedRow] = [this.#runs, this.#text, this.#firstNestedRow];
+    if (text) this.#spell(rowCount, []);
+    [this.#runs, this.#text, this.#textLength, this.#firstNestedRow] = [[], undefined, 0, undefined];
+    if (nestedRow !== undefined) {
+      // Every cell is one object, which whatever reads the column refuses, even from a part of the rows.
+      return { ...naming, cells: new Array(rowCount).fill({}), place: () => naming.place(nestedRow) };
+    }
+    if (text) return { ...naming, cells: text.finish() };
+    const isNarrow = runs.length > 0 && runs.every(({ numbers }) => numbers instanceof Float32Array);
+    const cells = new (isNarrow ? Float32Array : Float64Array)(rowCount);
+    yield* inSlices(rowCount, (start, end) => cells.fill(NaN, start, end));
+    for (const { start, numbers } of runs) {
+      cells.set(numbers, start);
+      yield;
+    }
+    return { ...naming, cells };
+  }
+
+  #spell(start: number, cells: ArrayLike<unknown>): void {
+    this.#text ??= new WrittenCellsBuilder(POINT_STYLE);
+    const text = this.#text;
+    const spell = this.holdsDates ? spellDate : spellCell;
+    for (let row = this.#textLength; row < start; row++) text.add('');
+    for (let index = 0; index < cells.length; index++) {
+      const spelling = spell(cells[index]);
+      if (spelling !== undefined) text.add(spelling);
+      else {
+        this.markNested(start + index);
+        return;
+      }
+    }
+    this.#textLength = start + cells.length;
+  }
+}
+
+/** Undefined unless every cell is missing or a number that a float holds exactly. */
+function copyNumbers(cells: ArrayLike<unknown>): Floats | undefined {
+  if (isNumberArray(cells)) return new (cells instanceof Float32Array ? Float32Array : Float64Array)(cells);
+  const numbers = new Float64Array(cells.length);
+  for (let index = 0; index < cells.length; index++) {
+    const cell = cells[index];
+    if (typeof cell === 'number') numbers[index] = cell;
+    else if (cell === null || cell === undefined) numbers[index] = NaN;
+    else if (typeof cell === 'bigint' && Number.isSafeInteger(Number(cell))) numbers[index] = Number(cell);
+    else return undefined;
+  }
+  return numbers;
+}

@@ -1,0 +1,85 @@
+import { isObject } from '../../core/options-rules.js';
+import { type Content, joinBytes } from '../byte-source.js';
+import type { Format, ReadSettings } from '../read-options.js';
+import { createDecoder } from './decode-text.js';
+import { parseJson } from './json-text.js';
+import { refuseFile } from './refusals.js';
+
+const HEAD_LENGTH = 256;
+/** How far to look for the end of the first line of JSON. */
+const LONGEST_HEAD = 1 << 22;
+
+export const SAVE_AS_TABLE = 'Save the table as CSV, xlsx, JSON, Parquet or Arrow.';
+const MODEL = 'a treefit model, where a table is needed.';
+
+const SIGNATURES: readonly [start: string, format: Format][] = [
+  // With the first byte of a Thrift record, since PAR1 could name a column.
+  ['PAR1\x15', 'parquet'],
+  ['ARROW1\0\0', 'arrow'],
+  ['\xff\xff\xff\xff', 'arrow'],
+  ['PK\x03\x04', 'xlsx'],
+  ['PK\x05\x06', 'xlsx'],
+];
+
+const OTHER_FILES: readonly [start: string, description: string][] = [
+  ['\xd0\xcf\x11\xe0', 'an old .xls file, or a workbook with a password. Save it as xlsx, without a password.'],
+  ['\x89TREEFIT', MODEL],
+  ['%PDF-', `a PDF document. ${SAVE_AS_TABLE}`],
+  ['SQLite format 3\0', `an SQLite database. ${SAVE_AS_TABLE}`],
+  ['\x80\x04\x95', `a Python pickle. ${SAVE_AS_TABLE}`],
+  ['\x80\x05\x95', `a Python pickle. ${SAVE_AS_TABLE}`],
+  ['\x93NUMPY', `a NumPy array. ${SAVE_AS_TABLE}`],
+  ['\x89HDF', `an HDF5 file. ${SAVE_AS_TABLE}`],
+  ['\x89PNG', `a picture. ${SAVE_AS_TABLE}`],
+  ['\xff\xd8\xff', `a picture. ${SAVE_AS_TABLE}`],
+  ['FEA1\0', 'a Feather file of version 1. Save it as version 2.'],
+  ['\x28\xb5\x2f\xfd', 'packed with Zstandard. Unpack it first.'],
+  ['\xfd7zXZ', 'packed with xz. Unpack it first.'],
+  ['BZh91AY', 'packed with bzip2. Unpack it first.'],
+  ['7z\xbc\xaf', 'a 7z archive. Unpack it first.'],
+  ['\x1f\x8b', 'gzipped twice. Unpack it first.'],
+];
+
+/** Not a header such as `[id],[name]`. */
+const JSON_START = /^(?:\{\s*(?:["}]|$)|\[\s*(?:[[\]{"]|(?:[\d.e+-]+|true|false|null)\s*,|$))/;
+
+/** The first bytes, one to a character. */
+export async function readSignature(content: Content): Promise<string> {
+  return String.fromCharCode(...joinBytes(await content.peek(16)).subarray(0, 16));
+}
+
+export async function detectFormat(content: Content, settings: ReadSettings): Promise<Format> {
+  const signature = await readSignature(content);
+  const isMatch = ([start]: readonly string[]): boolean => signature.startsWith(start);
+  const other = OTHER_FILES.find(isMatch);
+  if (other) refuseFile(`${settings.name} is ${other[1]}`);
+  return SIGNATURES.find(isMatch)?.[1] ?? detectText(content, settings);
+}
+
+async function detectText(content: Content, { name, encoding }: ReadSettings): Promise<Format> {
+  for (let length = HEAD_LENGTH; ; length *= 4) {
+    const head = (await content.peek(length))
+      .map(createDecoder(encoding, name, false))
+      .join('')
+      .trimStart();
+    if (/^<(?:\?xml|!doctype|html|table)\b/i.test(head)) refuseFile(`${name} is HTML or XML. ${SAVE_AS_TABLE}`);
+    if (/^\{\s*"format":\s*"treefit",\s*"version"/.test(head)) refuseFile(`${name} is ${MODEL}`);
+    if (head !== '' && !JSON_START.test(head)) return 'csv';
+    const lineEnd = head.search(/[\r\n]/);
+    const line = head.slice(0, lineEnd < 0 ? undefined : lineEnd).trimEnd();
+    const [next] = head.slice(line.length).trimStart();
+    if (next) return /[\]}]/.test(line.slice(-1)) && !',]}'.includes(next) ? 'jsonl' : 'json';
+    if (content.received < length) return line === '' ? 'csv' : isRecord(line) ? 'jsonl' : 'json';
+    if (length >= LONGEST_HEAD) return line === '' ? 'csv' : 'json';
+  }
+}
+
+/** As opposed to an object of columns. */
+function isRecord(line: string): boolean {
+  try {
+    const value = line[0] === '{' && parseJson(line);
+    return isObject(value) && Object.values(value).some((cell) => cell === null || typeof cell !== 'object');
+  } catch {
+    return false;
+  }
+}

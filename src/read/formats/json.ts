@@ -1,0 +1,111 @@
+import { isListOf, isObject, isText } from '../../core/options-rules.js';
+import { showValue } from '../../core/show-value.js';
+import { finishSteps } from '../../core/steps.js';
+import { positionalNames } from '../../data/names.js';
+import { transposeMatrix, transposeRecords } from '../../data/transpose.js';
+import type { Content } from '../byte-source.js';
+import type { ReadSettings } from '../read-options.js';
+import { createDecoder } from './decode-text.js';
+import { type Item, ItemSplitter, parseJson, refuseLine, type Splitter, splitLines } from './json-text.js';
+import type { TableCollector } from './table-collector.js';
+
+/** Rows are objects only until their block is turned into columns. */
+const BLOCK_ROWS = 512;
+
+const FORMS = 'A table in JSON is an array of records, an array of rows, or an object of columns.';
+
+export async function* readJsonLines(content: Content, table: TableCollector, settings: ReadSettings) {
+  const addRows = createRowReader(table, settings, true);
+  for await (const items of readItems(content, splitLines(settings.name), settings)) yield addRows(items);
+}
+
+export async function* readJson(content: Content, table: TableCollector, settings: ReadSettings) {
+  const splitter = new ItemSplitter(settings.name);
+  const addRows = createRowReader(table, settings, false);
+  const addColumns = createColumnReader(table, settings);
+  for await (const items of readItems(content, splitter, settings)) {
+    yield splitter.isObject ? addColumns(items) : addRows(items);
+  }
+  table.endRows();
+}
+
+async function* readItems(content: Content, splitter: Splitter, { encoding, name }: ReadSettings) {
+  const decode = createDecoder(encoding, name);
+  for await (const chunk of content) {
+    const items = splitter.write(decode(chunk));
+    for (let start = 0; start < items.length; start += BLOCK_ROWS) yield items.slice(start, start + BLOCK_ROWS);
+  }
+  const rest = [...splitter.write(decode()), ...splitter.end()];
+  if (rest.length > 0) yield rest;
+}
+
+function refuseItem(name: string, { text, line }: Item, problem: string, cause?: unknown): never {
+  const blankLines = text.slice(0, text.length - text.trimStart().length).split('\n').length - 1;
+  return refuseLine(name, line + blankLines, `has ${showValue(text.trim())}, ${problem}`, cause);
+}
+
+function parseItem(name: string, item: Item, text = item.text): unknown {
+  try {
+    return parseJson(text);
+  } catch (cause) {
+    return refuseItem(name, item, 'which is not valid JSON.', cause);
+  }
+}
+
+/** Rows are all records, or all arrays. The first array is a header if it holds only text. */
+function createRowReader(table: TableCollector, { name, header }: ReadSettings, areLines: boolean) {
+  let names: readonly string[] | undefined;
+  let isFirst = true;
+
+  function readRow(item: Item): unknown {
+    const row = parseItem(name, item);
+    if (isFirst && Array.isArray(row)) {
+      const isHeader = header ?? isListOf(row, isText);
+      names = isHeader ? row.map((cell) => String(cell ?? '')) : positionalNames(row.length);
+      isFirst = false;
+      if (isHeader) return undefined;
+    }
+    isFirst = false;
+    if (names ? Array.isArray(row) && row.length === names.length : isObject(row)) return row;
+    return refuseItem(
+      name,
+      item,
+      `where ${names ? `a row of ${names.length} values` : 'a record'} is needed. ${FORMS}`,
+    );
+  }
+
+  return (items: readonly Item[]): void => {
+    const rows = items.map(readRow).filter((row) => row !== undefined);
+    const start = table.beginRows(rows.length);
+    const named = finishSteps(names ? transposeMatrix(rows, names, () => true) : transposeRecords(rows, () => true));
+    const columns = table.open(named.map(([name]) => name));
+    for (const [index, column] of columns.entries()) column.add(start, named[index][1]);
+    table.endRows(areLines ? items.slice(items.length - rows.length).map(({ line }) => line) : []);
+  };
+}
+
+/** A column is an array, or as pandas writes it, an object whose keys are row numbers. */
+function createColumnReader(table: TableCollector, { name }: ReadSettings) {
+  const names = new Set<string>();
+  let first: { length: number; labels: string } | undefined;
+
+  function addColumn(item: Item): void {
+    const [[key, value] = []] = Object.entries(parseItem(name, item, `{${item.text}}`) as object);
+    const labels = isObject(value) ? Object.keys(value) : [];
+    if (key === undefined || typeof value !== 'object' || !value || !labels.every((label) => /^ \d+$/.test(label))) {
+      refuseItem(name, item, `where a column is needed. ${FORMS}`);
+    }
+    const cells: unknown[] = Array.isArray(value) ? value : Object.values(value);
+    const shape = { length: cells.length, labels: labels.join() };
+    first ??= shape;
+    if (shape.length !== first.length || shape.labels !== first.labels) {
+      refuseItem(name, item, `whose ${shape.length} rows are not the ${first.length} of the first column. ${FORMS}`);
+    }
+    const columnName = key.trim().normalize() || `x${names.size}`;
+    if (names.size === names.add(columnName).size) refuseItem(name, item, 'which names a column again. Rename one.');
+    table.beginRows(cells.length);
+    table.open([columnName])[0].add(0, cells);
+  }
+
+  return (items: readonly Item[]): void => items.forEach(addColumn);
+}

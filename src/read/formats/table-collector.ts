@@ -1,0 +1,104 @@
+import { LIMITS } from '../../core/limits.js';
+import { showValue } from '../../core/show-value.js';
+import type { Steps } from '../../core/steps.js';
+import { checkLimit } from '../../data/check-limit.js';
+import type { Column } from '../../data/column.js';
+import { columnTitle, findRepeat } from '../../data/names.js';
+import { foldSpelling } from '../../data/spelling.js';
+import { Table } from '../../data/table.js';
+import { ColumnCollector } from './column-collector.js';
+import { refuseFile, refuseSize } from './refusals.js';
+
+const BATCH_CELLS = 1 << 19;
+const BATCH_ROWS = 1 << 16;
+
+/** What pandas calls row labels that have no name. They are no data, and in a sorted table they give the target away. */
+const ROW_LABELS = /^__index_level_\d+__$/;
+
+/** Gathers a table from blocks of rows: `beginRows`, then the cells of each column that has any, then `endRows`. */
+export class TableCollector {
+  /** Of the rows that have ended and are not yet in a table. */
+  rowCount = 0;
+  #earlierRows = 0;
+  #blockRows = 0;
+  #lines: number[] = [];
+  readonly #columns = new Map<string, ColumnCollector>();
+
+  constructor(
+    readonly fileName: string,
+    private readonly inBatches: boolean,
+  ) {}
+
+  get isFullBatch(): boolean {
+    const isLarge = this.rowCount >= BATCH_ROWS || this.rowCount * this.#columns.size >= BATCH_CELLS;
+    return this.inBatches && this.#blockRows === 0 && isLarge;
+  }
+
+  /** Whether each name is there, spelled as loosely as prediction allows. */
+  hasColumns(names: readonly string[]): boolean {
+    const present = new Set([...this.#columns.keys()].map(foldSpelling));
+    return names.every((name) => present.has(foldSpelling(name)));
+  }
+
+  /** The columns of these names, which are cleaned as a CSV header's are. New ones are added. */
+  open(givenNames: readonly string[]): ColumnCollector[] {
+    const names = givenNames.map((name, index) => name.trim().normalize() || `x${index}`);
+    const repeat = findRepeat(names);
+    if (repeat !== undefined) refuseFile(`${this.fileName} has two columns named ${showValue(repeat)}. Rename one.`);
+    const columns = names.map((name) => {
+      const column = this.#columns.get(name) ?? new ColumnCollector();
+      this.#columns.set(name, column);
+      return column;
+    });
+    this.#checkSize(this.rowCount + this.#blockRows);
+    return columns;
+  }
+
+  /** Refuses at once a file that declares too many rows. */
+  expectRows(count: number): void {
+    if (!this.inBatches) this.#checkSize(count);
+  }
+
+  /** Gives the row at which the block starts. */
+  beginRows(count: number): number {
+    this.#checkSize(this.rowCount + count);
+    this.#blockRows = count;
+    return this.rowCount;
+  }
+
+  /** Messages name a row by its line, if it has one. */
+  endRows(lines: readonly number[] = []): void {
+    for (const line of lines) this.#lines.push(line);
+    this.rowCount += this.#blockRows;
+    this.#blockRows = 0;
+  }
+
+  /** Takes out the rows so far. The columns stay. */
+  *finish(): Steps<Table> {
+    const { rowCount, fileName } = this;
+    if (this.#columns.size === 0) refuseFile(`There is no table in ${fileName}: it is empty.`);
+    const place = createPlace(Float64Array.from(this.#lines), this.#earlierRows, fileName);
+    const columns = new Map<string, Column>();
+    for (const [name, column] of this.#columns) {
+      const finished = yield* column.finish(rowCount, { title: columnTitle(name), place });
+      if (!ROW_LABELS.test(name)) columns.set(name, finished);
+    }
+    this.#earlierRows += rowCount;
+    this.rowCount = 0;
+    this.#lines = [];
+    return new Table(columns, rowCount);
+  }
+
+  #checkSize(rowCount: number): void {
+    const width = this.#columns.size;
+    checkLimit('features', width, this.fileName);
+    checkLimit('rows', rowCount, this.fileName);
+    if (rowCount * width <= LIMITS.cells) return;
+    const size = `${rowCount} rows of ${width} columns`;
+    refuseSize(`${this.fileName} has more than ${LIMITS.cells} cells (${size}). Use fewer rows or columns.`);
+  }
+}
+
+function createPlace(lines: Float64Array, earlierRows: number, fileName: string): Column['place'] {
+  return (row) => `${lines.length > 0 ? `line ${lines[row]}` : `row ${earlierRows + row + 1}`} of ${fileName}`;
+}

@@ -1,0 +1,96 @@
+import { fitSync, LIMITS, readTable } from 'treefit';
+import { expect, test } from 'vitest';
+import { expectRefusal, read, textsOf } from './writers';
+
+test.each([
+  [
+    'one record',
+    '{"tags":"a","x":1}',
+    [
+      ['tags', 'a'],
+      ['x', '1'],
+    ],
+  ],
+  ['columns on one line', '{"x":[1,2]}\n', [['x', '1', '2']]],
+  [
+    'rows with no header',
+    '[[1,"a"],\n[2,"b"]]',
+    [
+      ['x0', '1', '2'],
+      ['x1', 'a', 'b'],
+    ],
+  ],
+  ['commas at the start of lines', '[{"x":1}\n,{"x":2}\n]', [['x', '1', '2']]],
+  ['brackets and quotes in text', String.raw`[{"x":"],\"{\\"},{"x":"\"1\": NaN"}]`, [['x', '],"{\\', '"1": NaN']]],
+  [
+    'keys of digits, in their order',
+    '[{"b":1,"20":2,"3":3}]',
+    [
+      ['b', '1'],
+      ['20', '2'],
+      ['3', '3'],
+    ],
+  ],
+  ['a key named __proto__', '[{"__proto__":1},{}]', [['__proto__', '1', null]]],
+  [
+    'long integers',
+    '[{"id":1234567890123456789},{"id":0.1234567890123456}]',
+    [['id', '1234567890123456789', '0.1234567890123456']],
+  ],
+  ["Python's numbers", '{"x":NaN}\n{"x":-Infinity}', [['x', null, '-Infinity']]],
+])('%s', async (_, text, expected) => {
+  expect(textsOf(await read(text))).toEqual(expected);
+});
+
+test('`header` and `encoding` apply', async () => {
+  expect(textsOf(await read('[["a"],["b"]]', { header: false }))).toEqual([['x0', 'a', 'b']]);
+  expect(textsOf(await read('[[2020],[1]]', { header: true }))).toEqual([['2020', '1']]);
+  expect(textsOf(await read(Buffer.from('\ufeff[{"é":1}]', 'utf16le'), { encoding: 'utf-16le' }))).toEqual([
+    ['é', '1'],
+  ]);
+});
+
+test('keys may come and go, and numbers may turn into text, across blocks', async () => {
+  const records = Array.from({ length: 3000 }, (_, row) => ({
+    turns: row < 2000 ? row : `a${row}`,
+    ...(row % 1100 === 1099 && { rare: row }),
+    ...(row > 1500 && row < 1600 && { late: 'yes' }),
+  }));
+  const table = await read(records.map((record) => JSON.stringify(record)).join('\n'));
+  const column = (name) => [name, ...records.map((record) => record[name]?.toString() ?? null)];
+  expect(textsOf(table)).toEqual(['turns', 'rare', 'late'].map(column));
+});
+
+test('a nested or stray cell is refused by its line, only when its column is used', async () => {
+  const table = await read('{"x":1,"n":1,"s":1,"y":"a"}\n\n{"x":2,"n":[1],"s":2,"y":"b"}\n{"x":3,"s":"?!","y":"b"}');
+  expect(fitSync(table, { target: 'y', ignore: ['n', 's'] }).features).toEqual(['x']);
+  expect(() => table.take([0]).column('n')).toThrow(/"n" has an object in line 3 of in/);
+  expect(() => table.column('s')).toThrow(/"s" has "\?!" in line 4 of in/);
+});
+
+test.each([
+  ['{"x":1}\n\n{"x":2\n{"x":3}', /line 3 has .*not valid JSON/],
+  ['[\n{"x":1},\n\n{"x":}]', /line 4 has .*not valid JSON/],
+  ['[{"x":1},]', /not valid JSON/],
+  ['[{"x":1}}', /line 1 .*not valid JSON/],
+  ['[{"x":1},\n{"x":2', /cut short/],
+  ['{\n"x":[1]\n}\n{"x":[2]}', /line 4 goes on after/],
+  ['{"x":1}\n[2]', /line 2 .*a record is needed/],
+  ['[[1,2],\n[3]]', /line 2 .*a row of 2 values/],
+  ['[1,2]', /a record is needed/],
+  ['{"x":[1,2],"y":[1]}', /1 rows are not the 2/],
+  ['{"x":{"0":1,"1":2},"y":{"1":1,"0":2}}', /not the 2 of the first/],
+  ['{"0":{"x":1},"1":{"x":2}}', /a column is needed/],
+  ['{"x":[1],"x ":[2]}', /names a column again/],
+  ['[["x","x"],[1,2]]', /two columns named "x"/],
+  ['[]', /empty/],
+])('%j is refused', (text, message) => expectRefusal(read(text), 'INVALID_FILE', message));
+
+test.each(['json', 'jsonl'])('an endless %s record is refused', async (format) => {
+  const filler = ' '.repeat(1 << 18);
+  async function* endless() {
+    yield '[{"x":1';
+    for (;;) yield filler;
+  }
+  await expectRefusal(readTable(endless(), { format }), 'LIMIT_EXCEEDED', String(LIMITS.jsonCharacters));
+});
