@@ -1,6 +1,14 @@
 // All kernels.
 
+// `enterBranch` and `proposeClassicSplit` are exported for the reason given at `growNode`.
+export { enterBranch, growClassicTree } from './classic/descend';
+export { emitClassicTree } from './classic/emit';
+export { measureGains } from './classic/gains';
+export { proposeClassicSplit } from './classic/propose';
+export { layOutLearner, openLearner } from './classic/workspace';
 export { reorderCells, reorderColumn } from './columns/copy';
+export { digestColumn } from './columns/digest';
+export { foldColumnBytes, takeFoldColumn } from './columns/fold';
 export { orderRowsByValue, rankColumn, rankScratchBytes } from './columns/rank';
 export { markRowsInBag, planDraws } from './grow/bootstrap';
 export { emitTree } from './grow/emit';
@@ -8,7 +16,10 @@ export { budPart, budPartBytes, firstBud, handedOverBud, handedOverCount } from 
 // An engine optimises a function only between calls. Exporting this one keeps it out of the loop that runs for a whole
 // tree.
 export { growNode } from './grow/node';
-export { planBytes, planData, planSplits, planStops } from './grow/plan';
+export { planBytes, planClassic, planData, planSplits, planStops } from './grow/plan';
 export { growTree, plantRoot } from './grow/tree';
 export { layOutWorkspace, openWorkspace, RECORD_BYTES } from './grow/workspace';
 export * from './inference';
+export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
+export { addNodeLosses } from './inspect/node-losses';
+export { permuterCapacity } from './inspect/permute';

@@ -16,6 +16,7 @@ export function describeCategories(
   column.table = table.address;
   column.valueBytes = 4;
   column.isEvenlySpaced = 1;
+  column.codeCount = categoryCount;
   column.categoryCount = categoryCount;
   for (let code = 0; code <= categoryCount; code++) table[code] = code as f32;
 }

@@ -11,6 +11,8 @@ export class Column {
   table: usize;
   /** 4 or 8. */
   valueBytes: i32;
+  /** The highest code. */
+  codeCount: i32;
   /** 0 for a numeric feature. */
   categoryCount: i32;
   /** Whether the table rises in equal steps, up to rounding, so that a uniform cut can be drawn among the codes. */
@@ -19,6 +21,24 @@ export class Column {
   @inline
   valueAt(code: u32): f64 {
     return this.valueBytes === 4 ? changetype<Span<f32>>(this.table)[code] : changetype<Span<f64>>(this.table)[code];
+  }
+
+  @inline
+  codeOfRow(row: i32): u32 {
+    return load<u32>(this.cells + (row as usize) * this.cellBytes) & (-1 >>> (32 - this.cellBytes * 8));
+  }
+
+  valueOfRow(row: i32): f64 {
+    if (this.table !== 0) return this.valueAt(this.codeOfRow(row));
+    return this.valueBytes === 4 ? changetype<Span<f32>>(this.cells)[row] : changetype<Span<f64>>(this.cells)[row];
+  }
+
+  /** Halfway between two values, or the lower one where halfway would round up. */
+  thresholdBetween(lowCode: u32, highCode: u32): f64 {
+    const low = this.valueAt(lowCode);
+    const high = this.valueAt(highCode);
+    const middle = low / 2 + high / 2;
+    return middle >= low && middle < high ? middle : low;
   }
 }
 
@@ -32,6 +52,7 @@ export function describeValues(columns: Records<Column>, index: i32, values: usi
   column.cellBytes = valueBytes;
   column.table = 0;
   column.valueBytes = valueBytes;
+  column.codeCount = 0;
   column.categoryCount = 0;
   column.isEvenlySpaced = 0;
 }

@@ -59,19 +59,24 @@ export function orderRowsByValue(values: Span<f64>, rowCount: i32, order: Span<i
   order.setVector(rowCount, i32x4.splat(0));
 }
 
-function narrowCodes<Code>(wide: Span<u32>, rowCount: i32, column: Column, codes: usize): void {
+function storeCodes<Code>(wide: Span<u32>, rowCount: i32, column: Column, codes: usize): void {
   for (let row = 0; row < rowCount; row++) changetype<Span<Code>>(codes)[row] = wide[row] as Code;
   column.cells = codes;
   column.cellBytes = sizeof<Code>();
+}
+
+export function narrowCodes(column: Column, wide: Span<u32>, rowCount: i32, distinct: u32, codes: usize): void {
+  column.codeCount = distinct;
+  if (distinct <= 0xff) storeCodes<u8>(wide, rowCount, column, codes);
+  else if (distinct <= 0xffff) storeCodes<u16>(wide, rowCount, column, codes);
+  else storeCodes<u32>(wide, rowCount, column, codes);
 }
 
 /** The table takes the place of the values, which is why they were given room for one more. */
 function adoptCodes<Value>(column: Column, wide: Span<u32>, rowCount: i32, distinct: u32, codes: usize): void {
   column.table = column.cells;
   changetype<Span<Value>>(column.table)[MISSING_CODE] = NaN as Value;
-  if (distinct <= 0xff) narrowCodes<u8>(wide, rowCount, column, codes);
-  else if (distinct <= 0xffff) narrowCodes<u16>(wide, rowCount, column, codes);
-  else narrowCodes<u32>(wide, rowCount, column, codes);
+  narrowCodes(column, wide, rowCount, distinct, codes);
 }
 
 function rankBySorting<Value>(column: Column, rowCount: i32, codes: usize, scratch: Span<u64>): void {

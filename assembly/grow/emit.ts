@@ -8,7 +8,7 @@ import { List, TreeArrays } from '../tree/arrays';
 import { Grower, HANDED_OVER, LEAF, Node } from './grower';
 
 export function emittedBytes(leaves: f64, leafWeights: f64, categories: f64): f64 {
-  return 4096 + leaves * 92 + leafWeights * 12 + categories * 4;
+  return 4096 + leaves * 96 + leafWeights * 12 + categories * 4;
 }
 
 function reserve<Element>(list: List<Element>, carver: Carver, length: i32): void {
@@ -16,31 +16,38 @@ function reserve<Element>(list: List<Element>, carver: Carver, length: i32): voi
   list.length = 0;
 }
 
-function reserveLists(grower: Grower, tree: TreeArrays, carver: Carver): void {
-  const nodes = grower.nodeCount;
-  const leaves = (nodes + 1) >> 1;
+/** The carver at the start of `output` can go on to cut more. */
+export function openTreeArrays(
+  output: usize,
+  nodes: i32,
+  leaves: i32,
+  leafWeights: i32,
+  categories: i32,
+  grafts: i32,
+): TreeArrays {
+  const carver = changetype<Carver>(output);
+  carver.end = (output as f64) + 64;
+  const tree = changetype<TreeArrays>(carver.bytes(128));
   reserve<i32>(tree.childCounts, carver, nodes);
   reserve<i32>(tree.features, carver, leaves);
   reserve<i32>(tree.missingChildren, carver, leaves);
   reserve<f64>(tree.thresholds, carver, leaves);
   reserve<i32>(tree.categoryCounts, carver, leaves);
-  reserve<u32>(tree.categories, carver, grower.categoryCount);
-  reserve<i32>(tree.samples, carver, leaves);
+  reserve<u32>(tree.categories, carver, categories);
+  reserve<f64>(tree.samples, carver, leaves);
   reserve<i32>(tree.classCounts, carver, leaves);
-  reserve<i32>(tree.classes, carver, grower.leafWeightCount);
-  reserve<f64>(tree.weights, carver, grower.leafWeightCount);
+  reserve<i32>(tree.classes, carver, leafWeights);
+  reserve<f64>(tree.weights, carver, leafWeights);
   reserve<f64>(tree.values, carver, nodes);
   reserve<f64>(tree.impurities, carver, nodes);
-  reserve<i32>(tree.grafts, carver, grower.handedOverCount);
+  reserve<i32>(tree.grafts, carver, grafts);
+  return tree;
 }
 
 function thresholdOf(grower: Grower, node: Node): f64 {
   if (!node.holdsCodes) return node.threshold;
-  const column = grower.plan.columns[node.feature];
-  const low = column.valueAt(positionOf(reinterpret<u64>(node.threshold)));
-  const high = column.valueAt(keyOf(reinterpret<u64>(node.threshold)));
-  const middle = low / 2 + high / 2;
-  return middle >= low && middle < high ? middle : low;
+  const codes = reinterpret<u64>(node.threshold);
+  return grower.plan.columns[node.feature].thresholdBetween(positionOf(codes), keyOf(codes));
 }
 
 function emitSplit(grower: Grower, node: Node, tree: TreeArrays): void {
@@ -94,9 +101,14 @@ function traverse(grower: Grower, tree: TreeArrays, queue: Span<Node>, splits: S
 /** Spoils the rest of the workspace. */
 export function emitTree(grower: Grower): TreeArrays {
   const carver = changetype<Carver>(grower.output);
-  carver.end = (grower.output as f64) + 64;
-  const tree = changetype<TreeArrays>(carver.bytes(128));
-  reserveLists(grower, tree, carver);
+  const tree = openTreeArrays(
+    grower.output,
+    grower.nodeCount,
+    (grower.nodeCount + 1) >> 1,
+    grower.leafWeightCount,
+    grower.categoryCount,
+    grower.handedOverCount,
+  );
   const queue = carver.span<Node>(grower.nodeCount);
   const splits = carver.span<Node>(grower.nodeCount >> 1);
   const leaves = carver.span<Node>(grower.nodeCount >> 1);

@@ -1,17 +1,24 @@
 // Draws a node's features and has each propose a split.
 //
 // The draw order is one array: first the features known to be constant here, then those drawn so far, then the rest.
-// A node only shuffles what follows its own constants, so every node still on the stack finds its constants in place.
+// Every move is undone, a draw when its node is done and a constant when its branch is. So what a node draws depends on
+// its path alone, and a tree with tighter limits on depth or rows is the top of the tree without them.
 
 import { Column } from '../columns/column';
 import { gatherCodes } from '../columns/gather';
 import { randomAt, toIndex } from '../core/random';
-import { Records } from '../core/span';
+import { Records, Span } from '../core/span';
 import { proposeBestCut } from '../split/best-cut';
 import { proposeAtRandom } from '../split/random-cut';
 import { Proposal } from '../split/search';
 import { proposeSubset } from '../split/subset';
 import { Grower } from './grower';
+
+const enum Finding {
+  None,
+  Drawn,
+  Constant,
+}
 
 export function drawTreeFeatures(grower: Grower, seed: u64): void {
   const plan = grower.plan;
@@ -26,31 +33,65 @@ export function drawTreeFeatures(grower: Grower, seed: u64): void {
   }
 }
 
-export function restartDrawOrder(grower: Grower): void {
-  for (let place = 0; place < grower.plan.featureCount; place++) {
-    grower.drawOrder[place] = grower.treeOrder[place];
-    grower.placeInDraw[grower.treeOrder[place]] = place;
+function swapPlaces(order: Span<i32>, first: i32, second: i32): void {
+  const feature = order[first];
+  order[first] = order[second];
+  order[second] = feature;
+}
+
+/** Only the moves of constants keep `placeInDraw` up to date. */
+function moveConstant(grower: Grower, place: i32): void {
+  const order = grower.drawOrder;
+  const other = grower.movedFrom[place];
+  swapPlaces(order, place, other);
+  grower.placeInDraw[order[place]] = place;
+  grower.placeInDraw[order[other]] = other;
+}
+
+/** Puts the order back as the node's parent left it, with this many constants. -1 starts afresh. */
+export function startDraws(grower: Grower, constantCount: i32): void {
+  if (constantCount < 0) {
+    grower.constantCount = 0;
+    for (let place = 0; place < grower.plan.featureCount; place++) {
+      grower.drawOrder[place] = grower.treeOrder[place];
+      grower.placeInDraw[grower.treeOrder[place]] = place;
+      grower.findings[place] = Finding.None as u8;
+    }
+  }
+  while (grower.constantCount > max(constantCount, 0)) moveConstant(grower, --grower.constantCount);
+  grower.drawnEnd = grower.constantCount;
+  grower.newConstantCount = 0;
+}
+
+export function endDraws(grower: Grower): void {
+  const order = grower.drawOrder;
+  for (let place = grower.drawnEnd - 1; place >= grower.constantCount; place--) {
+    grower.findings[order[place]] = Finding.None as u8;
+    swapPlaces(order, place, grower.movedFrom[place]);
+  }
+  for (let index = 0; index < grower.newConstantCount; index++) {
+    grower.movedFrom[grower.constantCount] = grower.placeInDraw[grower.newConstants[index]];
+    moveConstant(grower, grower.constantCount++);
   }
 }
 
-function moveFeature(grower: Grower, feature: i32, from: i32, to: i32): void {
-  const displaced = grower.drawOrder[to];
-  grower.drawOrder[from] = displaced;
-  grower.placeInDraw[displaced] = from;
-  grower.drawOrder[to] = feature;
-  grower.placeInDraw[feature] = to;
-}
-
-function drawFeature(grower: Grower): i32 {
+function takeFeature(grower: Grower, other: i32): i32 {
   const place = grower.drawnEnd++;
-  const other = place + toIndex(grower.search.random.next(), grower.plan.featuresPerTree - place);
   const feature = grower.drawOrder[other];
-  moveFeature(grower, feature, other, place);
+  swapPlaces(grower.drawOrder, place, other);
+  grower.movedFrom[place] = other;
+  grower.findings[feature] = Finding.Drawn as u8;
   return feature;
 }
 
+function drawFeature(grower: Grower): i32 {
+  const undrawn = grower.plan.featuresPerTree - grower.drawnEnd;
+  return takeFeature(grower, grower.drawnEnd + toIndex(grower.search.random.next(), undrawn));
+}
+
 function markConstant(grower: Grower, feature: i32): void {
-  moveFeature(grower, feature, grower.placeInDraw[feature], grower.constantCount++);
+  grower.findings[feature] = Finding.Constant as u8;
+  grower.newConstants[grower.newConstantCount++] = feature;
 }
 
 function propose(grower: Grower, columns: Records<Column>, feature: i32): Proposal {
@@ -72,8 +113,7 @@ function isPerfect(grower: Grower): bool {
 /** Has the features that have been drawn propose in the order of their columns. */
 export function proposeDrawnFeatures(grower: Grower, columns: Records<Column>): void {
   for (let feature = 0; feature < grower.plan.featureCount && !isPerfect(grower); feature++) {
-    const place = grower.placeInDraw[feature];
-    if (place >= grower.constantCount && place < grower.drawnEnd) propose(grower, columns, feature);
+    if (grower.findings[feature] === Finding.Drawn) propose(grower, columns, feature);
   }
 }
 
@@ -81,8 +121,12 @@ function drawWithoutProposing(grower: Grower, columns: Records<Column>): void {
   const plan = grower.plan;
   const statistics = grower.search.statistics;
   const codes = grower.search.current.codes;
-  if (plan.featuresPerSplit >= plan.featuresPerTree - grower.constantCount) grower.drawnEnd = plan.featuresPerTree;
-  while (grower.drawnEnd < plan.featuresPerTree && grower.drawnEnd - grower.constantCount < plan.featuresPerSplit) {
+  const takesAll = plan.featuresPerSplit >= plan.featuresPerTree - grower.constantCount;
+  while (takesAll && grower.drawnEnd < plan.featuresPerTree) takeFeature(grower, grower.drawnEnd);
+  while (
+    grower.drawnEnd < plan.featuresPerTree &&
+    grower.drawnEnd - grower.constantCount - grower.newConstantCount < plan.featuresPerSplit
+  ) {
     const feature = drawFeature(grower);
     gatherCodes(columns[feature], statistics.rows, statistics.count, codes);
     if (codes.lowest === codes.highest) markConstant(grower, feature);
@@ -91,7 +135,6 @@ function drawWithoutProposing(grower: Grower, columns: Records<Column>): void {
 
 export function proposeFeatures(grower: Grower, columns: Records<Column>): void {
   const plan = grower.plan;
-  grower.drawnEnd = grower.constantCount;
   if (plan.tiesToEarliestColumn) {
     drawWithoutProposing(grower, columns);
     proposeDrawnFeatures(grower, columns);

@@ -75,9 +75,15 @@ export class Grower {
   treeOrder: Span<i32>;
   drawOrder: Span<i32>;
   placeInDraw: Span<i32>;
-  /** The features from `constantCount` to `drawnEnd` of the draw order were drawn for this node, and vary in it. */
+  /** For each place that a constant or a drawn feature has taken, the place that it came from. */
+  movedFrom: Span<i32>;
+  /** The features from `constantCount` to `drawnEnd` of the draw order were drawn for this node. */
   constantCount: i32;
   drawnEnd: i32;
+  /** For each feature, a `Finding` of this node. */
+  findings: Span<u8>;
+  newConstants: Span<i32>;
+  newConstantCount: i32;
 
   blocks: Records<Block>;
   bytesPerRow: i32;

@@ -10,7 +10,7 @@ import { lowerCeiling } from '../split/pairwise';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
 import { applySplit } from './apply-split';
-import { proposeDrawnFeatures, proposeFeatures, restartDrawOrder } from './feature-draw';
+import { endDraws, proposeDrawnFeatures, proposeFeatures, startDraws } from './feature-draw';
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
 
@@ -150,8 +150,7 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
   let isSplit =
     !isPure && bud.depth < plan.maximumDepth && bud.count >= max(plan.minimumSplitRows, plan.minimumLeafRows * 2);
   if (isSplit) {
-    if (bud.constantCount < 0) restartDrawOrder(grower);
-    grower.constantCount = max(bud.constantCount, 0);
+    startDraws(grower, bud.constantCount);
 
     // Gathers read whole vectors of rows, so the next node's first rows make way for copies of one of ours.
     const rows = statistics.rows;
@@ -160,6 +159,7 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
     if (mayGoLocal && isWorthCopying(grower, bud)) goLocal(grower, bud);
     isSplit = searchAndApply(grower, bud);
     rows.setVector(bud.count, displaced);
+    endDraws(grower);
   }
   if (!isSplit) {
     makeLeaf(grower, bud);

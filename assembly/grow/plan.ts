@@ -9,6 +9,10 @@ import { Criterion } from '../impurity/criterion';
 export class Plan {
   minimumWeightShare: f64;
   minimumDecrease: f64;
+  /** ID3 and C4.5 count weight where other trees count rows. This is the weight of one row. */
+  caseWeight: f64;
+  /** C4.5's confidence factor, or 0 to leave the tree unpruned. */
+  confidence: f64;
 
   /** For classes and medians, the rows have been put in order of target. */
   columns: Records<Column>;
@@ -28,6 +32,10 @@ export class Plan {
   balancesEachDraw: bool;
 
   criterion: Criterion;
+  /** ID3 or C4.5. */
+  isClassic: bool;
+  isC45: bool;
+  scoresByRatio: bool;
   cutsAtRandom: bool;
   tiesToEarliestColumn: bool;
   featuresPerTree: i32;
@@ -37,6 +45,12 @@ export class Plan {
   minimumLeafRows: i32;
   /** 0 for no limit, in which case the tree grows depth first. */
   maximumLeaves: i32;
+
+  /** Of ID3 and C4.5, whose gains are for one unit of weight. ID3's covers only rounding. */
+  @inline
+  get gainTolerance(): f64 {
+    return this.isC45 ? 1e-6 : 1e-11;
+  }
 
   @inline
   get entropyTerms(): Span<f64> {
@@ -74,11 +88,22 @@ export function planSplits(
   featuresPerSplit: i32,
 ): void {
   plan.criterion = criterion;
+  plan.isClassic = false;
   plan.cutsAtRandom = cutsAtRandom;
   plan.tiesToEarliestColumn = tiesToEarliestColumn;
   plan.featuresPerTree = featuresPerTree;
   plan.featuresPerSplit = featuresPerSplit;
   if (criterion === Criterion.Entropy) fillEntropyTerms(plan.entropyTerms);
+}
+
+/** Follows `planSplits`. */
+export function planClassic(plan: Plan, isC45: bool, scoresByRatio: bool, caseWeight: f64, confidence: f64): void {
+  plan.isClassic = true;
+  plan.isC45 = isC45;
+  plan.scoresByRatio = scoresByRatio;
+  plan.caseWeight = caseWeight;
+  plan.confidence = confidence;
+  fillEntropyTerms(plan.entropyTerms);
 }
 
 export function planStops(

@@ -7,7 +7,7 @@ import { Carver } from '../core/carver';
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
-import { Span } from '../core/span';
+import { Records, Span } from '../core/span';
 import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Sample, Statistics, TALLY_BYTES } from '../impurity/statistics';
@@ -27,7 +27,7 @@ export const RECORD_BYTES = 16384;
 /** Growing the smaller child first keeps the stack within the logarithm of the rows. */
 const STACK_LENGTH = 64;
 
-function newRecord<Item>(records: Carver): Item {
+export function newRecord<Item>(records: Carver): Item {
   return records.records<Item>(1)[0];
 }
 
@@ -61,7 +61,7 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   return statistics;
 }
 
-function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategories: i32): Search {
+export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategories: i32): Search {
   const search = newRecord<Search>(records);
   const rowCount = plan.rowCount as f64;
   const bucketBytes = (max(MOMENT_BYTES, classBytes(plan.classCount)) + TALLY_BYTES) as f64;
@@ -98,7 +98,7 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   search.projection = buffers.span<f64>(plan.classCount);
 
   const sweepLength = plan.criterion === Criterion.AbsoluteError ? rowCount : 0;
-  const sortLength = max(sweepLength, categories as f64);
+  const sortLength = max(plan.isClassic ? rowCount : sweepLength, categories as f64);
   search.words = buffers.span<u64>(sortLength);
   search.spareWords = buffers.span<u64>(sortLength);
   search.sortCounters = buffers.span<i32>(SORT_COUNTER_BYTES / 4);
@@ -108,7 +108,7 @@ function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostCategori
   return search;
 }
 
-function mostCategoriesOf(plan: Plan): i32 {
+export function mostCategoriesOf(plan: Plan): i32 {
   let most = 0;
   for (let feature = 0; feature < plan.featureCount; feature++) most = max(most, plan.columns[feature].categoryCount);
   return most;
@@ -131,13 +131,24 @@ function mostLeavesOf(plan: Plan): f64 {
   return plan.maximumDepth < 30 ? min(most, 1 << plan.maximumDepth) : most;
 }
 
+/** Clears the records, and gives a carver for them and one for the buffers. */
+export function openCarvers(workspace: usize): Records<Carver> {
+  memory.fill(workspace, 0, RECORD_BYTES);
+  const carvers = changetype<Records<Carver>>(workspace + RECORD_BYTES - 16);
+  carvers[0].end = workspace as f64;
+  carvers[1].end = (workspace as f64) + RECORD_BYTES;
+  return carvers;
+}
+
+export function clearCategoryMarks(plan: Plan, search: Search): void {
+  memory.fill(search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
+}
+
 /** Writes only to the first `RECORD_BYTES`, and returns the size of the whole. The grower is at the very start. */
 export function layOutWorkspace(plan: Plan, workspace: usize): f64 {
-  memory.fill(workspace, 0, RECORD_BYTES);
-  const records = changetype<Carver>(workspace + RECORD_BYTES - 8);
-  const buffers = changetype<Carver>(workspace + RECORD_BYTES - 16);
-  records.end = workspace as f64;
-  buffers.end = (workspace as f64) + RECORD_BYTES;
+  const carvers = openCarvers(workspace);
+  const records = carvers[0];
+  const buffers = carvers[1];
   const grower = newRecord<Grower>(records);
   const rowCount = plan.rowCount as f64;
   const mostLeaves = mostLeavesOf(plan);
@@ -159,6 +170,9 @@ export function layOutWorkspace(plan: Plan, workspace: usize): f64 {
   grower.treeOrder = buffers.span<i32>(plan.featureCount);
   grower.drawOrder = buffers.span<i32>(plan.featureCount);
   grower.placeInDraw = buffers.span<i32>(plan.featureCount);
+  grower.movedFrom = buffers.span<i32>(plan.featureCount);
+  grower.findings = buffers.span<u8>(plan.featureCount);
+  grower.newConstants = buffers.span<i32>(plan.featureCount);
   grower.search = layOutSearch(plan, records, buffers, mostCategories);
 
   grower.bytesPerRow = offsetof<Sample>() as i32;
@@ -180,6 +194,6 @@ export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): 
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
   fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
-  memory.fill(grower.search.categoryMarks.address, 0, (mostCategoriesOf(plan) + 1) << 2);
+  clearCategoryMarks(plan, grower.search);
   return grower;
 }

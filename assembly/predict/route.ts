@@ -1,4 +1,4 @@
-// Which child a value goes to. This is the only definition: prediction and out-of-bag scoring both follow it.
+// The rule of `childOf` in tree/linked.ts, for binary trees, in a form that needs no branch.
 //
 // A row is a run of cells: one that holds the lowest key, and then one per feature. A cell is a 64-bit key, and a value
 // goes right if its key is above the node's test. That one comparison serves every kind of split:
@@ -13,6 +13,7 @@ import { isOn } from '../core/flag';
 import { firstLanes, secondLanes } from '../core/lanes';
 import { orderedKey } from '../core/sort';
 import { Span } from '../core/span';
+import { findCode } from '../tree/linked';
 
 export const LOWEST_KEY = i64.MIN_VALUE;
 /** The bit after these is the sign. */
@@ -150,10 +151,19 @@ export function chooseFourChildren<WithMasks>(probe: usize): v128 {
 
 export function stepThroughList(node: PackedNode, row: usize): PackedNode {
   const list = changetype<ListTest>(node.test as usize);
-  const code = load<u32>(row + list.cell);
-  let codes = list.codes;
-  for (let length = list.length; length > 1; length -= length >> 1) {
-    codes = codes.from((length >> 1) & -i32(codes[length >> 1] <= code));
-  }
-  return changetype<PackedNode>(list.left + ((u32(codes[0] === code) ^ list.missingChild) << 4));
+  const isListed = findCode(list.codes, list.length, load<u32>(row + list.cell)) >= 0;
+  return changetype<PackedNode>(list.left + ((u32(isListed) ^ list.missingChild) << 4));
+}
+
+/** The offset of the cell that a split tests. */
+export function cellOfNode(node: PackedNode): u32 {
+  return node.cell === TESTS_LIST ? changetype<ListTest>(node.test as usize).cell : node.cell;
+}
+
+/** A step of one walker. */
+export function stepOnce(node: PackedNode, row: usize, withMasks: bool, offsetMask: u32): PackedNode {
+  if (node.cell === TESTS_LIST) return stepThroughList(node, row);
+  const cell = row + (node.cell & offsetMask);
+  const test = (node.test as i64) & (withMasks ? load<i64>(cell, 8) : -1);
+  return changetype<PackedNode>(node.left + (u32(load<i64>(cell) > test) << 4));
 }

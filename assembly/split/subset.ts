@@ -57,7 +57,7 @@ function dropEmptyBuckets(search: Search, lowest: u32): i32 {
 }
 
 /** Gives `byCategory` a bucket for each category in the node, and returns their number. */
-function sumByCategory(search: Search, codes: Codes): i32 {
+export function sumByCategory(search: Search, codes: Codes): i32 {
   const statistics = search.statistics;
   const span = (codes.highest - codes.lowest + 1) as i32;
   // Scaling down can turn a light category's weight to zero, and its bucket would then pass for an absent one.

@@ -13,7 +13,7 @@ const FEWEST_BUCKETS: u32 = 16;
 /** Keeps a coarse histogram in the first-level cache. */
 const COARSE_BYTES: u32 = 16384;
 /** A bucket for each code needs no bounds and no refining, which is worth a histogram of up to this size. */
-const EXACT_BYTES: u32 = 98304;
+export const EXACT_BYTES: u32 = 98304;
 const EXACT_BYTES_PER_ROW: u32 = 16;
 
 export const MOST_BUCKETS = EXACT_BYTES / 32 + 2;

@@ -53,8 +53,8 @@ export class TreeArrays {
   }
 
   @inline
-  get samples(): List<i32> {
-    return this.list<i32>(6);
+  get samples(): List<f64> {
+    return this.list<f64>(6);
   }
 
   @inline

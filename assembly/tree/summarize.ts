@@ -1,5 +1,5 @@
 // Works out the rows, weight, impurity and value of every node from the leaves, which are all that a tree stores.
-// Children follow their parents, so one backward pass sees both children before the split.
+// Children follow their parents, so one backward pass sees all children before the split.
 
 import { Span } from '../core/span';
 import { Criterion, poissonLoss } from '../impurity/criterion';
@@ -8,9 +8,12 @@ import { TreeArrays } from './arrays';
 function sumUpward(tree: TreeArrays, sums: Span<f64>): void {
   const childCounts = tree.childCounts;
   for (let node = childCounts.length - 1, child = childCounts.length; node >= 0; node--) {
-    if (childCounts.items[node] === 0) continue;
-    child -= 2;
-    sums[node] = sums[child] + sums[child + 1];
+    const end = child;
+    child -= childCounts.items[node];
+    if (child === end) continue;
+    let sum: f64 = 0;
+    for (let index = child; index < end; index++) sum += sums[index];
+    sums[node] = sum;
   }
 }
 
@@ -65,24 +68,45 @@ function summarizeMeans(
   }
 }
 
-/** `output` receives four arrays, each as long as the tree: samples, weights, impurities and regression values. */
+/** A node's value is its heaviest class, the first on a tie. `spare` has two floats for each node. */
+function summarizeClasses(
+  tree: TreeArrays,
+  criterion: Criterion,
+  classCount: i32,
+  weights: Span<f64>,
+  impurities: Span<f64>,
+  values: Span<f64>,
+  spare: Span<f64>,
+): void {
+  const nodeCount = tree.childCounts.length;
+  const heaviest = spare.from(nodeCount);
+  for (let node = 0; node < nodeCount; node++) {
+    impurities[node] = criterion === Criterion.Error ? 1 : 0;
+    heaviest[node] = 0;
+  }
+  for (let label = 0; label < classCount; label++) {
+    findWeights(tree, label, spare);
+    for (let node = 0; node < nodeCount; node++) {
+      const share = spare[node] / weights[node];
+      if (share > 0) impurities[node] = addClassImpurity(criterion, impurities[node], share);
+      if (share <= heaviest[node]) continue;
+      heaviest[node] = share;
+      values[node] = label;
+    }
+  }
+}
+
+/** `output` has room for six arrays as long as the tree, and receives four: samples, weights, impurities and values. */
 export function summarizeTree(tree: TreeArrays, criterion: Criterion, classCount: i32, output: Span<f64>): void {
   const nodeCount = tree.childCounts.length;
   const weights = output.from(nodeCount);
   const impurities = output.from(nodeCount * 2);
   const values = output.from(nodeCount * 3);
   for (let node = 0, leaf = 0; node < nodeCount; node++) {
-    if (tree.childCounts.items[node] === 0) output[node] = tree.samples.items[leaf++] as u32;
-    impurities[node] = criterion === Criterion.Error ? 1 : 0;
+    if (tree.childCounts.items[node] === 0) output[node] = tree.samples.items[leaf++];
   }
   sumUpward(tree, output);
   findWeights(tree, -1, weights);
   if (classCount === 0) summarizeMeans(tree, criterion, weights, impurities, values);
-  for (let label = 0; label < classCount; label++) {
-    findWeights(tree, label, values);
-    for (let node = 0; node < nodeCount; node++) {
-      const share = values[node] / weights[node];
-      if (share > 0) impurities[node] = addClassImpurity(criterion, impurities[node], share);
-    }
-  }
+  else summarizeClasses(tree, criterion, classCount, weights, impurities, values, output.from(nodeCount * 4));
 }

@@ -4,6 +4,9 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
   rank: 'Ranking columns',
   grow: 'Growing trees',
   'out-of-bag': 'Scoring out of bag',
+  'cross-validate': 'Cross-validating',
+  permute: 'Shuffling features',
+  select: 'Selecting features',
 };
 
 /** Back to the start of the line, and erase it. */

@@ -3,7 +3,7 @@ import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from '
 import { isObject } from './options-rules.js';
 import { CRITERION_TASKS, OPTIONS, type OptionName, type OptionTable, pickOptions } from './options-table.js';
 import type { FitOptions, RunOptions } from './options-types.js';
-import type { Settings, Task } from './settings.js';
+import { isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
@@ -28,7 +28,8 @@ export function checkOptions(options: unknown): FitOptions {
   const fitOptions = checked as FitOptions;
   if (fitOptions.warmStart) checkWarmStart(fitOptions, fitOptions.warmStart.options);
   const bootstrap = resolveBootstrap(fitOptions);
-  const conflict = findConflict({ ...fitOptions, task: impliedTask(fitOptions), bootstrap });
+  const algorithm = fitOptions.algorithm ?? fitOptions.warmStart?.options.algorithm ?? 'random-forest';
+  const conflict = findConflict({ ...fitOptions, algorithm, task: impliedTask(fitOptions), bootstrap });
   return conflict ? refuseOption(conflict) : fitOptions;
 }
 
@@ -37,10 +38,11 @@ export function checkRunOptions(options: unknown): RunOptions {
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
-export function impliedTask({ task, criterion, warmStart }: FitOptions): Task | undefined {
+export function impliedTask({ task, criterion, algorithm, warmStart }: FitOptions): Task | undefined {
   const conflict = findConflict({ task, criterion });
   if (conflict) refuseOption(conflict);
-  const chosen = task ?? (criterion && CRITERION_TASKS[criterion]);
+  const chosen =
+    task ?? (criterion && CRITERION_TASKS[criterion]) ?? (isClassic(algorithm) ? 'classification' : undefined);
   if (warmStart) checkUnchanged('task', chosen, warmStart.options);
   return chosen ?? warmStart?.options.task;
 }
@@ -84,8 +86,8 @@ function refuseUnknown(key: string, names: readonly string[]): never {
 function checkWarmStart(options: FitOptions, earlier: Settings): void {
   const fault = findSettingsFault(earlier);
   if (fault) refuseOption(`\`warmStart\` must be a fitted or loaded model, but its options are not valid: ${fault}`);
-  if (earlier.algorithm === 'cart')
-    refuseOption('`warmStart` adds trees to a forest, and this model is one CART tree.');
+  if (isSingleTree(earlier.algorithm))
+    refuseOption('`warmStart` adds trees to a forest, and this model is a single tree.');
   checkUnchanged('algorithm', options.algorithm, earlier);
   checkUnchanged('criterion', options.criterion, earlier);
   if ((options.nEstimators ?? 0) <= earlier.nEstimators) {

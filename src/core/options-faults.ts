@@ -4,7 +4,7 @@
 import { isObject, type Rule } from './options-rules.js';
 import { CRITERION_TASKS, OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
-import type { Settings } from './settings.js';
+import { type Algorithm, isClassic, isSingleTree, type Settings } from './settings.js';
 import { showValue } from './show-value.js';
 
 /** In the order in which they are saved. */
@@ -25,20 +25,40 @@ export const SETTING_NAMES = [
   'minWeightFractionLeaf',
   'maxLeafNodes',
   'minImpurityDecrease',
+  'ccpAlpha',
+  'pruning',
+  'confidenceFactor',
   'classWeight',
   'unknownCategory',
   'seed',
 ] as const satisfies readonly (keyof Settings)[];
 
-/** The only values that a single tree can honour. They are accepted so that a model's options can be passed again. */
-const SINGLE_TREE: Partial<FitOptions> = {
-  nEstimators: 1,
-  bootstrap: false,
-  maxSamples: null,
-  oobScore: false,
-  voting: 'soft',
-  warmStart: undefined,
-};
+interface Restriction {
+  readonly bindsOn: (algorithm: Algorithm) => boolean;
+  /** Completes the sentence "It is for ...". */
+  readonly isFor: string;
+  /** The only value of each that can be honoured. It is accepted so that a model's options can be passed again. */
+  readonly only: Partial<FitOptions>;
+}
+
+const RESTRICTIONS: readonly Restriction[] = [
+  {
+    bindsOn: isSingleTree,
+    isFor: 'forests',
+    only: { nEstimators: 1, bootstrap: false, maxSamples: null, oobScore: false, voting: 'soft', warmStart: undefined },
+  },
+  {
+    bindsOn: isClassic,
+    isFor: 'CART and forests',
+    only: { maxFeatures: 'all', maxFeaturesPerTree: 'all', minWeightFractionLeaf: 0, maxLeafNodes: null },
+  },
+  {
+    bindsOn: (algorithm) => algorithm === 'c4.5',
+    isFor: 'ID3, CART and forests',
+    only: { criterion: 'gain-ratio', minImpurityDecrease: 0 },
+  },
+  { bindsOn: (algorithm) => algorithm !== 'c4.5', isFor: 'C4.5', only: { pruning: false, confidenceFactor: null } },
+];
 
 export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
   if (rule.accepts(value)) return undefined;
@@ -46,18 +66,37 @@ export function findValueFault(name: string, rule: Rule, value: unknown): string
   return `\`${name}\` must be ${rule.allowed}, but ${given}.`;
 }
 
+function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions>): string | undefined {
+  const named = `\`algorithm: '${algorithm}'\``;
+  for (const { bindsOn, isFor, only } of RESTRICTIONS) {
+    for (const [name, allowed] of bindsOn(algorithm) ? Object.entries(only) : []) {
+      const value = options[name as OptionName];
+      if (value === undefined || value === null || value === allowed) continue;
+      return `\`${name}\` is for ${isFor}, and ${named} cannot honour it. Leave one of them out.`;
+    }
+  }
+  if (isSingleTree(algorithm) && options.classWeight === 'balanced-subsample') {
+    return "`classWeight: 'balanced-subsample'` is for forests. For one tree, use `classWeight: 'balanced'`.";
+  }
+  if (!isSingleTree(algorithm) && options.ccpAlpha === 'cv') {
+    return `\`ccpAlpha: 'cv'\` is for single trees. For ${named}, give a number, or search a grid of them.`;
+  }
+  if (isClassic(algorithm) && options.task === 'regression') {
+    return `${named} only classifies. For regression, use \`algorithm: 'cart'\` and a criterion of its own.`;
+  }
+  if (!isClassic(algorithm) && options.criterion === 'gain-ratio') {
+    return "`criterion: 'gain-ratio'` needs `algorithm: 'id3'` or `algorithm: 'c4.5'`.";
+  }
+  return undefined;
+}
+
 /** Looks for options that cannot hold together. Unset ones are taken to fit. */
 export function findConflict(options: Partial<FitOptions>): string | undefined {
   const { algorithm, task, criterion, bootstrap, classWeight } = options;
-  if (algorithm === 'cart') {
-    for (const [name, only] of Object.entries(SINGLE_TREE)) {
-      const value = options[name as OptionName];
-      if (value === undefined || value === only) continue;
-      return `\`${name}\` is for forests, and \`algorithm: 'cart'\` grows one tree on all rows. Leave one of them out.`;
-    }
-    if (classWeight === 'balanced-subsample') {
-      return "`classWeight: 'balanced-subsample'` is for forests. For one tree, use `classWeight: 'balanced'`.";
-    }
+  const conflict = algorithm && findAlgorithmConflict(algorithm, options);
+  if (conflict) return conflict;
+  if (options.pruning === false && typeof options.confidenceFactor === 'number') {
+    return '`confidenceFactor` sets how far C4.5 prunes, and `pruning: false` turns that off. Leave one of them out.';
   }
   if (bootstrap === false) {
     if (options.oobScore) return '`oobScore` needs `bootstrap: true`: without it no row is out of bag.';
@@ -89,6 +128,7 @@ export function findSettingsFault(value: unknown): string | undefined {
     if (fault) return fault;
   }
   if (value.maxFeatures === null || value.maxFeaturesPerTree === null) return 'an amount of features is null.';
+  if (value.ccpAlpha === 'cv') return 'no alpha has been chosen.';
   if (isObject(value.classWeight)) return 'the class weights are not a list.';
   return findConflict(value);
 }

@@ -2,7 +2,14 @@ import { checkSettings, refuseOption, resolveBootstrap } from './options-check.j
 import { findConflict } from './options-faults.js';
 import { isObject } from './options-rules.js';
 import type { FitOptions } from './options-types.js';
-import type { FeatureAmount, Label, Settings } from './settings.js';
+import {
+  type Algorithm,
+  type Criterion,
+  type FeatureAmount,
+  isSingleTree,
+  type Label,
+  type Settings,
+} from './settings.js';
 import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
@@ -14,19 +21,22 @@ export interface Counts {
   readonly minSamplesLeaf: number;
 }
 
+const OWN_CRITERIA: Partial<Record<Algorithm, Criterion>> = { id3: 'entropy', 'c4.5': 'gain-ratio' };
+
 /** Fills in the defaults of options that `checkOptions` gave. `classes` is null for regression. */
 export function resolveSettings(options: FitOptions, classes: readonly Label[] | null): Settings {
   const chosen = { ...options.warmStart?.options, ...options };
   const { algorithm = 'random-forest' } = chosen;
-  const { maxFeatures = classes && algorithm !== 'cart' ? 'sqrt' : 'all' } = chosen;
+  const { maxFeatures = classes && !isSingleTree(algorithm) ? 'sqrt' : 'all' } = chosen;
   const bootstrap = resolveBootstrap(options);
   // What a warm start's bootstrap brought with it is not inherited once the bootstrap is off.
   const { maxSamples = null, oobScore = bootstrap } = bootstrap ? chosen : options;
+  const { pruning = algorithm === 'c4.5', ccpAlpha = 0 } = chosen;
   const settings = {
     algorithm,
     task: classes ? 'classification' : 'regression',
-    criterion: chosen.criterion ?? (classes ? 'gini' : 'squared-error'),
-    nEstimators: chosen.nEstimators ?? (algorithm === 'cart' ? 1 : 100),
+    criterion: chosen.criterion ?? OWN_CRITERIA[algorithm] ?? (classes ? 'gini' : 'squared-error'),
+    nEstimators: chosen.nEstimators ?? (isSingleTree(algorithm) ? 1 : 100),
     maxFeatures: maxFeatures ?? 'all',
     maxFeaturesPerTree: chosen.maxFeaturesPerTree ?? 'all',
     bootstrap,
@@ -35,10 +45,13 @@ export function resolveSettings(options: FitOptions, classes: readonly Label[] |
     voting: chosen.voting ?? 'soft',
     maxDepth: chosen.maxDepth ?? null,
     minSamplesSplit: chosen.minSamplesSplit ?? 2,
-    minSamplesLeaf: chosen.minSamplesLeaf ?? 1,
+    minSamplesLeaf: chosen.minSamplesLeaf ?? (algorithm === 'c4.5' ? 2 : 1),
     minWeightFractionLeaf: chosen.minWeightFractionLeaf ?? 0,
     maxLeafNodes: chosen.maxLeafNodes ?? null,
     minImpurityDecrease: chosen.minImpurityDecrease ?? 0,
+    ccpAlpha: ccpAlpha === 'cv' ? 0 : ccpAlpha,
+    pruning,
+    confidenceFactor: chosen.confidenceFactor ?? (pruning ? 0.25 : null),
     classWeight: (classes ? listClassWeights(chosen.classWeight, classes) : chosen.classWeight) ?? null,
     unknownCategory: chosen.unknownCategory ?? 'missing',
     seed: chosen.seed ?? 0,

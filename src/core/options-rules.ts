@@ -60,6 +60,11 @@ export function wholeNumber(least: number, most: number = LARGEST_COUNT): Rule {
 
 export const BOOLEAN: Rule = oneOf(true, false);
 
+export const AMOUNT: Rule = {
+  allowed: 'a finite number, 0 or more',
+  accepts: (value) => isBetween(value, 0, Number.MAX_VALUE),
+};
+
 export const SHARE: Rule = {
   allowed: 'a share above 0 and below 1',
   accepts: (value) => typeof value === 'number' && value > 0 && value < 1,

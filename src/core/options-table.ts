@@ -1,5 +1,6 @@
 import { LIMITS } from './limits.js';
 import {
+  AMOUNT,
   BOOLEAN,
   COLUMN,
   either,
@@ -36,6 +37,7 @@ export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
   gini: 'classification',
   entropy: 'classification',
   error: 'classification',
+  'gain-ratio': 'classification',
   'squared-error': 'regression',
   'absolute-error': 'regression',
   poisson: 'regression',
@@ -47,9 +49,9 @@ const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literal
 export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   target: { rule: COLUMN, argument: 'column', help: 'The column to predict.' },
   algorithm: {
-    rule: oneOf('random-forest', 'extra-trees', 'cart'),
+    rule: oneOf('random-forest', 'extra-trees', 'cart', 'id3', 'c4.5'),
     argument: 'name',
-    help: 'random-forest (default), extra-trees, or cart for a single tree.',
+    help: 'random-forest (default), extra-trees, or a single tree: cart, id3 or c4.5.',
   },
   task: {
     rule: oneOf('classification', 'regression'),
@@ -73,7 +75,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   criterion: {
     rule: oneOf(...Object.keys(CRITERION_TASKS)),
     argument: 'name',
-    help: 'gini (default), entropy or error; for regression squared-error (default), absolute-error or poisson.',
+    help: 'gini (default), entropy or error; for id3 entropy (default) or gain-ratio too; for regression squared-error (default), absolute-error or poisson.',
   },
   nEstimators: { rule: wholeNumber(1, LIMITS.trees), argument: 'number', help: 'The number of trees. Default: 100.' },
   maxFeatures: {
@@ -122,7 +124,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   minSamplesLeaf: {
     rule: either(wholeNumber(1), SHARE),
     argument: 'number',
-    help: 'The fewest rows in a leaf: a count or a share. Default: 1.',
+    help: 'The fewest rows in a leaf: a count or a share. Default: 1, and 2 for c4.5.',
   },
   minWeightFractionLeaf: {
     rule: { allowed: 'a number from 0 to 0.5', accepts: (value) => isBetween(value, 0, 0.5) },
@@ -135,9 +137,20 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     help: 'The most leaves in a tree, which then grows best split first. Default: no limit.',
   },
   minImpurityDecrease: {
-    rule: { allowed: 'a finite number, 0 or more', accepts: (value) => isBetween(value, 0, Number.MAX_VALUE) },
+    rule: AMOUNT,
     argument: 'number',
     help: 'The least that a split must lower the weighted impurity. Default: 0.',
+  },
+  ccpAlpha: {
+    rule: either(AMOUNT, ...literals('cv')),
+    argument: 'number',
+    help: 'Cost-complexity pruning: the price of a leaf, or cv to choose it by cross-validation. Default: 0, for none.',
+  },
+  pruning: { rule: BOOLEAN, argument: 'switch', help: 'Whether c4.5 prunes its tree. Default: on.' },
+  confidenceFactor: {
+    rule: either(SHARE, ...literals(null)),
+    argument: 'number',
+    help: 'The lower it is, the more c4.5 prunes. Default: 0.25.',
   },
   sampleWeight: { rule: COLUMN, argument: 'column', help: 'The column that holds the weight of each row.' },
   classWeight: {

@@ -1,7 +1,7 @@
 import type { Algorithm, Criterion, FeatureAmount, Label, Settings, Task } from './settings.js';
 
 export interface Progress {
-  readonly phase: 'rank' | 'grow' | 'out-of-bag';
+  readonly phase: 'rank' | 'grow' | 'out-of-bag' | 'cross-validate' | 'permute' | 'select';
   /** How much of the phase is finished, out of `total`. */
   readonly done: number;
   readonly total: number;
@@ -19,7 +19,7 @@ export interface RunOptions {
 export interface FitOptions extends RunOptions {
   /** What to predict: the name of a column, or an array with one label per row. */
   readonly target: string | ArrayLike<Label | null | undefined>;
-  /** Default: `'random-forest'`. `'cart'` is a single tree. */
+  /** Default: `'random-forest'`. `'cart'`, `'id3'` and `'c4.5'` are single trees. */
   readonly algorithm?: Algorithm;
   /** Default: what `criterion` implies, or else what the target's values do. */
   readonly task?: Task;
@@ -35,7 +35,7 @@ export interface FitOptions extends RunOptions {
   readonly dropMissingTarget?: boolean;
   /** What a category not seen in training is at prediction. Default: `'missing'`. */
   readonly unknownCategory?: Settings['unknownCategory'];
-  /** The impurity that splits reduce. Default: `'gini'`, or `'squared-error'` for regression. */
+  /** The impurity that splits reduce. Default: `'gini'` or `'squared-error'`; `'entropy'` for ID3. */
   readonly criterion?: Criterion;
   /** The number of trees, those of `warmStart` included. Default: 100. */
   readonly nEstimators?: number;
@@ -55,7 +55,7 @@ export interface FitOptions extends RunOptions {
   readonly maxDepth?: number | null;
   /** The fewest rows that a node needs to be split: a count, or a share below 1. Default: 2. */
   readonly minSamplesSplit?: number;
-  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1. */
+  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1, and 2 for C4.5. */
   readonly minSamplesLeaf?: number;
   /** The smallest share of the total weight in a leaf. Default: 0. */
   readonly minWeightFractionLeaf?: number;
@@ -63,6 +63,12 @@ export interface FitOptions extends RunOptions {
   readonly maxLeafNodes?: number | null;
   /** The least that a split must lower impurity, scaled by its node's share of the weight. Default: 0. */
   readonly minImpurityDecrease?: number;
+  /** Cost-complexity pruning: the price of a leaf, or `'cv'` to choose it for a single tree. Default: 0, for none. */
+  readonly ccpAlpha?: number | 'cv';
+  /** Whether C4.5 prunes. Default: it does. */
+  readonly pruning?: boolean;
+  /** The lower it is, the more C4.5 prunes. Default: 0.25. */
+  readonly confidenceFactor?: number | null;
   /** Row weights: the name of a column, or an array with one weight per row. */
   readonly sampleWeight?: string | ArrayLike<number>;
   /** A rule, weights by class (classes left out weigh 1), or a list in the order of `classes`. */

@@ -1,7 +1,7 @@
 export type Label = string | number | boolean | bigint;
 export type Task = 'classification' | 'regression';
-export type Algorithm = 'random-forest' | 'extra-trees' | 'cart';
-export type Criterion = 'gini' | 'entropy' | 'error' | 'squared-error' | 'absolute-error' | 'poisson';
+export type Algorithm = 'random-forest' | 'extra-trees' | 'cart' | 'id3' | 'c4.5';
+export type Criterion = 'gini' | 'entropy' | 'error' | 'gain-ratio' | 'squared-error' | 'absolute-error' | 'poisson';
 
 /** A whole number is a count, and a number below 1 a share of the features. */
 export type FeatureAmount = number | 'sqrt' | 'log2' | 'all';
@@ -26,8 +26,22 @@ export interface Settings {
   readonly minWeightFractionLeaf: number;
   readonly maxLeafNodes: number | null;
   readonly minImpurityDecrease: number;
+  /** For `ccpAlpha: 'cv'`, the number that was chosen. */
+  readonly ccpAlpha: number;
+  /** Whether C4.5 pruned the tree, and if so by what confidence. */
+  readonly pruning: boolean;
+  readonly confidenceFactor: number | null;
   /** A list has one weight per class, in the order of `classes`. */
   readonly classWeight: 'balanced' | 'balanced-subsample' | readonly number[] | null;
   readonly unknownCategory: 'missing' | 'error';
   readonly seed: number;
+}
+
+/** These give each category a branch of its own, and share a missing value among the branches. */
+export function isClassic(algorithm: Algorithm | undefined): boolean {
+  return algorithm === 'id3' || algorithm === 'c4.5';
+}
+
+export function isSingleTree(algorithm: Algorithm | undefined): boolean {
+  return algorithm === 'cart' || isClassic(algorithm);
 }

@@ -9,30 +9,44 @@ export interface RankInput {
   readonly onlyToShrink: boolean;
   /** The order to put the rows in, or 0 to leave them. */
   readonly order: Pointer;
+  readonly wantsDigests: boolean;
 }
 
-export const rankJob: Job<RankInput, void, TrainingExports> = {
+/** Gives the digest of each feature, if they are wanted. */
+export const rankJob: Job<RankInput, number[], TrainingExports> = {
   name: 'rank',
-  run({ exports }, { columns, rowCount, features, onlyToShrink, order }, { workspace }) {
+  run({ exports }, { columns, rowCount, features, onlyToShrink, order, wantsDigests }, { workspace }) {
+    const digests: number[] = [];
     for (const { index, codes } of features) {
+      if (wantsDigests) digests.push(exports.digestColumn(columns, index, rowCount));
       if (codes) exports.rankColumn(columns, index, rowCount, codes, workspace, onlyToShrink);
       if (order) exports.reorderColumn(columns, index, order, rowCount, workspace);
     }
+    return digests;
   },
 };
 
-export interface OrderInput {
-  readonly targets: Pointer;
-  readonly weights: Pointer;
-  readonly rowCount: number;
-  readonly order: Pointer;
+/** Sorts the targets, and notes in `order` where each row came from. */
+export const orderRowsJob: Job<{ targets: Pointer; rowCount: number; order: Pointer }, void, TrainingExports> = {
+  name: 'order-rows',
+  run({ exports }, { targets, rowCount, order }, { workspace }) {
+    exports.orderRowsByValue(targets, rowCount, order, workspace);
+    exports.reorderCells(targets, 8, order, rowCount, workspace);
+  },
+};
+
+export interface FoldInput {
+  readonly fold: Pointer;
+  readonly features: readonly { readonly index: number; readonly room: Pointer; readonly isCategorical: boolean }[];
 }
 
-/** Sorts the targets and weights by target, and notes in `order` where each row came from. */
-export const orderRowsJob: Job<OrderInput, void, TrainingExports> = {
-  name: 'order-rows',
-  run({ exports }, { targets, weights, rowCount, order }, { workspace }) {
-    exports.orderRowsByValue(targets, rowCount, order, workspace);
-    for (const floats of [targets, weights]) if (floats) exports.reorderCells(floats, 8, order, rowCount, workspace);
+/** Gives the categories of each categorical feature that the fold's training rows have, by their old codes. */
+export const takeFoldJob: Job<FoldInput, { index: number; codes: Uint32Array }[], TrainingExports> = {
+  name: 'take-fold',
+  run({ exports, memory }, { fold, features }, { workspace }) {
+    return features.flatMap(({ index, room, isCategorical }) => {
+      const count = exports.takeFoldColumn(fold, index, room, workspace);
+      return isCategorical ? [{ index, codes: new Uint32Array(memory.buffer, workspace + 4, count).slice() }] : [];
+    });
   },
 };

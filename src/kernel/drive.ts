@@ -1,9 +1,9 @@
-import { type Batch, type Engine, runHere, type Work } from './work.js';
+import { type Batch, type Engine, type Fork, runHere, type Work } from './work.js';
 
 const LONGEST_TURN_MILLISECONDS = 10;
 
-/** Runs a batch somewhere else, or declines by returning nothing. */
-export type Offload = (batch: Batch) => Promise<void> | undefined;
+/** Runs a step somewhere else, or declines by returning nothing. */
+export type Offload = (step: Batch | Fork) => Promise<void> | undefined;
 
 /** Drives work to its end, letting the event loop turn and checking `signal` as it goes. */
 export function driveWork<Result>(

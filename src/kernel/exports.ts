@@ -7,14 +7,12 @@ export type Pointer = number;
 type Flag = boolean;
 
 /** A criterion's number is its place here. */
-export const CRITERIA: readonly Criterion[] = [
-  'gini',
-  'entropy',
-  'error',
-  'squared-error',
-  'absolute-error',
-  'poisson',
-];
+const CRITERIA: readonly Criterion[] = ['gini', 'entropy', 'error', 'squared-error', 'absolute-error', 'poisson'];
+
+/** The gain ratio is a ratio of entropies. */
+export function criterionNumber(criterion: Criterion): number {
+  return CRITERIA.indexOf(criterion === 'gain-ratio' ? 'entropy' : criterion);
+}
 
 export interface InferenceExports {
   readonly FOREST_BYTES: WebAssembly.Global;
@@ -34,6 +32,7 @@ export interface InferenceExports {
     forest: Pointer,
     trees: Pointer,
     treeCount: number,
+    linked: Pointer,
     featureCount: number,
     classCount: number,
     categoryCounts: Pointer,
@@ -49,6 +48,10 @@ export interface InferenceExports {
     scratch: Pointer,
   ): void;
   predictRow(forest: Pointer, values: Pointer, totals: Pointer, scratch: Pointer): void;
+  linkTree(linked: Pointer, arrays: Pointer, categoryCounts: Pointer, hasEmptyLeaves: Flag): void;
+  traceBytes(linked: Pointer, classCount: number): number;
+  openTrace(scratch: Pointer, columns: Pointer, values: Pointer): Pointer;
+  traceRow(linked: Pointer, trace: Pointer): number;
   summarizeTree(tree: Pointer, criterion: number, classCount: number, output: Pointer): void;
 }
 
@@ -111,4 +114,39 @@ export interface TrainingExports extends InferenceExports {
   budPart(grower: Pointer, bud: Pointer, part: number): Pointer;
   budPartBytes(bud: Pointer, part: number): number;
   markRowsInBag(plan: Pointer, seed: bigint, bits: Pointer): void;
+  digestColumn(columns: Pointer, index: number, rowCount: number): number;
+  foldColumnBytes(fold: Pointer, index: number): number;
+  takeFoldColumn(fold: Pointer, index: number, room: Pointer, scratch: Pointer): number;
+  planClassic(plan: Pointer, isC45: Flag, scoresByRatio: Flag, caseWeight: number, confidence: number): void;
+  layOutLearner(plan: Pointer, workspace: Pointer, room: number): number;
+  openLearner(plan: Pointer, workspace: Pointer, room: number, cancelFlag: Pointer): Pointer;
+  growClassicTree(learner: Pointer): number;
+  emitClassicTree(learner: Pointer): Pointer;
+  measureGains(learner: Pointer, criterion: number, figures: Pointer): number;
+  addNodeLosses(
+    linked: Pointer,
+    criterion: number,
+    answers: Pointer,
+    columns: Pointer,
+    targets: Pointer,
+    weights: Pointer,
+    start: number,
+    end: number,
+    losses: Pointer,
+    scratch: Pointer,
+  ): void;
+  importanceScratchBytes(forest: Pointer): number;
+  permuterCapacity(forest: Pointer): number;
+  shuffleRows(seed: bigint, count: number, order: Pointer): void;
+  permuteRows(forest: Pointer, shuffled: Pointer, start: number, end: number, scratch: Pointer): void;
+  permuteOutOfBag(
+    forest: Pointer,
+    tree: number,
+    plan: Pointer,
+    seed: bigint,
+    inBag: Pointer,
+    rises: Pointer,
+    rows: Pointer,
+    scratch: Pointer,
+  ): number;
 }

@@ -33,8 +33,18 @@ export interface Batch<Input = unknown, Output = unknown, Exports extends Infere
   accept?(output: Output, input: Input): void;
 }
 
-/** Yields a batch to have it run, or nothing to let the event loop turn. */
-export type Work<Result> = Generator<Batch | undefined, Result, undefined>;
+/** Pieces of work that do not depend on each other, such as folds, and so can go on side by side. */
+export interface Fork {
+  readonly count: number;
+  /** For all of them, as in a batch. */
+  readonly milliseconds: number;
+  /** How many should go on at once. They divide the threads between them. */
+  lanes(threads: number): number;
+  start(index: number): Work<void>;
+}
+
+/** Yields a batch or a fork to have it run, or nothing to let the event loop turn. */
+export type Work<Result> = Generator<Batch | Fork | undefined, Result, undefined>;
 
 export function createEngine<Exports extends InferenceExports>(
   module: WebAssembly.Module,
@@ -48,6 +58,20 @@ export function* runBatch<Input, Output, Exports extends InferenceExports>(
   batch: Batch<Input, Output, Exports>,
 ): Work<void> {
   yield batch as unknown as Batch;
+}
+
+export function* runOneJob<Input, Output, Exports extends InferenceExports>(
+  batch: Omit<Batch<Input, Output, Exports>, 'next' | 'accept'>,
+  input: Input,
+): Work<Output> {
+  const inputs = [input];
+  const outputs: Output[] = [];
+  yield* runBatch({ ...batch, next: () => inputs.pop(), accept: (output) => outputs.push(output) });
+  return outputs[0];
+}
+
+export function* runLanes(fork: Fork): Work<void> {
+  yield fork;
 }
 
 export function* withRegion<Result>(engine: Engine, work: (region: Region) => Work<Result>): Work<Result> {
@@ -95,8 +119,13 @@ export function openCancelFlag(region: Region): Pointer {
   return region.copyIn(Int32Array.of(0));
 }
 
-/** Runs a batch on the calling thread, with a pause after each job. */
-export function runHere(engine: Engine, batch: Batch): Work<void> {
+/** Runs a batch on the calling thread, with a pause after each job, or the pieces of a fork one after another. */
+export function* runHere(engine: Engine, step: Batch | Fork): Work<void> {
+  if ('job' in step) yield* runBatchHere(engine, step);
+  else for (let index = 0; index < step.count; index++) yield* step.start(index);
+}
+
+function runBatchHere(engine: Engine, batch: Batch): Work<void> {
   return withRegion(engine, function* (region) {
     const lane = { workspace: region.allocate(batch.workspaceBytes), cancelFlag: openCancelFlag(region) };
     for (let input = batch.next(1); input !== undefined; input = batch.next(1)) {

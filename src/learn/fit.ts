@@ -27,7 +27,7 @@ type TaskOf<D, O extends FitOptions> = O extends { task: infer T extends Task }
   ? T
   : O extends { criterion: 'squared-error' | 'absolute-error' | 'poisson' }
     ? 'regression'
-    : O extends { criterion: 'gini' | 'entropy' | 'error' }
+    : O extends { criterion: 'gini' | 'entropy' | 'error' } | { algorithm: 'id3' | 'c4.5' }
       ? 'classification'
       : LabelOf<D, O> extends string | boolean
         ? 'classification'

@@ -5,7 +5,7 @@ import type { OptionTable } from '../core/options-table.js';
 import type { Steps } from '../core/steps.js';
 import { type Column, readNumbers, takeRows } from '../data/column.js';
 import { type Data, openInput } from '../data/input.js';
-import type { NumberArray, TrainingData } from '../data/schema.js';
+import type { NumberArray } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { resolveColumn } from '../data/training-data.js';
 import {
@@ -19,6 +19,7 @@ import {
   type Shuffle,
   selectParts,
 } from './deal-rows.js';
+import type { TrainingRows } from './stage.js';
 
 export interface FoldOptions {
   /** How many folds. Default: 5. */
@@ -69,7 +70,7 @@ export function foldColumns({ groups }: FoldOptions): string[] {
 /** `data` is `input` encoded. A matrix's columns have the names that they were given then. */
 export function* makeFolds(
   input: Data,
-  data: TrainingData,
+  data: TrainingRows,
   options: FoldOptions & { readonly seed?: number; readonly featureNames?: readonly string[] },
 ): Steps<Folds> {
   const { rowCount, schema, targets } = data;
@@ -118,7 +119,7 @@ function checkCount(folds: number, available: number, units: string, spare = 0):
 /** The cells of the rows that training kept. */
 function* readColumn(
   input: Data,
-  { schema, inputRows }: TrainingData,
+  { schema, inputRows }: TrainingRows,
   option: string,
   value: string | ArrayLike<unknown>,
 ): Steps<Column> {

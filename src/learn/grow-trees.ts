@@ -1,9 +1,11 @@
 import { treeSeed } from '../core/seeds.js';
+import { isClassic } from '../core/settings.js';
 import { type GrowInput, type GrownPart, growJob } from '../jobs/grow.js';
 import { dealRanges, runBatch, type Work } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
 import { graftParts, type Part } from './graft.js';
-import type { Fitting, Plan } from './plan.js';
+import { growClassicTree } from './grow-classic.js';
+import type { Fitting } from './plan.js';
 
 /** A tree that is shared among threads is cut into about this many parts for each. */
 const PARTS_PER_THREAD = 4;
@@ -17,9 +19,11 @@ interface Destination {
 /**
  * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees.
  */
-export function* growTrees({ data, settings, report }: Fitting, plan: Plan, firstTree: number): Work<Tree[]> {
+export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
+  const { engine, region, data, settings, plan, report } = fitting;
+  if (isClassic(settings.algorithm)) return [yield* growClassicTree(fitting)];
   const total = settings.nEstimators - firstTree;
-  const milliseconds = total * plan.millisecondsPerTree;
+  const milliseconds = total * fitting.millisecondsPerTree;
   const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
   const roots: Part[] = Array.from({ length: total }, () => ({ grafts: [] }));
   const partsLeft = new Uint32Array(total).fill(1);
@@ -44,7 +48,7 @@ export function* growTrees({ data, settings, report }: Fitting, plan: Plan, firs
   yield* runBatch({
     job: growJob,
     milliseconds,
-    workspaceBytes: plan.workspaceBytes,
+    workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(engine.exports.RECORD_BYTES.value)),
     next(threads) {
       const range = nextRange(threads);
       // The largest bud goes first, so that the threads end together.
@@ -52,7 +56,7 @@ export function* growTrees({ data, settings, report }: Fitting, plan: Plan, firs
         return waiting.sort((left, right) => (left.bud?.[1].length ?? 0) - (right.bud?.[1].length ?? 0)).pop();
       const parts = roots.slice(range.start, range.end);
       const input = {
-        plan: plan.pointer,
+        plan,
         seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
         sharedRows: total < threads ? Math.ceil(data.rowCount / (threads * PARTS_PER_THREAD)) : 0,
       };

@@ -2,22 +2,22 @@
 
 import { treeSeed } from '../core/seeds.js';
 import type { Label } from '../core/settings.js';
-import type { TrainingData } from '../data/schema.js';
+
 import { inSlices } from '../data/slices.js';
 import { markInBagJob } from '../jobs/grow.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Range, runBatch, type Work, withRegion } from '../kernel/work.js';
+import { dealRanges, type Range, runBatch, type Work } from '../kernel/work.js';
 import { r2Of } from '../metrics/amounts.js';
 import { accuracyOf } from '../metrics/labels.js';
-import { packedBytes, packForest } from '../model/packed-forest.js';
-import type { OutOfBagScore } from '../model/state.js';
-import { addVotes, decide, slabsOf, totalsPerRow } from '../model/totals.js';
-import type { Tree } from '../model/tree.js';
-import type { Fitting, Plan } from './plan.js';
 
-/** Trees are packed a group at a time, so that scoring adds little to the peak memory of a fit. */
-const GROUP_BYTES = 2 ** 26;
+import type { OutOfBagScore } from '../model/state.js';
+import { decide } from '../model/totals.js';
+import type { Tree } from '../model/tree.js';
+import type { Fitting } from './plan.js';
+import { type TrainingRows, viewOrder } from './stage.js';
+import { type Stages, voteInStages } from './vote-in-stages.js';
+
 const DRAWS_PER_MILLISECOND = 500_000;
 
 export interface OutOfBagResult {
@@ -25,15 +25,7 @@ export interface OutOfBagResult {
   readonly predictions: readonly (Label | null)[];
 }
 
-function* groupsOf(trees: readonly Tree[], rowCount: number): Generator<Range> {
-  for (let start = 0, end = 0; start < trees.length; start = end) {
-    for (let bytes = 0; end < trees.length && bytes < GROUP_BYTES; end++)
-      bytes += packedBytes(trees[end]) + rowCount / 8;
-    yield { start, end };
-  }
-}
-
-function* markRowsInBag({ data, settings }: Fitting, region: Region, plan: Plan, group: Range): Work<Pointer> {
+function* markRowsInBag({ data, settings, plan }: Fitting, region: Region, group: Range): Work<Pointer> {
   const trees = Array.from({ length: group.end - group.start }, (_, index) => ({
     seed: treeSeed(settings.seed, group.start + index),
     bits: region.allocate(Math.ceil(data.rowCount / 8)),
@@ -46,48 +38,53 @@ function* markRowsInBag({ data, settings }: Fitting, region: Region, plan: Plan,
     workspaceBytes: 0,
     next(threads) {
       const range = nextRange(threads);
-      return range && { plan: plan.pointer, trees: trees.slice(range.start, range.end) };
+      return range && { plan, trees: trees.slice(range.start, range.end) };
     },
   });
   return region.copyIn(Uint32Array.from(trees, ({ bits }) => bits));
 }
 
-/** A class index or a number for each row, and NaN where every tree drew it. */
-function* decideRows(fitting: Fitting, plan: Plan, trees: readonly Tree[]): Work<Float64Array> {
-  const { engine, data, settings, report } = fitting;
+/** Hands over the totals of the staged rows, after each of `stops` trees. */
+export function voteOutOfBag(
+  fitting: Fitting,
+  trees: readonly Tree[],
+  stops: number[],
+  read: Stages['read'],
+): Work<void> {
+  const { engine, data, columns, settings, report } = fitting;
   const { rowCount, schema } = data;
-  const width = totalsPerRow(schema);
+  let done = 0;
+  return voteInStages(
+    engine,
+    { schema, settings, trees },
+    {
+      columns,
+      rowCount,
+      stops,
+      read,
+      markInBag: (region, group) => markRowsInBag(fitting, region, group),
+      onVotes(votes) {
+        done += votes;
+        report({ phase: 'out-of-bag', done: Math.floor(done / trees.length), total: rowCount });
+      },
+    },
+  );
+}
+
+/** A class index or a number for each row, and NaN where every tree drew it. */
+function* decideRows(fitting: Fitting, trees: readonly Tree[]): Work<Float64Array> {
+  const { rowCount, schema } = fitting.data;
   const decisions = new Float64Array(rowCount);
-  const order = plan.order ? new Uint32Array(engine.memory.buffer, plan.order, rowCount) : null;
-  let votes = 0;
-  for (const rows of slabsOf(rowCount, width * 8)) {
-    yield* withRegion(engine, function* (slabRegion) {
-      const count = rows.end - rows.start;
-      const totals = slabRegion.allocate(count * width * 8);
-      const sums = new Float64Array(engine.memory.buffer, totals, count * width).fill(0);
-      for (const group of groupsOf(trees, rowCount)) {
-        yield* withRegion(engine, function* (region) {
-          const forest = { schema, settings, trees: trees.slice(group.start, group.end) };
-          const packed = yield* packForest(engine, region, forest);
-          const inBag = yield* markRowsInBag(fitting, region, plan, group);
-          yield* addVotes(engine, forest, { packed, columns: plan.columns, rows, totals, inBag }, (voted) => {
-            votes += voted * forest.trees.length;
-            report({ phase: 'out-of-bag', done: Math.floor(votes / trees.length), total: rowCount });
-          });
-        });
-      }
-      const decideSlice = (start: number, end: number): void => {
-        for (let row = start; row < end; row++) {
-          decisions[order ? order[rows.start + row] : rows.start + row] = decide(sums, row, schema);
-        }
-      };
-      yield* inSlices(count, decideSlice, width);
-    });
-  }
+  const order = viewOrder(fitting.engine, fitting.order, rowCount);
+  yield* voteOutOfBag(fitting, trees, [trees.length], (_, totals, firstRow, count) => {
+    for (let row = 0; row < count; row++) {
+      decisions[order ? order[firstRow + row] : firstRow + row] = decide(totals, row, schema);
+    }
+  });
   return decisions;
 }
 
-function summarize({ schema: { classes }, targets }: TrainingData, decisions: Float64Array): OutOfBagScore {
+function summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): OutOfBagScore {
   const actual = new Float64Array(targets.length);
   const predicted = new Float64Array(targets.length);
   // 1 for a class that has rows, and 3 once one of them is covered.
@@ -109,9 +106,9 @@ function summarize({ schema: { classes }, targets }: TrainingData, decisions: Fl
   };
 }
 
-export function* scoreOutOfBag(fitting: Fitting, plan: Plan, trees: readonly Tree[]): Work<OutOfBagResult> {
+export function* scoreOutOfBag(fitting: Fitting, trees: readonly Tree[]): Work<OutOfBagResult> {
   const { schema, inputRowCount, inputRows } = fitting.data;
-  const decisions = yield* decideRows(fitting, plan, trees);
+  const decisions = yield* decideRows(fitting, trees);
   const predictions = new Array<Label | null>(inputRowCount).fill(null);
   yield* inSlices(decisions.length, (start, end) => {
     for (let row = start; row < end; row++) {

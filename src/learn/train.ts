@@ -3,27 +3,32 @@ import { TreefitError } from '../core/errors.js';
 import { type FitOptions, impliedTask, resolveSettings } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
-import type { TrainingData } from '../data/schema.js';
 import { encodeTrainingData } from '../data/training-data.js';
+import { cutTrees } from '../jobs/cut.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { Model } from '../model/model.js';
 import type { ModelState } from '../model/state.js';
+import type { Tree } from '../model/tree.js';
 import { execute } from '../parallel/execute.js';
+import { ALPHA_FOLDS, chooseAlpha } from './choose-alpha.js';
 import { growTrees } from './grow-trees.js';
 import { scoreOutOfBag } from './out-of-bag.js';
-import { makePlan } from './plan.js';
-import { combineWeights } from './weights.js';
+import { type Fitting, makePlan } from './plan.js';
+import { type Context, layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
+const LIGHT_ROWS =
+  'C4.5 counts weight as rows, and these weights are small, so it stops and prunes early. Scale them to a mean of 1.';
 
-function readWarmStart({ warmStart }: FitOptions): ModelState | undefined {
-  const state = warmStart && Model.stateOf(warmStart);
-  if (warmStart && !state) throw new TreefitError('INVALID_OPTION', '`warmStart` must be a fitted or loaded model.');
-  return state;
+/** All that decides a model but the data. */
+export interface Recipe {
+  readonly settings: Settings;
+  /** `ccpAlpha: 'cv'`. The settings then have 0. */
+  readonly choosesAlpha: boolean;
 }
 
-function checkPoissonTargets({ targets, inputRows }: TrainingData): void {
+function checkPoissonTargets({ targets, inputRows }: TrainingRows): void {
   const row = targets.findIndex((target) => target < 0);
   if (row < 0 && targets.some((target) => target > 0)) return;
   const found = row < 0 ? 'all are 0' : `row ${inputRows?.[row] ?? row} has ${targets[row]}`;
@@ -33,48 +38,77 @@ function checkPoissonTargets({ targets, inputRows }: TrainingData): void {
   );
 }
 
-/** Covers the rows and all that decides which of them a tree draws. */
-function digestDraws(
-  { targets }: TrainingData,
-  weights: Float64Array | null,
-  { seed, bootstrap, maxSamples }: Settings,
-): number {
-  let digest = crc32.str(JSON.stringify([seed, bootstrap, maxSamples]));
-  for (const numbers of weights ? [targets, weights] : [targets]) {
+export function resolveRecipe(options: FitOptions, data: TrainingRows): Recipe {
+  const settings = resolveSettings(options, data.schema.classes);
+  if (settings.criterion === 'poisson') checkPoissonTargets(data);
+  return { settings, choosesAlpha: options.ccpAlpha === 'cv' };
+}
+
+/** Covers the rows and all that decides which of them a tree draws. Without a bootstrap, nothing depends on it. */
+export function digestDraws({ data, weights, digests, settings: { seed, bootstrap, maxSamples } }: Fitting): number {
+  if (!bootstrap) return 0;
+  let digest = crc32.str(JSON.stringify([seed, maxSamples, digests]));
+  for (const numbers of weights ? [data.targets, weights] : [data.targets]) {
     digest = crc32.buf(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength), digest);
   }
   return digest >>> 0;
 }
 
+function hasLightRows({ settings, weights }: Fitting): boolean {
+  if (settings.algorithm !== 'c4.5' || !weights) return false;
+  return weights.reduce((sum, weight) => sum + weight, 0) < weights.length / 2;
+}
+
+/** The trees from `firstTree` on, and the alpha that they were pruned by. */
+export function* growAndPrune(
+  fitting: Fitting,
+  choosesAlpha: boolean,
+  firstTree = 0,
+): Work<{ trees: readonly Tree[]; ccpAlpha: number }> {
+  const { data, settings } = fitting;
+  const trees = yield* growTrees(fitting, firstTree);
+  const ccpAlpha = choosesAlpha ? yield* chooseAlpha(fitting, trees[0]) : settings.ccpAlpha;
+  return { trees: yield* cutTrees({ schema: data.schema, settings, trees }, { ccpAlpha }), ccpAlpha };
+}
+
+/** The staged data must have digests if the recipe has a bootstrap. */
+export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, earlier?: ModelState): Work<Model> {
+  const { settings, choosesAlpha } = recipe;
+  const fitting = yield* makePlan(context, staged, settings);
+  const digest = digestDraws(fitting);
+  const hasSameDraws = !earlier || earlier.trainingDigest === digest;
+  const { trees: grown, ccpAlpha } = yield* growAndPrune(fitting, choosesAlpha, earlier?.trees.length);
+  const trees = [...(earlier?.trees ?? []), ...grown];
+  const outOfBag = settings.oobScore && hasSameDraws ? yield* scoreOutOfBag(fitting, trees) : undefined;
+  const notes = new Set([...(earlier?.notes ?? []), ...staged.data.notes]);
+  if (settings.oobScore && !hasSameDraws) notes.add(NO_OUT_OF_BAG);
+  if (hasLightRows(fitting)) notes.add(LIGHT_ROWS);
+  if (choosesAlpha) notes.add(`${ALPHA_FOLDS}-fold cross-validation chose \`ccpAlpha: ${ccpAlpha}\`.`);
+  const state = {
+    schema: staged.data.schema,
+    settings: Object.freeze({ ...settings, ccpAlpha }),
+    notes: [...notes],
+    oob: outOfBag?.summary ?? null,
+    // A forest of mixed draws must match no later warm start either.
+    trainingDigest: hasSameDraws ? digest : crc32.str(`${earlier.trainingDigest}`, digest) >>> 0,
+    trees,
+  };
+  return new Model(state, execute, outOfBag?.predictions);
+}
+
+function readWarmStart({ warmStart }: FitOptions): ModelState | undefined {
+  const state = warmStart && Model.stateOf(warmStart);
+  if (warmStart && !state) throw new TreefitError('INVALID_OPTION', '`warmStart` must be a fitted or loaded model.');
+  return state;
+}
+
 export function* train(engine: Engine<TrainingExports>, input: Data, options: FitOptions): Work<Model> {
   const earlier = readWarmStart(options);
   const data = yield* encodeTrainingData(input, { ...options, task: impliedTask(options) }, earlier?.schema);
-  const settings = resolveSettings(options, data.schema.classes);
-  if (settings.criterion === 'poisson') checkPoissonTargets(data);
-  const weights = combineWeights(data, settings);
-  const digest = digestDraws(data, weights, settings);
-  const hasSameDraws = !earlier || earlier.trainingDigest === digest;
-  const notes = [
-    ...(earlier?.notes ?? []),
-    ...data.notes,
-    ...(settings.oobScore && !hasSameDraws ? [NO_OUT_OF_BAG] : []),
-  ];
-
+  const recipe = resolveRecipe(options, data);
   return yield* withRegion(engine, function* (region) {
-    const fitting = { engine, region, data, settings, weights, report: options.onProgress ?? (() => {}) };
-    const plan = yield* makePlan(fitting);
-    const earlierTrees = earlier?.trees ?? [];
-    const trees = [...earlierTrees, ...(yield* growTrees(fitting, plan, earlierTrees.length))];
-    const outOfBag = settings.oobScore && hasSameDraws ? yield* scoreOutOfBag(fitting, plan, trees) : undefined;
-    const state = {
-      schema: data.schema,
-      settings,
-      notes: [...new Set(notes)],
-      oob: outOfBag?.summary ?? null,
-      // A forest of mixed draws must match no later warm start either.
-      trainingDigest: hasSameDraws ? digest : crc32.str(`${earlier.trainingDigest}`, digest) >>> 0,
-      trees,
-    };
-    return new Model(state, execute, outOfBag?.predictions);
+    const context = { engine, region, report: options.onProgress ?? (() => {}) };
+    const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
+    return yield* trainStaged(context, staged, recipe, earlier);
   });
 }

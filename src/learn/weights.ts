@@ -1,9 +1,9 @@
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Settings } from '../core/settings.js';
-import type { TrainingData } from '../data/schema.js';
+import type { TrainingRows } from './stage.js';
 
-function balancedWeights({ schema, targets, weights }: TrainingData): Float64Array {
+function balancedWeights({ schema, targets, weights }: TrainingRows): Float64Array {
   const totals = new Float64Array(schema.classes?.length ?? 0);
   for (let row = 0; row < targets.length; row++) totals[targets[row]] += weights ? weights[row] : 1;
   const present = totals.filter((total) => total > 0);
@@ -12,7 +12,7 @@ function balancedWeights({ schema, targets, weights }: TrainingData): Float64Arr
 }
 
 /** Sample weight times class weight, or null if every row weighs 1. */
-export function combineWeights(data: TrainingData, { classWeight, bootstrap }: Settings): Float64Array | null {
+export function combineWeights(data: TrainingRows, { classWeight, bootstrap }: Settings): Float64Array | null {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
     return weights?.some((weight) => weight !== 1) ? weights : null;

@@ -1,31 +1,27 @@
+import type { Feature } from '../data/schema.js';
 import type { Forest } from './packed-forest.js';
-import { summarizeTree } from './summary.js';
+import { listFalls, summarizeTree } from './summary.js';
 import type { Tree } from './tree.js';
 
 export interface TreeImportance {
   readonly feature: string;
-  /** The feature's share of the fall in impurity. */
+  /** The feature's share of the fall in impurity, or what shuffling it costs. */
   readonly importance: number;
 }
 
 export interface Importance extends TreeImportance {
-  /** The standard deviation of that share over the trees. */
+  /** The standard deviation of that over the trees, or over the shuffles. */
   readonly std: number;
 }
 
 /** Each feature's share of one tree's fall in impurity, or null if it has none. */
 function sharesOf(forest: Forest, tree: Tree): Float64Array | null {
-  const { weights, impurities } = summarizeTree(forest, tree);
+  const nodeFalls = listFalls(tree, summarizeTree(forest, tree));
   const falls = new Float64Array(forest.schema.features.length);
-  const cost = (node: number): number => (weights[node] / weights[0]) * impurities[node];
   let total = 0;
-  for (let node = 0, split = 0; node < tree.childCounts.length; node++) {
-    if (tree.childCounts[node] === 0) continue;
-    const fall = cost(node) - cost(split * 2 + 1) - cost(split * 2 + 2);
-    // A split with no gain must not earn a share through rounding.
-    const counted = fall > cost(node) * 1e-14 ? fall : 0;
-    falls[tree.features[split++]] += counted;
-    total += counted;
+  for (let node = 0, split = 0; node < nodeFalls.length; node++) {
+    if (tree.childCounts[node] > 0) falls[tree.features[split++]] += nodeFalls[node];
+    total += nodeFalls[node];
   }
   return total > 0 ? falls.map((fall) => fall / total) : null;
 }
@@ -42,27 +38,44 @@ export function treeImportances(forest: Forest, tree: Tree): readonly TreeImport
   );
 }
 
-/** The mean and spread over the trees that lower impurity at all. */
-export function forestImportances(forest: Forest): readonly Importance[] {
-  const { features } = forest.schema;
-  const means = new Float64Array(features.length);
-  const squares = new Float64Array(features.length);
-  let count = 0;
-  for (const tree of forest.trees) {
-    const shares = sharesOf(forest, tree);
-    if (!shares) continue;
-    count++;
-    shares.forEach((share, index) => {
-      const distance = share - means[index];
-      means[index] += distance / count;
-      squares[index] += distance * (share - means[index]);
-    });
+/** The mean and spread of several measures of every feature. They must be added in a fixed order. */
+export class ImportanceTally {
+  readonly #features: readonly Feature[];
+  readonly #means: Float64Array;
+  readonly #squares: Float64Array;
+  count = 0;
+
+  constructor(features: readonly Feature[]) {
+    this.#features = features;
+    this.#means = new Float64Array(features.length);
+    this.#squares = new Float64Array(features.length);
   }
-  return largestFirst(
-    features.map(({ name }, index) => ({
-      feature: name,
-      importance: means[index],
-      std: Math.sqrt(squares[index] / Math.max(1, count)),
-    })),
-  );
+
+  /** Null is no measure. */
+  add(measures: Float64Array | null): void {
+    if (!measures) return;
+    this.count++;
+    for (let index = 0; index < measures.length; index++) {
+      const distance = measures[index] - this.#means[index];
+      this.#means[index] += distance / this.count;
+      this.#squares[index] += distance * (measures[index] - this.#means[index]);
+    }
+  }
+
+  list(): readonly Importance[] {
+    return largestFirst(
+      this.#features.map(({ name }, index) => ({
+        feature: name,
+        importance: this.#means[index],
+        std: Math.sqrt(this.#squares[index] / Math.max(1, this.count)),
+      })),
+    );
+  }
+}
+
+/** Over the trees that lower impurity at all. */
+export function forestImportances(forest: Forest): readonly Importance[] {
+  const tally = new ImportanceTally(forest.schema.features);
+  for (const tree of forest.trees) tally.add(sharesOf(forest, tree));
+  return tally.list();
 }

@@ -1,8 +1,10 @@
 // The form of a forest that the kernels walk. It is derived from the trees, and cached in an arena while there is room.
 
+import { isClassic } from '../core/settings.js';
 import { type Arena, Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, type Engine, type Job, runBatch, type Work } from '../kernel/work.js';
+import { linkedBytes, linkTree, stageCategoryCounts } from './linked-tree.js';
 import type { ModelState } from './state.js';
 import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
@@ -40,13 +42,16 @@ export function packedBytes({ childCounts, classes, classCounts, categories, cat
   return records * 16 + categories.length * 4;
 }
 
-export function* packForest(engine: Engine, region: Region, { schema, settings, trees }: Forest): Work<Pointer> {
-  const { features, classes } = schema;
-  const categoryCounts = region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
-
+export function* packForest(engine: Engine, region: Region, source: Forest): Work<Pointer> {
+  const { schema, settings, trees } = source;
   const forest = region.allocate(engine.exports.FOREST_BYTES.value);
-  const treeTable = region.copyIn(Uint32Array.from(trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0])));
-  engine.exports.describeForest(forest, treeTable, trees.length, features.length, classes?.length ?? 0, categoryCounts);
+  const linked = isClassic(settings.algorithm) ? linkTree(engine, region, source, trees[0]) : 0;
+  const entries = linked ? [] : trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0]);
+  const treeTable = region.copyIn(Uint32Array.from(entries));
+  const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
+  engine.exports.describeForest(forest, treeTable, trees.length, linked, ...shape);
+  if (linked) return forest;
+
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
   const votesHard = settings.voting === 'hard';
@@ -129,7 +134,8 @@ export function* cachedForest(engine: Engine, forest: Forest): Work<CachedForest
     known.wasUsed = true;
     return known;
   }
-  const bytes = forest.trees.reduce((sum, tree) => sum + packedBytes(tree), 0);
+  const bytesOf = isClassic(forest.settings.algorithm) ? linkedBytes : packedBytes;
+  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), 0);
   const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
   cache.makeRoom(bytes);
   try {

@@ -1,5 +1,5 @@
 import { Region } from '../kernel/arena.js';
-import { CRITERIA } from '../kernel/exports.js';
+import { criterionNumber } from '../kernel/exports.js';
 import { localEngine } from '../kernel/local-engine.js';
 import type { Forest } from './packed-forest.js';
 import type { Tree } from './tree.js';
@@ -10,7 +10,7 @@ export interface TreeSummary {
   readonly samples: Float64Array;
   readonly weights: Float64Array;
   readonly impurities: Float64Array;
-  /** Only for regression. */
+  /** The predicted number, or the index of the heaviest class. */
   readonly values: Float64Array;
 }
 
@@ -20,9 +20,9 @@ export function summarizeTree({ schema, settings }: Forest, tree: Tree): TreeSum
   const region = new Region(arena);
   try {
     const staged = region.allocate(stagedTreeBytes(tree));
-    const output = region.allocate(nodeCount * 32);
+    const output = region.allocate(nodeCount * 48);
     stageTree(memory, tree, staged);
-    exports.summarizeTree(staged, CRITERIA.indexOf(settings.criterion), schema.classes?.length ?? 0, output);
+    exports.summarizeTree(staged, criterionNumber(settings.criterion), schema.classes?.length ?? 0, output);
     const floats = new Float64Array(memory.buffer, output, nodeCount * 4).slice();
     const [samples, weights, impurities, values] = [0, 1, 2, 3].map((part) =>
       floats.subarray(part * nodeCount, (part + 1) * nodeCount),
@@ -31,4 +31,18 @@ export function summarizeTree({ schema, settings }: Forest, tree: Tree): TreeSum
   } finally {
     region.release();
   }
+}
+
+/** For each node: how far its split lowers impurity, by its share of the whole weight. 0 at a leaf. */
+export function listFalls({ childCounts }: Tree, { weights, impurities }: TreeSummary): Float64Array {
+  const falls = new Float64Array(childCounts.length);
+  const cost = (node: number): number => (weights[node] / weights[0]) * impurities[node];
+  for (let node = 0, child = 1; node < childCounts.length; node++) {
+    if (childCounts[node] === 0) continue;
+    let fall = cost(node);
+    for (const end = child + childCounts[node]; child < end; child++) fall -= cost(child);
+    // A split with no gain must not earn any through rounding.
+    if (fall > cost(node) * 1e-14) falls[node] = fall;
+  }
+  return falls;
 }

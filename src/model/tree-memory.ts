@@ -4,7 +4,7 @@
 import type { Pointer } from '../kernel/exports.js';
 import { buildTree, compact, TREE_FIELDS, type Tree, type TreeField } from './tree.js';
 
-const FLOAT_FIELDS: ReadonlySet<TreeField> = new Set(['thresholds', 'weights', 'values', 'impurities']);
+const FLOAT_FIELDS: ReadonlySet<TreeField> = new Set(['thresholds', 'samples', 'weights', 'values', 'impurities']);
 const RECORD_BYTES = 128;
 
 function viewList(buffer: ArrayBuffer, record: Uint32Array, index: number): Float64Array | Uint32Array {

@@ -1,21 +1,28 @@
 // Read-only views of a tree. Nothing is worked out until it is asked for.
 
+import { hasEmptyLeaves, listAddedLeaves } from './empty-leaves.js';
 import { type TreeImportance, treeImportances } from './importances.js';
 import type { Forest } from './packed-forest.js';
 import { summarizeTree } from './summary.js';
-import type { Tree } from './tree.js';
+import type { CompactArray, Tree } from './tree.js';
+import { forLeavesBelow, indexTree, listDepths, runningTotals } from './tree-index.js';
 
 export interface TreeNode {
+  /** Its number in its tree, breadth first from 0, as `prune` takes it. Null for an empty leaf of C4.5. */
+  readonly id: number | null;
   /** The feature that this node tests, or null at a leaf. */
   readonly feature: string | null;
   /** For a numeric test: values at or below go to the first child. Infinity parts known values from missing ones. */
   readonly threshold: number | null;
-  /** For a categorical test: the values that go to the child that missing values do not go to. */
+  /**
+   * For a categorical test: the values that go to the child that missing values do not go to. In ID3 and C4.5, the
+   * value of each child.
+   */
   readonly categories: readonly string[] | null;
-  /** The child that takes missing values, and categories that are not listed. */
+  /** The child that takes missing values, and categories that are not listed. Null where all children share them. */
   readonly missingChild: number | null;
   readonly children: readonly TreeNode[];
-  /** How many distinct training rows reached this node, and their total weight. */
+  /** How many distinct training rows reached this node, a shared row by its share, and their total weight. */
   readonly samples: number;
   readonly weight: number;
   readonly impurity: number;
@@ -23,56 +30,57 @@ export interface TreeNode {
   readonly value: readonly number[] | number;
 }
 
-function runningTotals(length: number, amountAt: (index: number) => number): Uint32Array {
-  const totals = new Uint32Array(length + 1);
-  for (let index = 0; index < length; index++) totals[index + 1] = totals[index] + amountAt(index);
-  return totals;
-}
+const LEAF = { feature: null, threshold: null, categories: null, missingChild: null, children: Object.freeze([]) };
 
 function createRoot(forest: Forest, tree: Tree): TreeNode {
   const { features, classes } = forest.schema;
   const summary = summarizeTree(forest, tree);
-  const splitsBefore = runningTotals(tree.childCounts.length, (node) => tree.childCounts[node] / 2);
+  const index = indexTree(tree);
+  const { firstChildren, splitsBefore, classStarts } = index;
   const numericBefore = runningTotals(tree.features.length, (split) =>
     Number(!features[tree.features[split]].categories),
   );
   const categoryStarts = runningTotals(tree.categoryCounts.length, (run) => tree.categoryCounts[run]);
-  const classStarts = runningTotals(tree.classCounts.length, (leaf) => tree.classCounts[leaf]);
 
-  /** On each level, a node's descendants are one range of nodes, and so their leaves are one range of entries. */
   function classShares(node: number, classCount: number): number[] {
     const weights = new Array<number>(classCount).fill(0);
-    for (
-      let start = node, end = node + 1;
-      start < end;
-      start = splitsBefore[start] * 2 + 1, end = splitsBefore[end] * 2 + 1
-    ) {
-      for (
-        let entry = classStarts[start - splitsBefore[start]];
-        entry < classStarts[end - splitsBefore[end]];
-        entry++
-      ) {
+    forLeavesBelow(index, node, (firstLeaf, endLeaf) => {
+      for (let entry = classStarts[firstLeaf]; entry < classStarts[endLeaf]; entry++) {
         weights[tree.classes[entry]] += tree.weights[entry];
       }
-    }
+    });
     return weights.map((weight) => weight / summary.weights[node]);
   }
 
-  function listCategories(split: number, categories: readonly string[]): readonly string[] {
+  function listCodes(split: number): CompactArray {
     const run = split - numericBefore[split];
-    const codes = tree.categories.subarray(categoryStarts[run], categoryStarts[run + 1]);
-    return Object.freeze(Array.from(codes, (code) => categories[code - 1]));
+    return tree.categories.subarray(categoryStarts[run], categoryStarts[run + 1]);
+  }
+
+  function listCategories(split: number, all: readonly string[]): readonly string[] {
+    if (hasEmptyLeaves(forest.settings)) return Object.freeze(all);
+    return Object.freeze(Array.from(listCodes(split), (code) => all[code - 1]));
+  }
+
+  function createChildren(node: number, parent: TreeNode): TreeNode[] {
+    const taken = Array.from({ length: tree.childCounts[node] }, (_, child) => createNode(firstChildren[node] + child));
+    if (!parent.categories || !hasEmptyLeaves(forest.settings)) return taken;
+    const empty = { id: null, ...LEAF, samples: 0, weight: 0, impurity: 0, value: Object.freeze(parent.value) };
+    const children = parent.categories.map((): TreeNode => Object.freeze({ ...empty }));
+    for (const [child, code] of listCodes(splitsBefore[node]).entries()) children[code - 1] = taken[child];
+    return children;
   }
 
   function createNode(node: number): TreeNode {
     const split = splitsBefore[node];
     const feature = tree.childCounts[node] === 0 ? null : features[tree.features[split]];
     let children: readonly TreeNode[] | undefined;
-    return Object.freeze({
+    const view: TreeNode = Object.freeze({
+      id: node,
       feature: feature ? feature.name : null,
       threshold: feature && !feature.categories ? tree.thresholds[numericBefore[split]] : null,
       categories: feature?.categories ? listCategories(split, feature.categories) : null,
-      missingChild: feature && tree.missingChildren[split],
+      missingChild: feature && (tree.missingChildren[split] ?? null),
       samples: summary.samples[node],
       weight: summary.weights[node],
       impurity: summary.impurities[node],
@@ -80,10 +88,11 @@ function createRoot(forest: Forest, tree: Tree): TreeNode {
         return classes ? classShares(node, classes.length) : summary.values[node];
       },
       get children() {
-        children ??= Object.freeze(feature ? [createNode(split * 2 + 1), createNode(split * 2 + 2)] : []);
+        children ??= Object.freeze(createChildren(node, view));
         return children;
       },
     });
+    return view;
   }
 
   return createNode(0);
@@ -103,18 +112,12 @@ export class TreeView {
 
   /** A lone root has depth 0. */
   get depth(): number {
-    const { childCounts } = this.#tree;
-    let depth = 0;
-    for (let node = 0, levelEnd = 1, reached = 1; node < childCounts.length; reached += childCounts[node++]) {
-      if (node < levelEnd) continue;
-      depth++;
-      levelEnd = reached;
-    }
-    return depth;
+    return listDepths(this.#tree).at(-1) as number;
   }
 
+  /** C4.5's empty leaves count. */
   get leafCount(): number {
-    return this.#tree.samples.length;
+    return listAddedLeaves(this.#forest, this.#tree).reduce((sum, added) => sum + added, 1);
   }
 
   /** Largest first. */

@@ -7,19 +7,19 @@ export type CompactArray = Uint8Array | Uint16Array | Uint32Array | Float32Array
  * Only leaves hold statistics: those of a split follow from the leaves below it.
  */
 export interface Tree {
-  /** Per node: 0 for a leaf, 2 for a split. */
+  /** Per node: 0 for a leaf. A split has 2, or in ID3 and C4.5 one for each category that it lists. */
   readonly childCounts: CompactArray;
   /** Per split: an index into the schema's features. */
   readonly features: CompactArray;
-  /** Per split: the child (0 or 1) that takes missing values. */
+  /** Per split: the child (0 or 1) that takes missing values. Empty in ID3 and C4.5, which share them. */
   readonly missingChildren: CompactArray;
   /** Per numeric split: values at or below go to child 0. Infinity parts known values from missing ones. */
   readonly thresholds: CompactArray;
   /** Per categorical split: the length, at least 1, of its run in `categories`. */
   readonly categoryCounts: CompactArray;
-  /** Runs of ascending codes, from 1. Listed categories go to the child that missing values do not go to. */
+  /** Runs of ascending codes, from 1. They go to the child that missing values do not, or each to its own. */
   readonly categories: CompactArray;
-  /** Per leaf: how many distinct training rows reached it, at least 1. */
+  /** Per leaf: how many distinct training rows reached it, above 0. A shared row counts by its share. */
   readonly samples: CompactArray;
   /** Per leaf of a classifier: the length, at least 1, of its run in `classes` and `weights`. */
   readonly classCounts: CompactArray;

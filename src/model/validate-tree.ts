@@ -1,6 +1,6 @@
 // Kernels walk a tree with no bounds checks, so each invariant written in tree.ts is enforced here.
 import { TreefitError } from '../core/errors.js';
-import type { Criterion } from '../core/settings.js';
+import { isClassic, type Settings } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
 import type { CompactArray, Tree, TreeField } from './tree.js';
 
@@ -17,7 +17,7 @@ const FINITE: Bounds = { least: -Number.MAX_VALUE, most: Number.MAX_VALUE };
 const COUNT: Bounds = { least: 1, most: 2 ** 32 - 1 };
 
 /** `position` is the tree's place in the model, for messages. */
-export function validateTree(tree: Tree, position: number, schema: Schema, criterion: Criterion): void {
+export function validateTree(tree: Tree, position: number, schema: Schema, settings: Settings): void {
   const refuse = (field: TreeField, fault: string): never => refuseModel(`in tree ${position}, "${field}" ${fault}`);
 
   /** Checks a field's length and range, and gives its sum. */
@@ -36,13 +36,15 @@ export function validateTree(tree: Tree, position: number, schema: Schema, crite
   }
 
   const nodeCount = tree.childCounts.length;
-  checkWholeNumbers('childCounts', nodeCount, { least: 0, most: 2 });
-  if (!formsOneTree(tree.childCounts)) refuse('childCounts', 'does not form one binary tree');
-  const splitCount = (nodeCount - 1) / 2;
-  const leafCount = splitCount + 1;
+  const sharesRows = isClassic(settings.algorithm);
+  checkWholeNumbers('childCounts', nodeCount, { least: 0, most: sharesRows ? COUNT.most : 2 });
+  if (!formsOneTree(tree.childCounts)) refuse('childCounts', 'does not form one tree');
+  const branchCounts = sharesRows ? tree.childCounts.filter((count) => count > 0) : undefined;
+  const splitCount = branchCounts?.length ?? (nodeCount - 1) / 2;
+  const leafCount = nodeCount - splitCount;
 
   checkWholeNumbers('features', splitCount, { least: 0, most: schema.features.length - 1 });
-  checkWholeNumbers('missingChildren', splitCount, { least: 0, most: 1 });
+  checkWholeNumbers('missingChildren', sharesRows ? 0 : splitCount, { least: 0, most: 1 });
   const lastCodes = listLastCodes(tree.features, schema);
   checkNumbers('thresholds', splitCount - lastCodes.length, { least: FINITE.least, most: Infinity });
   checkWholeNumbers('categories', checkWholeNumbers('categoryCounts', lastCodes.length, COUNT), COUNT);
@@ -50,7 +52,16 @@ export function validateTree(tree: Tree, position: number, schema: Schema, crite
     refuse('categories', "holds a run that does not ascend, or passes its feature's last code");
   }
 
-  if (checkWholeNumbers('samples', leafCount, COUNT) > COUNT.most) refuse('samples', 'adds up to too many rows');
+  let run = 0;
+  branchCounts?.forEach((count, split) => {
+    const tested = schema.features[tree.features[split]].categories ? tree.categoryCounts[run++] : 2;
+    if (count !== tested) refuse('childCounts', 'gives a split more or fewer children than its test has outcomes');
+  });
+
+  const rowCount = sharesRows
+    ? checkNumbers('samples', leafCount, { ...COUNT, least: Number.MIN_VALUE })
+    : checkWholeNumbers('samples', leafCount, COUNT);
+  if (rowCount > COUNT.most) refuse('samples', 'adds up to too many rows');
   const { classes } = schema;
   const entryCount = checkWholeNumbers('classCounts', classes ? leafCount : 0, COUNT);
   checkWholeNumbers('classes', entryCount, { least: 0, most: (classes?.length ?? 0) - 1 });
@@ -58,7 +69,7 @@ export function validateTree(tree: Tree, position: number, schema: Schema, crite
   const weight = checkNumbers('weights', classes ? entryCount : leafCount, { ...FINITE, least: Number.MIN_VALUE });
   if (weight === Infinity) refuse('weights', 'adds up to infinity');
 
-  const regressorValueCount = criterion === 'absolute-error' ? nodeCount : leafCount;
+  const regressorValueCount = settings.criterion === 'absolute-error' ? nodeCount : leafCount;
   const valueCount = classes ? 0 : regressorValueCount;
   checkNumbers('values', valueCount, FINITE);
   checkNumbers('impurities', valueCount, { ...FINITE, least: 0 });

@@ -44,7 +44,7 @@ export function validateModel(header: unknown, readTree: (position: number) => T
   const trees: Tree[] = [];
   for (let position = 0; position < settings.nEstimators; position++) {
     trees.push(readTree(position));
-    validateTree(trees[position], position, schema, settings.criterion);
+    validateTree(trees[position], position, schema, settings);
   }
   return { schema, settings, notes: [...notes], oob, trainingDigest, trees };
 }

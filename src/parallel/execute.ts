@@ -2,12 +2,16 @@ import type { RunOptions } from '../core/options.js';
 import { Region } from '../kernel/arena.js';
 import { driveWork } from '../kernel/drive.js';
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
-import { type Batch, type Engine, finishWork, openCancelFlag, type Work } from '../kernel/work.js';
+import { type Batch, type Engine, type Fork, finishWork, openCancelFlag, type Work } from '../kernel/work.js';
 import { coreCount } from './pool.js';
 import { acquireRuntime, type Runtime, releaseRuntime } from './runtime.js';
 
 /** Less work than this is done sooner than it is handed over, and does not hold the event loop for long. */
 const POOL_MILLISECONDS = 4;
+/** In a fork, the calling thread has other lanes to serve, so it hands over smaller batches. */
+const LANE_MILLISECONDS = 0.25;
+/** A fork of less work than this ends before the threads have started. */
+const FORK_MILLISECONDS = 40;
 
 type Start<Result> = (engine: Engine<TrainingExports>) => Work<Result>;
 
@@ -77,15 +81,48 @@ async function runOnPool(runtime: Runtime, batch: Batch, threads: number, signal
   }
 }
 
-export async function execute<Result>(
-  start: Start<Result>,
+/** After a failure it stops the other lanes and waits for them, since they are using the memory. */
+async function runFork(runtime: Runtime, fork: Fork, threads: number, signal?: AbortSignal): Promise<void> {
+  await runtime.pool.provide(threads);
+  signal?.throwIfAborted();
+  const laneCount = Math.max(1, Math.min(threads, fork.count, fork.lanes(threads)));
+  const controllers = Array.from({ length: laneCount }, () => new AbortController());
+  const failures: unknown[] = [];
+  const fail = (error: unknown): void => {
+    failures.push(error);
+    for (const controller of controllers) controller.abort(error);
+  };
+  const abort = (): void => fail(signal?.reason);
+  let next = 0;
+  function* takePieces(): Work<void> {
+    while (next < fork.count) yield* fork.start(next++);
+  }
+  signal?.addEventListener('abort', abort);
+  const lanes = controllers.map(({ signal }, lane) => {
+    const share = Math.floor((threads + lane) / laneCount);
+    return drive(runtime, takePieces(), { threads: share, signal }, LANE_MILLISECONDS).catch(fail);
+  });
+  await Promise.all(lanes);
+  signal?.removeEventListener('abort', abort);
+  if (failures.length > 0) throw failures[0];
+}
+
+function drive<Result>(
+  runtime: Runtime,
+  work: Work<Result>,
   { threads = coreCount(), signal }: RunOptions,
+  shortestBatch: number,
 ): Promise<Result> {
+  return driveWork(runtime.engine, work, signal, (step) => {
+    if ('job' in step) return step.milliseconds < shortestBatch ? undefined : runOnPool(runtime, step, threads, signal);
+    return threads === 1 || step.milliseconds < FORK_MILLISECONDS ? undefined : runFork(runtime, step, threads, signal);
+  });
+}
+
+export async function execute<Result>(start: Start<Result>, options: RunOptions): Promise<Result> {
   const runtime = acquireRuntime();
   try {
-    return await driveWork(runtime.engine, start(runtime.engine), signal, (batch) =>
-      batch.milliseconds < POOL_MILLISECONDS ? undefined : runOnPool(runtime, batch, threads, signal),
-    );
+    return await drive(runtime, start(runtime.engine), options, POOL_MILLISECONDS);
   } finally {
     releaseRuntime(runtime);
   }

@@ -1,7 +1,10 @@
 // The entry of a pool thread.
 
+import { gainsJob, growClassicJob } from '../jobs/classic.js';
+import { cutJob } from '../jobs/cut.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
-import { orderRowsJob, rankJob } from '../jobs/rank.js';
+import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
+import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { instantiate, type Kernel } from '../kernel/instance.js';
 import type { Job, Lane } from '../kernel/work.js';
@@ -19,8 +22,14 @@ export interface Assignment {
 const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   rankJob,
   orderRowsJob,
+  takeFoldJob,
   growJob,
+  growClassicJob,
+  gainsJob,
+  cutJob,
   markInBagJob,
+  permuteOutOfBagJob,
+  permuteRowsJob,
   packJob,
   voteJob,
 ];

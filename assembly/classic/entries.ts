@@ -1,0 +1,120 @@
+// Reads the entries of a node, and deals them out to its branches.
+
+import { MISSING_CODE } from '../columns/column';
+import { larger } from '../core/lanes';
+import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { Span } from '../core/span';
+import { classBytes, countClasses } from '../impurity/classes';
+import { padPayloads, Scan } from '../impurity/statistics';
+import { Frame, Learner } from './learner';
+
+/** Keeps a row that has been shared very often from weighing nothing. */
+const LEAST_SHARE: f64 = 1e-100;
+
+/** Makes the entries, whose rows must ascend, the node of the statistics that histograms are filled from. */
+export function summarizeEntries(learner: Learner, frame: Frame): void {
+  const statistics = learner.search.statistics;
+  const count = frame.end - frame.start;
+  for (let position = 0; position < count; position++) {
+    const row = learner.rows[frame.start + position];
+    const weight = learner.weightOfEntry(frame.start + position);
+    statistics.rows[position] = row;
+    statistics.samples[row].weight = weight;
+    learner.weights[position] = weight;
+  }
+  statistics.rows.setVector(count, i32x4.splat(statistics.rows[0]));
+  statistics.count = count;
+  countClasses(statistics);
+  padPayloads(statistics);
+  statistics.scan = Scan.Entropy;
+  statistics.sumBytes = classBytes(statistics.classCount);
+  statistics.bucketBytes = statistics.sumBytes;
+  for (let place = 0, position = 0; place < statistics.classCount; place++) {
+    for (; position < statistics.classEnds[place]; position++) learner.places[position] = place;
+  }
+}
+
+/** The weight of the entries, which may be in any order, and that of their heaviest class. */
+export function weighEntries(learner: Learner, frame: Frame): v128 {
+  const samples = learner.search.statistics.samples;
+  const tally = learner.tally;
+  let total: f64 = 0;
+  let heaviest: f64 = 0;
+  for (let entry = frame.start; entry < frame.end; entry++) {
+    const label = samples[learner.rows[entry]].label;
+    const weight = learner.weightOfEntry(entry);
+    tally[label] += weight;
+    total += weight;
+    heaviest = larger(heaviest, tally[label]);
+  }
+  for (let entry = frame.start; entry < frame.end; entry++) tally[samples[learner.rows[entry]].label] = 0;
+  return f64x2(total, heaviest);
+}
+
+/** Sorts the entries by the branch that they take, in place and keeping their order within each. */
+export function dealEntries(learner: Learner, frame: Frame): void {
+  const search = learner.search;
+  const column = learner.plan.columns[frame.node.feature];
+  const isNumeric = column.categoryCount === 0;
+  const cut = frame.node.cut;
+  const words = search.words;
+  const count = frame.end - frame.start;
+  const rows = learner.rows.from(frame.start);
+  const shares = learner.shares.from(frame.start);
+  const keys = learner.keys.from(frame.start);
+  const oldRows: Span<i32> = learner.places;
+  const oldShares = learner.weights;
+  for (let position = 0; position < count; position++) {
+    const code = column.codeOfRow(rows[position]);
+    words[position] = tagKey(isNumeric ? u32(code !== MISSING_CODE) + u32(code > cut) : code, position);
+    oldRows[position] = rows[position];
+    oldShares[position] = shares[position];
+  }
+  sortTaggedKeys(words, count, search.spareWords, search.sortCounters);
+  let missingCount = 0;
+  for (let position = 0; position < count; position++) {
+    const word = words[position];
+    rows[position] = oldRows[positionOf(word)];
+    shares[position] = oldShares[positionOf(word)];
+    keys[position] = keyOf(word);
+    missingCount += i32(keyOf(word) === MISSING_CODE);
+  }
+  frame.missingCount = missingCount;
+  frame.cursor = frame.start + missingCount;
+  if (missingCount > 0) frame.knownWeight = weighRange(learner, frame.cursor, frame.end);
+}
+
+function weighRange(learner: Learner, start: i32, end: i32): f64 {
+  let weight: f64 = 0;
+  for (let entry = start; entry < end; entry++) weight += learner.weightOfEntry(entry);
+  return weight;
+}
+
+/** Gives `child` the entries of the next branch. If no value is missing, they stay where they are. */
+export function takeBranchEntries(learner: Learner, frame: Frame, child: Frame): void {
+  const start = frame.cursor;
+  let end = start + 1;
+  while (end < frame.end && learner.keys[end] === learner.keys[start]) end++;
+  frame.cursor = end;
+  child.start = start;
+  child.end = end;
+  child.top = frame.top;
+  if (frame.missingCount === 0) return;
+  if (end - start + frame.missingCount > learner.entryCapacity - frame.top) {
+    learner.hasOverflowed = true;
+    return;
+  }
+  child.start = frame.top;
+  child.end = frame.top + end - start + frame.missingCount;
+  child.top = child.end;
+  const rows = learner.rows;
+  const shares = learner.shares;
+  const share = weighRange(learner, start, end) / frame.knownWeight;
+  const missingEnd = frame.start + frame.missingCount;
+  for (let entry = child.start, known = start, missing = frame.start; entry < child.end; entry++) {
+    const isKnown = missing === missingEnd || (known < end && rows[known] < rows[missing]);
+    const source = isKnown ? known++ : missing++;
+    rows[entry] = rows[source];
+    shares[entry] = isKnown ? shares[source] : larger(shares[source] * share, LEAST_SHARE);
+  }
+}

@@ -1,0 +1,104 @@
+// What one prediction job works in: its rows as cells, and the walkers that carry them through trees.
+
+import { Column } from '../columns/column';
+import { gatherValues, Values } from '../columns/gather';
+import { Carver } from '../core/carver';
+import { Records, Span } from '../core/span';
+import { Forest } from './forest';
+import { LOWEST_KEY, PackedNode, TESTS_LIST, writeCells } from './route';
+import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
+
+/** Of a tree or of the rows. With more than this for each walker, most of it is never reached. */
+const BYTES_WARMED_PER_WALKER: usize = 768;
+
+export const BATCH_BYTES = 2048 + WALK_BYTES + WALKERS * 20;
+
+@unmanaged
+export class Batch {
+  walk: usize;
+  leaves: Span<PackedNode>;
+  /** For each walker, its row's number and cells. */
+  rows: Span<i32>;
+  rowCells: Span<usize>;
+  values: Values;
+  cells: usize;
+  /** That of the forest if a number is missing, and otherwise 0. */
+  secondRun: u32;
+  touched: i32;
+}
+
+export function openBatch(scratch: usize): Batch {
+  const carver = changetype<Carver>(scratch);
+  carver.end = (scratch as f64) + 64;
+  const batch = carver.records<Batch>(1)[0];
+  batch.walk = carver.bytes(WALK_BYTES);
+  batch.rowCells = carver.span<usize>(WALKERS);
+  batch.leaves = carver.span<PackedNode>(WALKERS);
+  batch.rows = carver.span<i32>(WALKERS);
+  batch.values = carver.records<Values>(1)[0];
+  batch.values.items = carver.span<f64>(WALKERS);
+  batch.cells = carver.bytes(0);
+  batch.secondRun = 0;
+  return batch;
+}
+
+/**
+ * Turns columns into rows of cells, a few rows at a time so that those being written stay in the cache. Gives up, and
+ * returns false, on a missing number that the rows have no second run for.
+ */
+function tryToFillCells(
+  forest: Forest,
+  batch: Batch,
+  columns: Records<Column>,
+  listed: Span<i32>,
+  firstRow: i32,
+  rowCount: i32,
+): bool {
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
+  for (let start = 0; start < rowCount; start += WALKERS / 2) {
+    const count = min(WALKERS / 2, rowCount - start);
+    const cells = batch.cells + (start as usize) * rowBytes;
+    for (let index = 0; index < count + 3; index++) {
+      const place = firstRow + start + min(index, count - 1);
+      batch.rows[index] = listed.address === 0 ? place : listed[place];
+    }
+    for (let index = 0; index < count; index++) store<u64>(cells + (index as usize) * rowBytes, LOWEST_KEY);
+    for (let feature = 0; feature < forest.featureCount; feature++) {
+      gatherValues(columns[feature], batch.rows, count, batch.values);
+      if (batch.values.anyMissing !== 0 && batch.secondRun === 0) return false;
+      writeCells(forest, feature, batch.values.items, count, cells, batch.secondRun);
+    }
+  }
+  return true;
+}
+
+/** The rows are a range of `listed`, or of the columns if that is 0. */
+export function fillCells(
+  forest: Forest,
+  batch: Batch,
+  columns: Records<Column>,
+  listed: Span<i32>,
+  firstRow: i32,
+  rowCount: i32,
+): void {
+  while (!tryToFillCells(forest, batch, columns, listed, firstRow, rowCount)) batch.secondRun = forest.secondRun;
+}
+
+/** Reading from end to end fills the cache far sooner than the walkers' scattered reads would. */
+export function warmUp(batch: Batch, start: usize, bytes: usize, walkerCount: i32): void {
+  if (bytes / BYTES_WARMED_PER_WALKER >= (walkerCount as usize)) return;
+  let bits = 0;
+  for (let address = start; address < start + bytes; address += 64) bits |= load<i32>(address);
+  // The result is stored only so that the reads are kept.
+  batch.touched = bits;
+}
+
+/** Clears the flag in a node's cell, and its second run if the rows have none. */
+export function offsetMaskOf(forest: Forest, batch: Batch): u32 {
+  return ~(TESTS_LIST | (forest.secondRun ^ batch.secondRun));
+}
+
+export function walkBatch(forest: Forest, batch: Batch, count: i32): void {
+  const offsetMask = offsetMaskOf(forest, batch);
+  walkToLeaves(batch.walk, count, batch.rowCells, batch.leaves, forest.hasMasks, offsetMask, forest.shuffles);
+}

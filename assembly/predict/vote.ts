@@ -1,0 +1,115 @@
+// Adds up the leaves that rows reach. Every row meets the trees in order, so sums never depend on how rows are batched.
+
+import { Column } from '../columns/column';
+import { Records, Span } from '../core/span';
+import { BATCH_BYTES, Batch, fillCells, openBatch, walkBatch, warmUp } from './batch';
+import { Forest } from './forest';
+import { ClassShare } from './pack';
+import { LOWEST_KEY, writeCells } from './route';
+import { blendRow, openTrace, traceBytes } from './trace';
+import { placeWalker, WALKERS } from './walk';
+
+export function predictionScratchBytes(forest: Forest, rowCount: i32): f64 {
+  if (forest.isLinked) return traceBytes(forest.linked, forest.classCount);
+  return (BATCH_BYTES as f64) + (forest.rowBytes(true) as f64) * rowCount;
+}
+
+/** `leaf` is the test of a packed leaf. */
+export function addLeaf(leaf: u64, isRegression: bool, sign: f64, sums: Span<f64>): void {
+  const shareCount = (leaf >> 32) as i32;
+  if (isRegression) sums[0] += sign * reinterpret<f64>(leaf);
+  else if (shareCount === 0) sums[leaf as i32] += sign;
+  else {
+    const shares = changetype<Records<ClassShare>>(leaf as usize);
+    for (let entry = 0; entry < shareCount; entry++) sums[shares[entry].label] += sign * shares[entry].share;
+  }
+}
+
+function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
+  if (count === 0) return;
+  // Where the walkers run on into the next tree's rows, this size wraps round and nothing is read.
+  warmUp(batch, batch.rowCells[0], batch.rowCells[count - 1] - batch.rowCells[0], count);
+  walkBatch(forest, batch, count);
+  const totalsPerRow = forest.totalsPerRow;
+  const isRegression = forest.classCount === 0;
+  for (let index = 0; index < count; index++) {
+    const leaf = batch.leaves[index].test;
+    const sums = totals.from(batch.rows[index] * totalsPerRow);
+    sums[totalsPerRow - 1] += 1;
+    inline.always(addLeaf(leaf, isRegression, 1, sums));
+  }
+}
+
+/** One tree at a time over all the rows, so that the tree stays in the cache. */
+function voteRows(
+  forest: Forest,
+  batch: Batch,
+  firstRow: i32,
+  rowCount: i32,
+  inBag: Span<Span<u8>>,
+  totals: Span<f64>,
+): void {
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
+  const walk = batch.walk;
+  const rows = batch.rows;
+  const rowCells = batch.rowCells;
+  const firstCells = batch.cells;
+  let count = 0;
+  for (let tree = 0; tree < forest.treeCount; tree++) {
+    const root = forest.trees[tree].root;
+    warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);
+    for (let row = 0; row < rowCount; row++) {
+      const cells = firstCells + (row as usize) * rowBytes;
+      placeWalker(walk, count, root, cells, count);
+      rows[count] = row;
+      rowCells[count] = cells;
+      const place = firstRow + row;
+      count += inBag.address === 0 ? 1 : ~((inBag[tree][place >> 3] as i32) >> (place & 7)) & 1;
+      if (count < WALKERS) continue;
+      walkAndVote(forest, batch, count, totals);
+      count = 0;
+    }
+  }
+  walkAndVote(forest, batch, count, totals);
+}
+
+/**
+ * Adds to `totals`, which start at `firstRow`. With `inBag`, one bit set per tree, a tree skips the rows that it drew.
+ */
+export function predictRows(
+  forest: Forest,
+  columns: Records<Column>,
+  firstRow: i32,
+  rowCount: i32,
+  inBag: Span<Span<u8>>,
+  totals: Span<f64>,
+  scratch: usize,
+): void {
+  if (forest.isLinked) {
+    const trace = openTrace(scratch, columns, changetype<Span<f64>>(0));
+    for (let row = 0; row < rowCount; row++) {
+      trace.row = firstRow + row;
+      blendRow(forest.linked, trace, forest.classCount, totals.from(row * forest.totalsPerRow));
+    }
+    return;
+  }
+  const batch = openBatch(scratch);
+  fillCells(forest, batch, columns, changetype<Span<i32>>(0), firstRow, rowCount);
+  voteRows(forest, batch, firstRow, rowCount, inBag, totals);
+}
+
+/** Sets `totals` for one row, given as one float for each feature. */
+export function predictRow(forest: Forest, values: Span<f64>, totals: Span<f64>, scratch: usize): void {
+  if (forest.isLinked) {
+    blendRow(forest.linked, openTrace(scratch, changetype<Records<Column>>(0), values), forest.classCount, totals);
+    return;
+  }
+  const batch = openBatch(scratch);
+  batch.secondRun = forest.secondRun;
+  store<u64>(batch.cells, LOWEST_KEY);
+  for (let feature = 0; feature < forest.featureCount; feature++) {
+    writeCells(forest, feature, values.from(feature), 1, batch.cells, batch.secondRun);
+  }
+  for (let index = 0; index < forest.totalsPerRow; index++) totals[index] = 0;
+  voteRows(forest, batch, 0, 1, changetype<Span<Span<u8>>>(0), totals);
+}

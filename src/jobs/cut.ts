@@ -1,0 +1,58 @@
+import { dealRanges, type Job, runBatch, type Work } from '../kernel/work.js';
+import { cutTree } from '../model/cut-tree.js';
+import type { Forest } from '../model/packed-forest.js';
+import type { Tree } from '../model/tree.js';
+import { listDepths } from '../model/tree-index.js';
+import { findLinks } from '../model/weakest-links.js';
+
+const NODES_PER_MILLISECOND = 10_000;
+
+/** What to take off grown trees. The stop rules give the tree that growing with them would have, and come first. */
+export interface CutRule {
+  readonly stops?: { readonly maxDepth: number; readonly minSamplesSplit: number };
+  readonly ccpAlpha: number;
+}
+
+/** For binary trees. */
+function markStops(tree: Tree, { maxDepth, minSamplesSplit }: Required<CutRule>['stops']): Uint8Array {
+  const depths = listDepths(tree);
+  const samples = new Uint32Array(depths.length);
+  const marks = new Uint8Array(depths.length);
+  for (let node = depths.length - 1, child = node + 1, leaf = tree.samples.length; node >= 0; node--) {
+    samples[node] = tree.childCounts[node] === 0 ? tree.samples[--leaf] : samples[--child] + samples[--child];
+    marks[node] = Number(depths[node] >= maxDepth || samples[node] < minSamplesSplit);
+  }
+  return marks;
+}
+
+function applyRule(forest: Forest, grown: Tree, { stops, ccpAlpha }: CutRule): Tree {
+  const tree = stops ? cutTree(forest, grown, markStops(grown, stops)) : grown;
+  if (ccpAlpha === 0) return tree;
+  const { alphas } = findLinks(forest, tree);
+  return cutTree(forest, tree, new Uint8Array(alphas.map((alpha) => Number(alpha <= ccpAlpha))));
+}
+
+export const cutJob: Job<{ forest: Forest; rule: CutRule; start: number }, Tree[]> = {
+  name: 'cut',
+  run: (_, { forest, rule }) => forest.trees.map((tree) => applyRule(forest, tree, rule)),
+};
+
+export function* cutTrees({ schema, settings, trees }: Forest, rule: CutRule): Work<readonly Tree[]> {
+  if (!rule.stops && rule.ccpAlpha === 0) return trees;
+  const cut = [...trees];
+  const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
+  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
+  yield* runBatch({
+    job: cutJob,
+    milliseconds,
+    workspaceBytes: 0,
+    next(threads) {
+      const range = nextRange(threads);
+      return range && { forest: { schema, settings, trees: trees.slice(range.start, range.end) }, rule, ...range };
+    },
+    accept(output, { start }) {
+      for (const [index, tree] of output.entries()) cut[start + index] = tree;
+    },
+  });
+  return cut;
+}

@@ -1,0 +1,39 @@
+import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { Job, Range } from '../kernel/work.js';
+
+export interface OutOfBagPermutation {
+  readonly forest: Pointer;
+  readonly plan: Pointer;
+  readonly featureCount: number;
+  readonly rowCount: number;
+  readonly trees: readonly { readonly index: number; readonly seed: bigint }[];
+}
+
+/** Offsets in the workspace. */
+export function layOutPermutation(featureCount: number, rowCount: number) {
+  const align = (bytes: number): number => Math.ceil(bytes / 64 + 1) * 64;
+  const inBag = align(featureCount * 8);
+  const rows = inBag + align(rowCount / 8);
+  return { inBag, rows, scratch: rows + align(rowCount * 8) };
+}
+
+/** For each tree that left rows out, the rise in its loss on them when each feature is shuffled. */
+export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[], TrainingExports> = {
+  name: 'permute-out-of-bag',
+  run({ exports, memory }, { forest, plan, featureCount, rowCount, trees }, { workspace }) {
+    const offsets = layOutPermutation(featureCount, rowCount);
+    const [inBag, rows, scratch] = [offsets.inBag, offsets.rows, offsets.scratch].map((offset) => workspace + offset);
+    return trees.map(({ index, seed }) => {
+      exports.markRowsInBag(plan, seed, inBag);
+      const count = exports.permuteOutOfBag(forest, index, plan, seed, inBag, workspace, rows, scratch);
+      return count > 0 ? new Float64Array(memory.buffer, workspace, featureCount).slice() : null;
+    });
+  },
+};
+
+export const permuteRowsJob: Job<{ forest: Pointer; shuffled: Pointer; rows: Range }, void, TrainingExports> = {
+  name: 'permute-rows',
+  run({ exports }, { forest, shuffled, rows }, { workspace }) {
+    exports.permuteRows(forest, shuffled, rows.start, rows.end, workspace);
+  },
+};

@@ -1,0 +1,34 @@
+import { criterionNumber, type TrainingExports } from '../kernel/exports.js';
+import { type Engine, type Work, withRegion } from '../kernel/work.js';
+import { linkTree } from '../model/linked-tree.js';
+import type { Forest } from '../model/packed-forest.js';
+import { summarizeTree } from '../model/summary.js';
+import type { Tree } from '../model/tree.js';
+import type { TestRows } from './stage-fold.js';
+
+const ROWS_PER_STEP = 1 << 14;
+
+/** Two numbers for each node: its loss as a leaf on the rows that reach it, and its loss on those that stop at it. */
+export function measureNodeLosses(
+  engine: Engine<TrainingExports>,
+  forest: Forest,
+  tree: Tree,
+  { columns, targets, weights }: TestRows,
+): Work<Float64Array> {
+  const { exports } = engine;
+  return withRegion(engine, function* (region) {
+    const length = tree.childCounts.length * 2;
+    const linked = linkTree(engine, region, forest, tree);
+    const criterion = criterionNumber(forest.settings.criterion);
+    const answers = region.copyIn(summarizeTree(forest, tree).values);
+    const rows = [columns, region.copyIn(targets), weights ? region.copyIn(weights) : 0] as const;
+    const losses = region.copyIn(new Float64Array(length));
+    const scratch = region.allocate(exports.traceBytes(linked, 0));
+    for (let start = 0; start < targets.length; start += ROWS_PER_STEP) {
+      const end = Math.min(targets.length, start + ROWS_PER_STEP);
+      exports.addNodeLosses(linked, criterion, answers, ...rows, start, end, losses, scratch);
+      yield;
+    }
+    return new Float64Array(engine.memory.buffer, losses, length).slice();
+  });
+}

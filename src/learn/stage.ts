@@ -1,0 +1,113 @@
+// Puts training data in the arena, ranked and in the order that the kernels need, where every thread reads it.
+
+import type { Progress } from '../core/options.js';
+import type { Settings } from '../core/settings.js';
+import type { TrainingData } from '../data/schema.js';
+import { orderRowsJob, rankJob } from '../jobs/rank.js';
+import type { Region } from '../kernel/arena.js';
+import { stageColumns } from '../kernel/columns.js';
+import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import { dealRanges, type Engine, runBatch, runOneJob, type Work } from '../kernel/work.js';
+
+export const CELLS_RANKED_PER_MILLISECOND = 100_000;
+
+/** Where some work runs. What it allocates in the region lasts until the work ends. */
+export interface Context {
+  readonly engine: Engine<TrainingExports>;
+  readonly region: Region;
+  readonly report: (progress: Progress) => void;
+}
+
+/** Training data without its cells, which are in the arena. */
+export type TrainingRows = Omit<TrainingData, 'columns'>;
+
+export interface Staged {
+  readonly data: TrainingRows;
+  readonly columns: Pointer;
+  readonly targets: Pointer;
+  /** Which row of the data each row of `columns` and `targets` is, or 0 if they are in the same order. */
+  readonly order: Pointer;
+  /** One for each feature, if they were asked for. */
+  readonly digests: readonly number[];
+}
+
+/** What an algorithm needs of staged data. Fits of one layout can share it. */
+export interface Layout {
+  /** Random cuts are drawn among values, so their columns are not ranked. */
+  readonly needsValues: boolean;
+  /** The kernels find a class as one run of rows, and a median by counting along them. */
+  readonly isOrdered: boolean;
+}
+
+export function layoutOf({ algorithm, task, criterion }: Settings): Layout {
+  return {
+    needsValues: algorithm === 'extra-trees',
+    isOrdered: task === 'classification' || criterion === 'absolute-error',
+  };
+}
+
+export function* stageTargets(
+  { engine, region }: Context,
+  values: Float64Array,
+  { isOrdered }: Layout,
+): Work<Pick<Staged, 'targets' | 'order'>> {
+  const rowCount = values.length;
+  const targets = region.copyIn(values);
+  if (!isOrdered) return { targets, order: 0 };
+  const order = region.allocate(rowCount * 4);
+  const milliseconds = rowCount / CELLS_RANKED_PER_MILLISECOND;
+  const workspaceBytes = engine.exports.rankScratchBytes(rowCount);
+  yield* runOneJob({ job: orderRowsJob, milliseconds, workspaceBytes }, { targets, rowCount, order });
+  return { targets, order };
+}
+
+/** Null if the rows were left in their order. The memory is shared, so the view stays valid. */
+export function viewOrder({ memory }: Engine, order: Pointer, rowCount: number): Uint32Array | null {
+  return order ? new Uint32Array(memory.buffer, order, rowCount) : null;
+}
+
+export function* stageData(context: Context, data: TrainingData, layout: Layout, wantsDigests: boolean): Work<Staged> {
+  const { engine, region, report } = context;
+  const { rowCount, schema } = data;
+  const { targets, order } = yield* stageTargets(context, data.targets, layout);
+  const columns = yield* stageColumns(engine, region, schema.features, data.columns, { start: 0, end: rowCount });
+  const onlyToShrink = layout.needsValues;
+  const features = schema.features.map(({ categories }, index) => ({
+    index,
+    codes: categories ? 0 : region.allocate(rowCount * (onlyToShrink ? 2 : 4)),
+  }));
+  const total = features.length;
+  const milliseconds = (total * rowCount) / CELLS_RANKED_PER_MILLISECOND;
+  const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
+  const digests = new Array<number>(wantsDigests ? total : 0);
+  let done = 0;
+  yield* runBatch({
+    job: rankJob,
+    milliseconds,
+    workspaceBytes: engine.exports.rankScratchBytes(rowCount),
+    next(threads) {
+      const range = nextRange(threads);
+      const common = { columns, rowCount, onlyToShrink, order, wantsDigests };
+      return range && { ...common, features: features.slice(range.start, range.end) };
+    },
+    accept(found, input) {
+      for (const [place, digest] of found.entries()) digests[input.features[place].index] = digest;
+      done += input.features.length;
+      report({ phase: 'rank', done, total });
+    },
+  });
+  return { data, columns, targets, order, digests };
+}
+
+/** The same data with only some of its features. No cell is copied. */
+export function keepFeatures({ engine, region }: Context, staged: Staged, indexes: readonly number[]): Staged {
+  const bytes = engine.exports.columnBytes();
+  const columns = region.allocate(indexes.length * bytes);
+  for (const [place, index] of indexes.entries()) {
+    const record = new Uint8Array(engine.memory.buffer, staged.columns + index * bytes, bytes);
+    new Uint8Array(engine.memory.buffer, columns + place * bytes, bytes).set(record);
+  }
+  const { schema } = staged.data;
+  const data = { ...staged.data, schema: { ...schema, features: indexes.map((index) => schema.features[index]) } };
+  return { ...staged, data, columns, digests: indexes.map((index) => staged.digests[index]) };
+}
