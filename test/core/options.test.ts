@@ -32,7 +32,7 @@ describe('checkOptions', () => {
 
   test.each([
     ['target', [null, 3, {}, new DataView(new ArrayBuffer(1))]],
-    ['algorithm', ['id3', 'CART', null]],
+    ['algorithm', ['id4', 'CART', null]],
     ['nEstimators', [0, 1.5, '10', 10n, NaN, Infinity, 100_001]],
     ['maxFeatures', [0, -1, 1.5, 'auto', NaN]],
     ['maxSamples', [0, -1, NaN, Infinity]],
@@ -157,7 +157,7 @@ describe('a warm start', () => {
     [{ algorithm: 'cart' }, "cannot change to 'cart'"],
     [{ task: 'regression' }, "cannot change to 'regression'"],
     [{ criterion: 'gini' }, "cannot change to 'gini'"],
-    [{ warmStart: { options: resolve({ algorithm: 'cart' }) } }, 'one CART tree'],
+    [{ warmStart: { options: resolve({ algorithm: 'cart' }) } }, 'a single tree'],
   ])('refuses case %#', (options, text) => {
     expect(() => check({ warmStart, nEstimators: 60, ...options })).toThrow(refusal(text));
   });
