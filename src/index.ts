@@ -11,15 +11,32 @@ export {
   evaluate,
   type RegressionEvaluation,
 } from './inspect/evaluate.js';
+export { type OobCurve, type OobCurveOptions, oobCurve } from './inspect/oob-curve.js';
+export { type PermutationOptions, permutationImportance } from './inspect/permutation-importance.js';
+export { type PruneOptions, prune, pruningPath } from './inspect/prune.js';
+export { type FeatureGains, type GainsOptions, type SplitGains, splitGains } from './inspect/split-gains.js';
 export { type Fitted, fit, fitSync } from './learn/fit.js';
 export * from './metrics/of-arrays.js';
 export type { PrecisionRecallCurve, RocCurve } from './metrics/probabilities.js';
 export type { Scored, Scoring } from './metrics/scoring.js';
+export type { PruningPath } from './model/weakest-links.js';
 export * from './model-types.js';
 export type { CsvOptions } from './read/csv-options.js';
 export { parseCsv } from './read/parse-csv.js';
 export type { BatchOptions, ReadOptions } from './read/read-options.js';
 export { readBatches, readTable, type TableSource } from './read/read-table.js';
+export type { CrossValidateOptions } from './select/compare.js';
+export { type CrossValidation, crossValidate } from './select/cross-validate.js';
+export type { Grid, Interval, RandomGrid } from './select/grid.js';
+export {
+  type GridSearchOptions,
+  gridSearch,
+  type RandomSearchOptions,
+  randomSearch,
+  type Search,
+  type SearchResult,
+} from './select/search.js';
+export { type Round, type Selection, type SelectOptions, selectFeatures } from './select/select-features.js';
 export { type Split, type SplitOptions, trainTestSplit } from './select/train-test-split.js';
 export { load } from './store/load.js';
 export { loadModel, saveModel } from './store/node-files.js';

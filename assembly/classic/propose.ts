@@ -205,10 +205,11 @@ function proposeCut(learner: Learner, candidate: Candidate, column: Column, code
   else sweepRows(learner, sweep, candidate, codes, missingCount);
   if (sweep.cutCount === 0) return;
   // C4.5 charges for the bits that it takes to name one cut among those tried.
-  if (learner.plan.isC45) candidate.gain -= (Math.log(max(1, sweep.chargedCount)) * Math.LOG2E) / statistics.totalWeight;
+  if (learner.plan.isC45)
+    candidate.gain -= (Math.log(max(1, sweep.chargedCount)) * Math.LOG2E) / statistics.totalWeight;
   candidate.isValid = i32(!learner.plan.isC45 || candidate.gain > SLACK);
   const terms = termOf(learner, sweep.bestLeftWeight) + termOf(learner, sweep.knownWeight - sweep.bestLeftWeight);
- setSplitInformation(learner, candidate, terms, secondFloat(missing));
+  setSplitInformation(learner, candidate, terms, secondFloat(missing));
 }
 
 /** Follows `summarizeEntries`. */

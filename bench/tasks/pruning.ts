@@ -36,7 +36,6 @@ export async function* timePruning(
   for (const [name, { rows, task, make }] of Object.entries(SHAPES)) {
     for (const count of new Set(rows.map((count) => Math.min(count, maxRows)))) {
       const model = await treefit.fit(make(count, seed), { target: 'target', task, algorithm: 'cart' });
-      // @ts-expect-error: `pruningPath` is not exported yet
       const findPath = async () => (await timed(() => treefit.pruningPath(model)))[1];
       await findPath();
       const [seconds] = await alternate([model], repeats, findPath);

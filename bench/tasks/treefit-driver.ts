@@ -15,7 +15,7 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
   const heldOut = (model: treefit.Model): number => score(task, test[target], model.predict(test));
 
   if (call.kind === 'tree') {
-    const algorithm = call.algorithm as treefit.Algorithm;
+    const algorithm = call.algorithm;
     return async () => {
       const [model, { seconds }] = await timed(() => treefit.fit(train, { ...common, algorithm }));
       return { seconds, score: heldOut(model), leaves: model.trees[0].leafCount };
@@ -26,7 +26,6 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
     const defaults = algorithm === 'cart' ? {} : { ...forest, oobScore: false };
     const fixed = Object.fromEntries(Object.entries(defaults).filter(([name]) => !(name in grid)));
     return async () => {
-      // @ts-expect-error: `gridSearch` is not exported yet
       const search = () => treefit.gridSearch(train, { ...common, ...fixed, algorithm, grid, folds });
       const [{ bestScore, bestOptions }, { seconds }] = await timed(search);
       return { seconds, score: bestScore, bestOptions };
@@ -36,7 +35,6 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
   const modelScore = call.isOutOfBag ? (model.oob?.score ?? NaN) : heldOut(model);
   const [data, options] = call.isOutOfBag ? [train, { oob: true }] : [test, { repeats: REPEATS }];
   return async () => {
-    // @ts-expect-error: `permutationImportance` is not exported yet
     const [[top], { seconds }] = await timed(() => treefit.permutationImportance(model, data, { ...options, threads }));
     return { seconds, score: modelScore, topFeature: featureNames(set).indexOf(top.feature) };
   };

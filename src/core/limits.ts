@@ -7,6 +7,8 @@ export const LIMITS = {
   trees: 100_000,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
+  /** Of a search. */
+  candidates: 100_000,
   threads: 256,
   /** Of a regression target or a weight, so that sums of squares stay finite. */
   magnitude: 1e100,

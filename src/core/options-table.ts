@@ -191,3 +191,16 @@ export const OPTION_NAMES = Object.keys(OPTIONS) as readonly OptionName[];
 export function pickOptions(...names: OptionName[]): OptionTable {
   return Object.fromEntries(names.map((name) => [name, OPTIONS[name]]));
 }
+
+export const WATCH_OPTIONS: OptionTable = pickOptions('threads', 'signal', 'onProgress');
+
+/** Those that say how data is read, and have no part in a model's settings. */
+export const DATA_OPTION_NAMES = [
+  'target',
+  'features',
+  'ignore',
+  'categorical',
+  'featureNames',
+  'sampleWeight',
+  'dropMissingTarget',
+] as const;

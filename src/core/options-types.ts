@@ -15,8 +15,13 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
 }
 
+export interface WatchOptions extends RunOptions {
+  /** Called on the calling thread as the work advances. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
 /** Names and meanings are scikit-learn's. An option given as `undefined` is unset. */
-export interface FitOptions extends RunOptions {
+export interface FitOptions extends WatchOptions {
   /** What to predict: the name of a column, or an array with one label per row. */
   readonly target: string | ArrayLike<Label | null | undefined>;
   /** Default: `'random-forest'`. `'cart'`, `'id3'` and `'c4.5'` are single trees. */
@@ -77,6 +82,4 @@ export interface FitOptions extends RunOptions {
   readonly warmStart?: { readonly options: Settings };
   /** The same data, options and seed give the same model on any number of threads. Default: 0. */
   readonly seed?: number;
-  /** Called on the calling thread as the work advances. */
-  readonly onProgress?: (progress: Progress) => void;
 }

@@ -5,10 +5,11 @@ import type { Label, Task } from '../core/settings.js';
 import { finishSteps } from '../core/steps.js';
 import type { Data } from '../data/input.js';
 import { localEngine } from '../kernel/local-engine.js';
-import { type Engine, finishWork, type Work } from '../kernel/work.js';
+import { finishWork } from '../kernel/work.js';
 import { type Focus, POSITIVE, resolveFocus } from '../metrics/averaging.js';
+import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
-import { allocateProbabilities, type Outcome } from '../metrics/outcome.js';
+import type { Outcome } from '../metrics/outcome.js';
 import {
   AREAS,
   type PrecisionRecallCurve,
@@ -21,8 +22,8 @@ import { listMetrics, METRICS } from '../metrics/scoring.js';
 import { type Model, requireState } from '../model/model.js';
 import { predictTotals } from '../model/predict-rows.js';
 import type { ModelState } from '../model/state.js';
-import { decide, totalsPerRow } from '../model/totals.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from './labelled-rows.js';
+
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
 
 export interface EvaluateOptions extends LabelOptions {
   /** The class to score against the rest. Default: the later of a model's two classes, or else every class. */
@@ -139,26 +140,10 @@ function judge(state: ModelState, data: Data, options: unknown): { outcome: Outc
   const rows = finishSteps(encodeLabelledRows(state, data, labelOptions));
   // A stray new class must not turn the figures of a model's two classes into means.
   const focus = resolveFocus((positive === undefined ? known : rows.classes) ?? [], positive);
-  return { outcome: finishWork(localEngine(), predictOutcome(localEngine(), state, rows)), focus };
-}
-
-/** A class that the model never saw has probability 0. */
-function* predictOutcome(engine: Engine, state: ModelState, rows: LabelledRows): Work<Outcome> {
-  const { rowCount, classes, targets, weights } = rows;
-  const predicted = new Float64Array(rowCount);
-  const probabilities = classes && allocateProbabilities(rowCount, classes.length);
-  const width = totalsPerRow(state.schema);
-  yield* predictTotals(engine, state, rows, (totals, firstRow, count) => {
-    for (let row = 0; row < count; row++) {
-      predicted[firstRow + row] = decide(totals, row, state.schema);
-      if (!classes || !probabilities) continue;
-      const votes = totals[(row + 1) * width - 1];
-      const first = (firstRow + row) * classes.length;
-      for (let index = 0; index < width - 1; index++)
-        probabilities[first + index] = totals[row * width + index] / votes;
-    }
-  });
-  return { classes, actual: targets, predicted, probabilities, weights };
+  const outcome = openOutcome(rows.classes, rows, true);
+  const work = predictTotals(localEngine(), state, rows, (...slice) => readTotals(outcome, state.schema, ...slice));
+  finishWork(localEngine(), work);
+  return { outcome, focus };
 }
 
 function scoreClasses(outcome: Outcome, classes: readonly Label[]): ClassScores[] {

@@ -6,7 +6,7 @@ export interface OutOfBagPermutation {
   readonly plan: Pointer;
   readonly featureCount: number;
   readonly rowCount: number;
-  readonly trees: readonly { readonly index: number; readonly seed: bigint }[];
+  readonly trees: readonly { readonly index: number; readonly drawSeed: bigint; readonly shuffleSeed: bigint }[];
 }
 
 /** Offsets in the workspace. */
@@ -23,9 +23,9 @@ export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[
   run({ exports, memory }, { forest, plan, featureCount, rowCount, trees }, { workspace }) {
     const offsets = layOutPermutation(featureCount, rowCount);
     const [inBag, rows, scratch] = [offsets.inBag, offsets.rows, offsets.scratch].map((offset) => workspace + offset);
-    return trees.map(({ index, seed }) => {
-      exports.markRowsInBag(plan, seed, inBag);
-      const count = exports.permuteOutOfBag(forest, index, plan, seed, inBag, workspace, rows, scratch);
+    return trees.map(({ index, drawSeed, shuffleSeed }) => {
+      exports.markRowsInBag(plan, drawSeed, inBag);
+      const count = exports.permuteOutOfBag(forest, index, plan, shuffleSeed, inBag, workspace, rows, scratch);
       return count > 0 ? new Float64Array(memory.buffer, workspace, featureCount).slice() : null;
     });
   },

@@ -2,7 +2,7 @@ import { checkOptions, type FitOptions } from '../core/options.js';
 import type { Label, Task } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { Model } from '../model/model.js';
-import { execute, executeSync } from '../parallel/execute.js';
+import { executeInContext, finishInContext } from '../parallel/context.js';
 import { train } from './train.js';
 
 type CellOf<D, Name> = D extends readonly (infer Row)[]
@@ -37,7 +37,7 @@ type TaskOf<D, O extends FitOptions> = O extends { task: infer T extends Task }
 export type Fitted<D, O extends FitOptions> = Model<LabelOf<D, O>, TaskOf<D, O>>;
 
 /** Makes a misspelt option a type error, which a generic argument otherwise is not. */
-type Known<O> = O & Record<Exclude<keyof O, keyof FitOptions>, never>;
+export type Known<O, All = FitOptions> = O & Record<Exclude<keyof O, keyof All>, never>;
 
 /** Trains on worker threads. The same data, options and seed give the same model on any number of them. */
 export async function fit<D extends Data, const O extends FitOptions>(
@@ -45,11 +45,11 @@ export async function fit<D extends Data, const O extends FitOptions>(
   options: Known<O>,
 ): Promise<Fitted<D, O>> {
   const checked = checkOptions(options);
-  return (await execute((engine) => train(engine, data, checked), checked)) as unknown as Fitted<D, O>;
+  return (await executeInContext(checked, (context) => train(context, data, checked))) as unknown as Fitted<D, O>;
 }
 
 /** Trains on the calling thread, and gives the model that `fit` gives. */
 export function fitSync<D extends Data, const O extends FitOptions>(data: D, options: Known<O>): Fitted<D, O> {
   const checked = checkOptions(options);
-  return executeSync((engine) => train(engine, data, checked), checked) as unknown as Fitted<D, O>;
+  return finishInContext(checked, (context) => train(context, data, checked)) as unknown as Fitted<D, O>;
 }

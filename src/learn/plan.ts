@@ -5,7 +5,8 @@ import { isClassic, type Settings } from '../core/settings.js';
 import { takeValues } from '../data/column.js';
 import { criterionNumber, type Pointer } from '../kernel/exports.js';
 import type { Work } from '../kernel/work.js';
-import { type Context, type Staged, viewOrder } from './stage.js';
+import type { Context } from '../parallel/context.js';
+import { type Staged, viewOrder } from './stage.js';
 import { combineWeights, countDraws } from './weights.js';
 
 const CELLS_SEARCHED_PER_MILLISECOND = 300_000;

@@ -7,15 +7,9 @@ import { inSlices } from '../data/slices.js';
 import { takeFoldJob } from '../jobs/rank.js';
 import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import type { Context } from '../parallel/context.js';
 import type { Fold } from './folds.js';
-import {
-  CELLS_RANKED_PER_MILLISECOND,
-  type Context,
-  type Layout,
-  type Staged,
-  stageTargets,
-  viewOrder,
-} from './stage.js';
+import { CELLS_RANKED_PER_MILLISECOND, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
 
 export interface TestRows {
   readonly columns: Pointer;

@@ -1,22 +1,14 @@
 // Puts training data in the arena, ranked and in the order that the kernels need, where every thread reads it.
 
-import type { Progress } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { TrainingData } from '../data/schema.js';
 import { orderRowsJob, rankJob } from '../jobs/rank.js';
-import type { Region } from '../kernel/arena.js';
 import { stageColumns } from '../kernel/columns.js';
-import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, type Engine, runBatch, runOneJob, type Work } from '../kernel/work.js';
+import type { Context } from '../parallel/context.js';
 
 export const CELLS_RANKED_PER_MILLISECOND = 100_000;
-
-/** Where some work runs. What it allocates in the region lasts until the work ends. */
-export interface Context {
-  readonly engine: Engine<TrainingExports>;
-  readonly region: Region;
-  readonly report: (progress: Progress) => void;
-}
 
 /** Training data without its cells, which are in the arena. */
 export type TrainingRows = Omit<TrainingData, 'columns'>;

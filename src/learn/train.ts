@@ -5,17 +5,17 @@ import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { cutTrees } from '../jobs/cut.js';
-import type { TrainingExports } from '../kernel/exports.js';
-import { type Engine, type Work, withRegion } from '../kernel/work.js';
+import type { Work } from '../kernel/work.js';
 import { Model } from '../model/model.js';
 import type { ModelState } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
+import type { Context } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
 import { ALPHA_FOLDS, chooseAlpha } from './choose-alpha.js';
 import { growTrees } from './grow-trees.js';
 import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
-import { type Context, layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
+import { layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
 const LIGHT_ROWS =
@@ -102,13 +102,10 @@ function readWarmStart({ warmStart }: FitOptions): ModelState | undefined {
   return state;
 }
 
-export function* train(engine: Engine<TrainingExports>, input: Data, options: FitOptions): Work<Model> {
+export function* train(context: Context, input: Data, options: FitOptions): Work<Model> {
   const earlier = readWarmStart(options);
   const data = yield* encodeTrainingData(input, { ...options, task: impliedTask(options) }, earlier?.schema);
   const recipe = resolveRecipe(options, data);
-  return yield* withRegion(engine, function* (region) {
-    const context = { engine, region, report: options.onProgress ?? (() => {}) };
-    const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
-    return yield* trainStaged(context, staged, recipe, earlier);
-  });
+  const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
+  return yield* trainStaged(context, staged, recipe, earlier);
 }

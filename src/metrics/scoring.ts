@@ -2,11 +2,11 @@
 
 import { TreefitError } from '../core/errors.js';
 import { refuseOption } from '../core/options.js';
-import type { OptionEntry } from '../core/options-table.js';
+import type { OptionEntry, OptionTable } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import { maeOf, mseOf, r2Of } from './amounts.js';
-import { type Average, type Focus, resolveFocus } from './averaging.js';
+import { type Average, type Focus, POSITIVE, resolveFocus } from './averaging.js';
 import { accuracyOf, balancedAccuracyOf, RATIOS, ratioOf } from './labels.js';
 import type { Outcome } from './outcome.js';
 import { AREAS, areaOf, logLossOf } from './probabilities.js';
@@ -112,7 +112,7 @@ function parseName(spelling: string): { metric: MetricName; average?: Average } 
   return undefined;
 }
 
-export const SCORING: OptionEntry = {
+const SCORING: OptionEntry = {
   rule: {
     allowed: `a function or one of ${METRIC_NAMES.join(', ')}, or an average over classes such as f1Macro or f1Weighted`,
     accepts: (value) => typeof value === 'function' || (typeof value === 'string' && parseName(value) !== undefined),
@@ -120,6 +120,15 @@ export const SCORING: OptionEntry = {
   argument: 'name',
   help: 'The metric: accuracy (default), balanced-accuracy, log-loss, roc-auc, average-precision, precision, recall, f1, f1-macro, ...; for regression r2 (default), rmse, mse or mae.',
 };
+
+export interface ScoringOptions {
+  /** The metric. Default: accuracy, or R2. */
+  readonly scoring?: Scoring;
+  /** The class that a metric of one class is of. Default: the later of two classes. */
+  readonly positive?: Label;
+}
+
+export const SCORING_OPTIONS: OptionTable = { scoring: SCORING, positive: POSITIVE };
 
 /** The metrics of a task, where `classes` is null for regression. */
 export function listMetrics(classes: readonly Label[] | null): MetricName[] {

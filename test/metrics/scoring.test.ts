@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { resolveScorer, SCORING } from '../../src/metrics/scoring.js';
+import { resolveScorer, SCORING_OPTIONS } from '../../src/metrics/scoring.js';
 import { expectRefusal } from '../data/encoding';
 
 const classes = ['no', 'yes'];
@@ -50,7 +50,9 @@ test('an undefined score is NaN', () => {
 });
 
 test('other names, and metrics of the other task, are refused', () => {
-  expect(['auc', 'neg_accuracy', 'accuracyMacro', 'constructor', '', 3].filter(SCORING.rule.accepts)).toEqual([]);
+  expect(
+    ['auc', 'neg_accuracy', 'accuracyMacro', 'constructor', '', 3].filter(SCORING_OPTIONS.scoring.rule.accepts),
+  ).toEqual([]);
   expectRefusal(() => resolveScorer('rmse', classes), 'WRONG_TASK', /not for classification. Use one of: accuracy/);
   expectRefusal(() => resolveScorer('f1', null), 'WRONG_TASK', /not for regression. Use one of: rmse/);
 });

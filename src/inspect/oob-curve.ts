@@ -1,0 +1,59 @@
+import { checkEach, type WatchOptions } from '../core/options.js';
+import { type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
+import type { Data } from '../data/input.js';
+import type { Work } from '../kernel/work.js';
+import { voteOutOfBag } from '../learn/out-of-bag.js';
+import type { Fitting } from '../learn/plan.js';
+import { type Model, requireState } from '../model/model.js';
+import { decide } from '../model/totals.js';
+import type { Tree } from '../model/tree.js';
+import { executeInContext } from '../parallel/context.js';
+import { LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
+import { restage } from './restage.js';
+
+const MOST_POINTS = 100;
+
+export type OobCurveOptions = LabelOptions & WatchOptions;
+export const OOB_CURVE_OPTIONS: OptionTable = { ...LABEL_OPTIONS, ...WATCH_OPTIONS };
+
+export interface OobCurve {
+  /** Numbers of trees, ascending to the whole forest. */
+  readonly trees: number[];
+  /** Of the first so many trees, on the rows that they left out. Null if there are none. */
+  readonly errors: (number | null)[];
+  readonly metric: 'error-rate' | 'mse';
+}
+
+/** Closer together at the start, where the error falls fastest. */
+function listStops(treeCount: number): number[] {
+  const count = Math.min(MOST_POINTS, treeCount);
+  const share = (point: number): number => (point / count) * (point / count);
+  return Array.from({ length: count }, (_, index) => index + 1 + Math.round((treeCount - count) * share(index + 1)));
+}
+
+function* traceErrors(fitting: Fitting, trees: readonly Tree[]): Work<OobCurve> {
+  const { schema, rowCount } = fitting.data;
+  const targets = new Float64Array(fitting.engine.memory.buffer, fitting.targets, rowCount);
+  const stops = listStops(trees.length);
+  const losses = new Float64Array(stops.length);
+  const covered = new Float64Array(stops.length);
+  yield* voteOutOfBag(fitting, trees, stops, (stage, totals, firstRow, count) => {
+    for (let row = 0; row < count; row++) {
+      const distance = decide(totals, row, schema) - targets[firstRow + row];
+      if (Number.isNaN(distance)) continue;
+      losses[stage] += schema.classes ? Number(distance !== 0) : distance * distance;
+      covered[stage]++;
+    }
+  });
+  const errors = stops.map((_, stage) => (covered[stage] > 0 ? losses[stage] / covered[stage] : null));
+  return { trees: stops, errors, metric: schema.classes ? 'error-rate' : 'mse' };
+}
+
+/** The out-of-bag error against the number of trees. `data` is the training data, which is checked. */
+export async function oobCurve(model: Model, data: Data, options?: OobCurveOptions): Promise<OobCurve> {
+  const state = requireState(model, 'oobCurve');
+  const checked = checkEach<OobCurveOptions>(options, OOB_CURVE_OPTIONS);
+  return executeInContext(checked, function* (context) {
+    return yield* traceErrors(yield* restage(context, state, data, checked), state.trees);
+  });
+}

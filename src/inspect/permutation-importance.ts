@@ -1,0 +1,53 @@
+import { checkEach, refuseOption, type WatchOptions } from '../core/options.js';
+import { BOOLEAN, wholeNumber } from '../core/options-rules.js';
+import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
+import type { Data } from '../data/input.js';
+import { resolveScorer, SCORING_OPTIONS, type ScoringOptions } from '../metrics/scoring.js';
+import type { Importance } from '../model/importances.js';
+import { type Model, requireState } from '../model/model.js';
+import { executeInContext } from '../parallel/context.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
+import { permuteHeldOut } from './permute-held-out.js';
+import { permuteOutOfBag } from './permute-out-of-bag.js';
+import { restage } from './restage.js';
+
+export interface PermutationOptions extends LabelOptions, ScoringOptions, WatchOptions {
+  /** Scores each tree on its own out-of-bag rows of the training data, and not the whole model on held-out data. */
+  readonly oob?: boolean;
+  /** How many times each feature is shuffled. Default: 5. */
+  readonly repeats?: number;
+  /** Of the shuffles. Default: 0. */
+  readonly seed?: number;
+}
+
+export const PERMUTATION_OPTIONS: OptionTable = {
+  oob: { rule: BOOLEAN, argument: 'switch', help: 'The data is the training data: score each tree out of bag.' },
+  ...SCORING_OPTIONS,
+  repeats: { rule: wholeNumber(1), argument: 'number', help: 'How many times each feature is shuffled. Default: 5.' },
+  seed: { ...OPTIONS.seed, help: 'The seed of the shuffles. Default: 0.' },
+  ...LABEL_OPTIONS,
+  ...WATCH_OPTIONS,
+};
+
+/** What shuffling each feature costs, largest first. */
+export async function permutationImportance(
+  model: Model,
+  data: Data,
+  options?: PermutationOptions,
+): Promise<readonly Importance[]> {
+  const state = requireState(model, 'permutationImportance');
+  const checked = checkEach<PermutationOptions>(options, PERMUTATION_OPTIONS);
+  const { oob, scoring, positive, repeats = 5, seed = 0 } = checked;
+  const stray = oob && ['scoring', 'positive', 'repeats'].find((name) => name in checked);
+  if (stray)
+    refuseOption(`\`${stray}\` is for held-out data. With \`oob: true\`, each tree is shuffled and scored once.`);
+  return executeInContext(checked, function* (context) {
+    if (oob) return yield* permuteOutOfBag(yield* restage(context, state, data, checked), state.trees, seed);
+    const scorer = resolveScorer(scoring, state.schema.classes, positive);
+    return yield* permuteHeldOut(context, state, yield* encodeLabelledRows(state, data, checked), {
+      scorer,
+      repeats,
+      seed,
+    });
+  });
+}

@@ -1,0 +1,108 @@
+import { TreefitError } from '../core/errors.js';
+import { treeSeed } from '../core/seeds.js';
+import { inSlices } from '../data/slices.js';
+import { permuteRowsJob } from '../jobs/permute.js';
+import { stageColumns } from '../kernel/columns.js';
+import type { Pointer } from '../kernel/exports.js';
+import { runBatch, type Work, withRegion } from '../kernel/work.js';
+import { openOutcome, readTotals } from '../metrics/from-totals.js';
+import type { Scorer } from '../metrics/scoring.js';
+import { type Importance, ImportanceTally } from '../model/importances.js';
+import { type Forest, packForest } from '../model/packed-forest.js';
+import { addVotes, slabsOf, totalsPerRow } from '../model/totals.js';
+import type { Context } from '../parallel/context.js';
+import type { LabelledRows } from './labelled-rows.js';
+
+const WALKS_PER_MILLISECOND = 6000;
+/** Keeps a job short enough to cancel, unless that would leave it too few rows to fill the walkers. */
+const LONGEST_JOB_MILLISECONDS = 100;
+const FEWEST_JOB_ROWS = 256;
+
+/** Shuffling any other feature changes nothing. */
+function listUsedFeatures({ schema, trees }: Forest): Uint32Array {
+  const isUsed = new Uint8Array(schema.features.length);
+  for (const { features } of trees) for (let split = 0; split < features.length; split++) isUsed[features[split]] = 1;
+  return new Uint32Array(isUsed.length).map((_, index) => index).filter((index) => isUsed[index]);
+}
+
+function correctTotals({ engine }: Context, forest: Pointer, shuffled: Pointer, rowCount: number, treeCount: number) {
+  const rowsInTime = Math.max(FEWEST_JOB_ROWS, (LONGEST_JOB_MILLISECONDS * WALKS_PER_MILLISECOND) / treeCount);
+  const longest = Math.floor(Math.min(engine.exports.permuterCapacity(forest), rowsInTime));
+  let start = 0;
+  return runBatch({
+    job: permuteRowsJob,
+    milliseconds: (rowCount * treeCount) / WALKS_PER_MILLISECOND,
+    workspaceBytes: engine.exports.importanceScratchBytes(forest),
+    next(threads) {
+      if (start === rowCount) return undefined;
+      const jobCount = Math.ceil(rowCount / longest / threads) * threads;
+      const rows = { start, end: Math.min(rowCount, start + Math.ceil(rowCount / jobCount)) };
+      start = rows.end;
+      return { forest, shuffled, rows };
+    },
+  });
+}
+
+/** How much worse the whole model scores when a feature is shuffled among the rows, over several shuffles. */
+export function* permuteHeldOut(
+  context: Context,
+  forest: Forest,
+  rows: LabelledRows,
+  { scorer, repeats, seed }: { scorer: Scorer; repeats: number; seed: number },
+): Work<readonly Importance[]> {
+  const { engine, region, report } = context;
+  const { schema, trees } = forest;
+  const { rowCount } = rows;
+  const width = totalsPerRow(schema);
+  const length = rowCount * width;
+  const view = (totals: Pointer): Float64Array => new Float64Array(engine.memory.buffer, totals, length);
+  const outcome = openOutcome(rows.classes, rows, scorer.needsProbabilities);
+
+  function* score(totals: Pointer): Work<number> {
+    const read = (start: number, end: number): void =>
+      readTotals(outcome, schema, view(totals).subarray(start * width), start, end - start);
+    yield* inSlices(rowCount, read, width);
+    return scorer.score(outcome) * (scorer.higherIsBetter ? 1 : -1);
+  }
+
+  const all = { start: 0, end: rowCount };
+  const packed = yield* packForest(engine, region, forest);
+  const columns = yield* stageColumns(engine, region, schema.features, rows.columns, all);
+  const plain = region.allocate(length * 8);
+  view(plain).fill(0);
+  yield* addVotes(engine, forest, { packed, columns, rows: all, totals: plain, inBag: 0 });
+  const baseline = yield* score(plain);
+  if (Number.isNaN(baseline)) {
+    const message = `${scorer.name} is not defined on these ${rowCount} rows. Give more rows, or another \`scoring\`.`;
+    throw new TreefitError('INVALID_DATA', message);
+  }
+
+  const used = listUsedFeatures(forest);
+  const donors = region.allocate(rowCount * 4);
+  const tally = new ImportanceTally(schema.features);
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const drops = new Float64Array(schema.features.length);
+    engine.exports.shuffleRows(treeSeed(seed, repeat), rowCount, donors);
+    for (const slab of slabsOf(used.length, length * 8)) {
+      yield* withRegion(engine, function* (slabRegion) {
+        const features = used.subarray(slab.start, slab.end);
+        const first = slabRegion.allocate(features.length * length * 8);
+        const totalsOf = (place: number): Pointer => first + place * length * 8;
+        yield* inSlices(
+          features.length,
+          (start, end) => {
+            for (let place = start; place < end; place++) view(totalsOf(place)).set(view(plain));
+          },
+          length / 8,
+        );
+        // The `Shuffled` record of assembly/inspect/importance.ts.
+        const record = Uint32Array.of(columns, donors, rowCount, slabRegion.copyIn(features), features.length, first);
+        yield* correctTotals(context, packed, slabRegion.copyIn(record), rowCount, trees.length);
+        for (const [place, feature] of features.entries()) drops[feature] = baseline - (yield* score(totalsOf(place)));
+        report({ phase: 'permute', done: repeat * used.length + slab.end, total: repeats * used.length });
+      });
+    }
+    tally.add(drops);
+  }
+  return tally.list();
+}

@@ -1,0 +1,128 @@
+import { checkEach, refuseOption } from '../core/options.js';
+import { AMOUNT, isObject, wholeNumber } from '../core/options-rules.js';
+import type { OptionTable } from '../core/options-table.js';
+import type { Label, Task } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
+import type { Data } from '../data/input.js';
+import { cutTrees } from '../jobs/cut.js';
+import { stageColumns } from '../kernel/columns.js';
+
+import { measureNodeLosses } from '../learn/node-losses.js';
+import { cutTree } from '../model/cut-tree.js';
+import { Model, requireState } from '../model/model.js';
+import type { ModelState } from '../model/state.js';
+import type { Tree } from '../model/tree.js';
+import { indexTree } from '../model/tree-index.js';
+import type { TreeNode } from '../model/tree-view.js';
+import { findLinks, listSteps, type PruningPath } from '../model/weakest-links.js';
+import { finishInContext } from '../parallel/context.js';
+import { execute } from '../parallel/execute.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
+
+/** Exactly one of the first three says how to prune. */
+export interface PruneOptions extends LabelOptions {
+  /** Cost-complexity pruning: the price of a leaf. */
+  readonly ccpAlpha?: number;
+  /** Reduced-error pruning: held-out rows with their true values. */
+  readonly validation?: Data;
+  /** The nodes to make leaves of: views from `model.trees`, or their `id`s. */
+  readonly nodes?: readonly (number | TreeNode)[];
+  /** The tree that `nodes` are in. Default: the first. */
+  readonly tree?: number;
+}
+
+const TREE: OptionTable = { tree: { rule: wholeNumber(0), argument: 'number', help: 'Which tree, counted from 0.' } };
+
+export const PRUNE_OPTIONS: OptionTable = {
+  ccpAlpha: { rule: AMOUNT, argument: 'number', help: 'Cost-complexity pruning: the price of a leaf.' },
+  validation: {
+    rule: { allowed: 'data with the true values', accepts: (value) => typeof value === 'object' && value !== null },
+    argument: null,
+    help: 'Reduced-error pruning: held-out rows.',
+  },
+  nodes: {
+    rule: { allowed: 'an array of nodes or their ids', accepts: Array.isArray },
+    argument: null,
+    help: 'The nodes to make leaves of.',
+  },
+  ...TREE,
+  ...LABEL_OPTIONS,
+};
+
+const WAYS = { ccpAlpha: [], validation: Object.keys(LABEL_OPTIONS), nodes: ['tree'] };
+
+function chooseTree({ trees }: ModelState, index = 0): Tree {
+  return trees[index] ?? refuseOption(`\`tree\` is ${index}, but the model's trees are 0 to ${trees.length - 1}.`);
+}
+
+function cutAtNodes(state: ModelState, nodes: Required<PruneOptions>['nodes'], index = 0): Tree[] {
+  const tree = chooseTree(state, index);
+  const marks = new Uint8Array(tree.childCounts.length);
+  for (const node of nodes) {
+    const id = isObject(node) ? node.id : node;
+    // An empty leaf of C4.5 is a leaf already.
+    if (id === null && isObject(node)) continue;
+    if (typeof id !== 'number' || marks[id] === undefined) {
+      refuseOption(`\`nodes\` has ${showValue(id)}, but the ids of the tree's nodes are 0 to ${marks.length - 1}.`);
+    }
+    marks[id] = 1;
+  }
+  return state.trees.with(index, cutTree(state, tree, marks));
+}
+
+/** From the bottom up, marks each split that does no better than it would as a leaf. */
+function markUseless(tree: Tree, losses: Float64Array): Uint8Array {
+  const { firstChildren } = indexTree(tree);
+  const marks = new Uint8Array(tree.childCounts.length);
+  const least = new Float64Array(marks.length);
+  for (let node = marks.length - 1; node >= 0; node--) {
+    let kept = losses[node * 2 + 1];
+    for (let child = firstChildren[node]; child < firstChildren[node + 1]; child++) kept += least[child];
+    marks[node] = Number(losses[node * 2] <= kept * (1 + 1e-12));
+    least[node] = Math.min(losses[node * 2], kept);
+  }
+  return marks;
+}
+
+function reduceErrors(state: ModelState, options: PruneOptions): Tree[] {
+  return finishInContext({}, function* ({ engine, region }) {
+    const rows = yield* encodeLabelledRows(state, options.validation as Data, options);
+    const range = { start: 0, end: rows.rowCount };
+    const test = { ...rows, columns: yield* stageColumns(engine, region, state.schema.features, rows.columns, range) };
+    const trees: Tree[] = [];
+    for (const tree of state.trees) {
+      trees.push(cutTree(state, tree, markUseless(tree, yield* measureNodeLosses(engine, state, tree, test))));
+    }
+    return trees;
+  });
+}
+
+function pruneState(state: ModelState, options: PruneOptions): Partial<ModelState> {
+  const { ccpAlpha, nodes, tree } = options;
+  if (ccpAlpha !== undefined) {
+    const settings = Object.freeze({ ...state.settings, ccpAlpha: Math.max(ccpAlpha, state.settings.ccpAlpha) });
+    return { settings, trees: finishInContext({}, () => cutTrees(state, { ccpAlpha })) };
+  }
+  const trees = nodes ? cutAtNodes(state, nodes, tree) : reduceErrors(state, options);
+  const note = `It was pruned ${nodes ? 'at chosen nodes' : 'on a validation set'} after training.`;
+  return { trees, notes: [...new Set([...state.notes, note])] };
+}
+
+/** Gives a smaller model, and leaves this one as it is. It has no out-of-bag score, since that was of other trees. */
+export function prune<L extends Label, T extends Task>(model: Model<L, T>, options: PruneOptions): Model<L, T> {
+  const state = requireState(model, 'prune');
+  const checked = checkEach<PruneOptions>(options, PRUNE_OPTIONS);
+  const [way, companions] =
+    Object.entries<string[]>(WAYS).find(([name]) => name in checked) ??
+    refuseOption('Say how to prune: give `ccpAlpha`, `validation` or `nodes`.');
+  const stray = Object.keys(checked).find((name) => name !== way && !companions.includes(name));
+  if (stray) refuseOption(`\`${stray}\` does not go with \`${way}\`. Leave one of them out.`);
+  return new Model({ ...state, ...pruneState(state, checked), oob: null }, execute);
+}
+
+/** Every step of cost-complexity pruning of one tree. */
+export function pruningPath(model: Model, options?: { readonly tree?: number }): PruningPath {
+  const state = requireState(model, 'pruningPath');
+  const { tree } = checkEach<{ tree?: number }>(options, TREE);
+  return listSteps(findLinks(state, chooseTree(state, tree)));
+}

@@ -1,0 +1,30 @@
+// A model holds no rows. What needs its out-of-bag rows is given the training data again, and repeats the draws.
+
+import { TreefitError } from '../core/errors.js';
+import { refuseOption } from '../core/options.js';
+import type { Data } from '../data/input.js';
+import type { Work } from '../kernel/work.js';
+import { type Fitting, makePlan } from '../learn/plan.js';
+import { layoutOf, stageData } from '../learn/stage.js';
+import { digestDraws } from '../learn/train.js';
+import type { ModelState } from '../model/state.js';
+import type { Context } from '../parallel/context.js';
+import { encodeLabelledRows, type LabelOptions } from './labelled-rows.js';
+
+function refuseData(): never {
+  const problem = 'Out-of-bag figures need the data that the model was trained on, and this data differs from it.';
+  const advice = 'Give the same rows in the same order, with the same `sampleWeight` if there was one.';
+  throw new TreefitError('INVALID_DATA', `${problem} ${advice}`);
+}
+
+export function* restage(context: Context, state: ModelState, input: Data, options: LabelOptions): Work<Fitting> {
+  const { schema, settings } = state;
+  if (!settings.bootstrap) refuseOption('Out-of-bag figures need a forest that was trained with `bootstrap: true`.');
+  const rows = yield* encodeLabelledRows(state, input, { ...options, dropMissingTarget: true });
+  if (rows.classes?.length !== schema.classes?.length) refuseData();
+  const data = { ...rows, schema, inputRowCount: rows.rowCount, inputRows: null, notes: [] };
+  // Nothing is grown, so nothing needs ranks.
+  const staged = yield* stageData(context, data, { ...layoutOf(settings), needsValues: true }, true);
+  const fitting = yield* makePlan(context, staged, settings);
+  return digestDraws(fitting) === state.trainingDigest ? fitting : refuseData();
+}

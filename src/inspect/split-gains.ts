@@ -1,0 +1,61 @@
+import { checkEach, checkOptions, type FitOptions } from '../core/options.js';
+import { DATA_OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
+import type { Data } from '../data/input.js';
+import { encodeTrainingData } from '../data/training-data.js';
+import { gainsJob, IMPURITIES } from '../jobs/classic.js';
+import { runOneJob } from '../kernel/work.js';
+import { classicWorkspaceBytes } from '../learn/grow-classic.js';
+import { makePlan } from '../learn/plan.js';
+import { layoutOf, stageData } from '../learn/stage.js';
+import { resolveRecipe } from '../learn/train.js';
+import { finishInContext } from '../parallel/context.js';
+
+export type GainsOptions = Pick<FitOptions, (typeof DATA_OPTION_NAMES)[number] | 'classWeight'>;
+export const GAINS_OPTIONS: OptionTable = pickOptions(...DATA_OPTION_NAMES, 'classWeight');
+
+/** Entropy is in bits. */
+export type Impurities = Readonly<Record<(typeof IMPURITIES)[number], number>>;
+
+export interface FeatureGains {
+  readonly feature: string;
+  /** Of a branch for each category, or of the best cut under each impurity. */
+  readonly gain: Impurities;
+  /** The entropy of the branches' sizes, where rows that lack the value count as a branch. */
+  readonly splitInfo: number;
+  /** The gain in entropy over `splitInfo`. */
+  readonly gainRatio: number;
+  /** For a numeric feature, the cut that gains the most entropy. `splitInfo` is of that cut. */
+  readonly threshold: number | null;
+}
+
+export interface SplitGains {
+  readonly impurity: Impurities;
+  /** In the order of the columns. */
+  readonly features: FeatureGains[];
+  readonly notes: readonly string[];
+}
+
+/** What splitting all rows by each feature would gain: the table from which ID3 chooses its root. */
+export function splitGains(input: Data, options: GainsOptions): SplitGains {
+  const checked = checkOptions({ ...checkEach<GainsOptions>(options, GAINS_OPTIONS), algorithm: 'id3' });
+  return finishInContext({}, function* (context) {
+    const data = yield* encodeTrainingData(input, { ...checked, task: 'classification' });
+    const { settings } = resolveRecipe(checked, data);
+
+    const fitting = yield* makePlan(context, yield* stageData(context, data, layoutOf(settings), false), settings);
+    const length = data.schema.features.length * 3;
+    const measured = yield* runOneJob(
+      { job: gainsJob, milliseconds: 0, workspaceBytes: classicWorkspaceBytes(fitting, 0) },
+      { plan: fitting.plan, room: 0, figures: context.region.allocate(length * 8), length },
+    );
+    const byImpurity = (read: (each: (typeof measured)[number]) => number): Impurities =>
+      Object.fromEntries(IMPURITIES.map((name, index) => [name, read(measured[index])])) as Impurities;
+    const features = data.schema.features.map(({ name }, index) => {
+      const gain = byImpurity(({ figures }) => figures[index * 3]);
+      const [, splitInfo, threshold] = measured[0].figures.subarray(index * 3, index * 3 + 3);
+      const gainRatio = splitInfo > 0 ? gain.entropy / splitInfo : 0;
+      return { feature: name, gain, splitInfo, gainRatio, threshold: Number.isNaN(threshold) ? null : threshold };
+    });
+    return { impurity: byImpurity(({ impurity }) => impurity), features, notes: data.notes };
+  });
+}

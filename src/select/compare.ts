@@ -1,0 +1,70 @@
+// What cross-validation and the searches share: from options and data to a score for each candidate.
+
+import { deviation, mean } from 'd3-array';
+import { checkOptions, type FitOptions, impliedTask, refuseOption } from '../core/options.js';
+import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
+import type { Data } from '../data/input.js';
+import { encodeTrainingData } from '../data/training-data.js';
+import type { Work } from '../kernel/work.js';
+import { FOLD_OPTIONS, type FoldOptions, foldColumns, makeFolds } from '../learn/folds.js';
+import { layoutOf, type Staged, stageData } from '../learn/stage.js';
+import { type Recipe, resolveRecipe } from '../learn/train.js';
+import { resolveScorer, SCORING_OPTIONS, type Scorer, type ScoringOptions } from '../metrics/scoring.js';
+import type { Context } from '../parallel/context.js';
+import { scoreFolds } from './score-folds.js';
+
+/** A warm start has seen rows that a fold would test on. */
+export type FreshFitOptions = Omit<FitOptions, 'warmStart'>;
+export const FRESH_FIT_OPTIONS: OptionTable = pickOptions(...OPTION_NAMES.filter((name) => name !== 'warmStart'));
+
+export interface CrossValidateOptions extends FreshFitOptions, FoldOptions, ScoringOptions {}
+export const CROSS_VALIDATE_OPTIONS: OptionTable = { ...FOLD_OPTIONS, ...SCORING_OPTIONS, ...FRESH_FIT_OPTIONS };
+
+export interface FoldScores {
+  readonly mean: number;
+  /** The standard deviation of `scores`. */
+  readonly std: number;
+  /** One for each fold. */
+  readonly scores: number[];
+}
+
+export interface Comparison {
+  readonly source: Staged;
+  readonly recipes: readonly Recipe[];
+  readonly scorer: Scorer;
+  readonly results: readonly FoldScores[];
+}
+
+/** Checks the options of `fit` among others. */
+export function takeFitOptions(options: object): FitOptions {
+  return checkOptions(Object.fromEntries(Object.entries(options).filter(([name]) => name in FRESH_FIT_OPTIONS)));
+}
+
+function summarize(scores: number[]): FoldScores {
+  const std = (deviation(scores) as number) * Math.sqrt((scores.length - 1) / scores.length);
+  return { mean: mean(scores) as number, std, scores };
+}
+
+/** Each of `changes` to the options makes a candidate. With `refits`, the source is ready for a last fit on all rows. */
+export function* compare(
+  context: Context,
+  input: Data,
+  options: CrossValidateOptions,
+  changes: readonly object[],
+  refits: boolean,
+): Work<Comparison> {
+  const candidates = changes.map((change) => takeFitOptions({ ...options, ...change }));
+  const tasks = new Set(candidates.map(impliedTask).filter(Boolean));
+  if (tasks.size > 1) refuseOption('Some candidates are for classification and some for regression. Keep to one.');
+  // A group's name tells nothing about new groups, unless the user asks for it as a feature.
+  const ignore = [...(options.ignore ?? []), ...(options.features ? [] : foldColumns(options))];
+  const data = yield* encodeTrainingData(input, { ...options, ignore, task: [...tasks][0] });
+  const recipes = candidates.map((each, index) => ({ ...resolveRecipe(each, data), index }));
+  const scorer = resolveScorer(options.scoring, data.schema.classes, options.positive);
+  const folds = yield* makeFolds(input, data, options);
+
+  const layout = { needsValues: recipes.every(({ settings }) => layoutOf(settings).needsValues), isOrdered: false };
+  const source = yield* stageData(context, data, layout, refits && recipes.some(({ settings }) => settings.bootstrap));
+  const scores = yield* scoreFolds(context, source, folds, recipes, scorer);
+  return { source, recipes, scorer, results: scores.map(summarize) };
+}

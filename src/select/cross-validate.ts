@@ -1,0 +1,20 @@
+import { checkEach } from '../core/options.js';
+import type { Data } from '../data/input.js';
+import { executeInContext } from '../parallel/context.js';
+import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions, compare, type FoldScores } from './compare.js';
+
+export interface CrossValidation extends FoldScores {
+  /** The metric's name. */
+  readonly scoring: string;
+  /** What was decided about the data, such as a column left out. */
+  readonly notes: readonly string[];
+}
+
+/** Trains on all folds but one and scores on that one, for each in turn. */
+export async function crossValidate(data: Data, options: CrossValidateOptions): Promise<CrossValidation> {
+  const checked = checkEach<CrossValidateOptions>(options, CROSS_VALIDATE_OPTIONS);
+  const { results, scorer, source } = await executeInContext(checked, (context) =>
+    compare(context, data, checked, [{}], false),
+  );
+  return { ...results[0], scoring: scorer.name, notes: source.data.notes };
+}

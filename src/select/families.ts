@@ -1,0 +1,63 @@
+// Candidates that can be scored from one set of grown trees. A smaller forest is the first trees of a larger one, a
+// tree with tighter limits on depth or rows is the top of a tree without them, and pruning and voting come afterwards.
+
+import { resolveCounts } from '../core/options.js';
+import { isClassic, type Settings } from '../core/settings.js';
+import type { CutRule } from '../jobs/cut.js';
+import type { TrainingRows } from '../learn/stage.js';
+import type { Recipe } from '../learn/train.js';
+
+export interface Candidate extends Recipe {
+  /** Its place in the search. */
+  readonly index: number;
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    groups.get(key)?.push(item) ?? groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** Best-first growth, C4.5's pruning and the choice of alpha all depend on what lies below. */
+function canBeCutShort({ settings, choosesAlpha }: Recipe): boolean {
+  return !isClassic(settings.algorithm) && settings.maxLeafNodes === null && !choosesAlpha;
+}
+
+export function listFamilies(candidates: readonly Candidate[]): Candidate[][] {
+  return groupBy(candidates, (candidate) => {
+    const later = { nEstimators: 0, ccpAlpha: 0, voting: 0, oobScore: 0, unknownCategory: 0 };
+    const stops = canBeCutShort(candidate) && { maxDepth: 0, minSamplesSplit: 0 };
+    return [{ ...candidate.settings, ...later, ...stops }, candidate.choosesAlpha];
+  });
+}
+
+function stopsOf(settings: Settings, { rowCount, schema }: TrainingRows): Required<CutRule>['stops'] {
+  const { minSamplesSplit } = resolveCounts(settings, rowCount, schema.features.length);
+  return { maxDepth: settings.maxDepth ?? Infinity, minSamplesSplit };
+}
+
+export function mostTreesOf(family: readonly Candidate[]): number {
+  return family.reduce((most, { settings }) => Math.max(most, settings.nEstimators), 1);
+}
+
+/** The settings of the trees from which all of a family's can be cut. */
+export function loosestSettings(family: readonly Candidate[], data: TrainingRows): Settings {
+  const stops = family.map(({ settings }) => stopsOf(settings, data));
+  const maxDepth = stops.reduce((most, each) => Math.max(most, each.maxDepth), 1);
+  return {
+    ...family[0].settings,
+    nEstimators: mostTreesOf(family),
+    ccpAlpha: 0,
+    maxDepth: maxDepth === Infinity ? null : maxDepth,
+    minSamplesSplit: stops.reduce((least, each) => Math.min(least, each.minSamplesSplit), Infinity),
+  };
+}
+
+export function cutRuleOf(settings: Settings, grown: Settings, data: TrainingRows): CutRule {
+  const stops = stopsOf(settings, data);
+  const isLoosest = settings.maxDepth === grown.maxDepth && stops.minSamplesSplit === grown.minSamplesSplit;
+  return { stops: isLoosest ? undefined : stops, ccpAlpha: settings.ccpAlpha };
+}

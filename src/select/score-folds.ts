@@ -1,0 +1,116 @@
+// Scores candidates on folds. The data is ranked once, each fold is taken from those ranks once, and each family of
+// candidates grows its trees once in each fold.
+
+import { TreefitError } from '../core/errors.js';
+import { cutTrees } from '../jobs/cut.js';
+import { runLanes, type Work, withRegion } from '../kernel/work.js';
+import type { Folds } from '../learn/folds.js';
+import { type Fitting, makePlan } from '../learn/plan.js';
+import { layoutOf, type Staged } from '../learn/stage.js';
+import { stageFold, type TestRows } from '../learn/stage-fold.js';
+import { growAndPrune } from '../learn/train.js';
+import { voteInStages } from '../learn/vote-in-stages.js';
+import { openOutcome, readTotals } from '../metrics/from-totals.js';
+import type { Scorer } from '../metrics/scoring.js';
+import type { Context } from '../parallel/context.js';
+import { type Candidate, cutRuleOf, groupBy, listFamilies, loosestSettings, mostTreesOf } from './families.js';
+
+const CELLS_PER_MILLISECOND = 30_000;
+/** Folds that go on side by side each hold a copy of the data, of about this many cells in all. */
+const MOST_FOLD_CELLS = 2 ** 26;
+
+type Note = (candidate: Candidate, score: number) => void;
+
+function* scoreFamily(fitting: Fitting, test: TestRows, family: Candidate[], scorer: Scorer, note: Note): Work<void> {
+  const { engine, data } = fitting;
+  const { schema } = data;
+  const grown = (yield* growAndPrune(fitting, family[0].choosesAlpha)).trees;
+  for (const alike of groupBy(family, ({ settings }) => ({ ...settings, nEstimators: 0 }))) {
+    const { settings } = alike[0];
+    const stops = [...new Set(alike.map((each) => each.settings.nEstimators))].sort((left, right) => left - right);
+    const whole = { schema, settings, trees: grown.slice(0, mostTreesOf(alike)) };
+    const trees = yield* cutTrees(whole, cutRuleOf(settings, fitting.settings, data));
+    const outcomes = stops.map(() => openOutcome(schema.classes, test, scorer.needsProbabilities));
+    yield* voteInStages(
+      engine,
+      { schema, settings, trees },
+      {
+        columns: test.columns,
+        rowCount: test.targets.length,
+        stops,
+        read: (stage, ...rows) => readTotals(outcomes[stage], schema, ...rows),
+      },
+    );
+    for (const candidate of alike) {
+      note(candidate, scorer.score(outcomes[stops.indexOf(candidate.settings.nEstimators)]));
+      yield;
+    }
+  }
+}
+
+/** A forest keeps the threads busy by itself. Side by side, the last few pieces would leave some idle. */
+function countLanes(pieces: number, treesInPiece: number, threads: number): number {
+  return pieces >= threads * 4 || treesInPiece < threads * 4 ? threads : 1;
+}
+
+/** Gives each candidate's score on each fold. */
+export function* scoreFolds(
+  { engine, report }: Context,
+  source: Staged,
+  folds: Folds,
+  candidates: readonly Candidate[],
+  scorer: Scorer,
+): Work<number[][]> {
+  const scores = candidates.map(() => new Array<number>(folds.count));
+  const families = listFamilies(candidates);
+  const cells = source.data.rowCount * source.data.schema.features.length;
+  const treesInFold = families.reduce((sum, family) => sum + mostTreesOf(family), 0);
+  const total = treesInFold * folds.count;
+  let done = 0;
+
+  function* fitFamily(staged: Staged, test: TestRows, family: Candidate[], fold: number): Work<void> {
+    let counted = 0;
+    const count: Context['report'] = (progress) => {
+      if (progress.phase !== 'grow' || progress.done === counted) return;
+      done += progress.done - counted;
+      counted = progress.done;
+      report({ phase: 'cross-validate', done, total });
+    };
+    yield* withRegion(engine, function* (region) {
+      const fitting = yield* makePlan({ engine, region, report: count }, staged, loosestSettings(family, staged.data));
+      yield* scoreFamily(fitting, test, family, scorer, ({ index }, score) => {
+        if (Number.isNaN(score)) throw undefinedScoreError(scorer, fold, test);
+        scores[index][fold] = score;
+      });
+    });
+  }
+
+  function* fitFold(fold: number): Work<void> {
+    for (const alike of groupBy(families, ([{ settings }]) => layoutOf(settings))) {
+      yield* withRegion(engine, function* (region) {
+        const context = { engine, region, report };
+        const { staged, test } = yield* stageFold(context, source, folds.at(fold), layoutOf(alike[0][0].settings));
+        yield* runLanes({
+          count: alike.length,
+          milliseconds: (cells * treesInFold) / CELLS_PER_MILLISECOND,
+          lanes: (threads) => countLanes(alike.length, treesInFold / families.length, threads),
+          start: (index) => fitFamily(staged, test, alike[index], fold),
+        });
+      });
+    }
+  }
+
+  report({ phase: 'cross-validate', done, total });
+  yield* runLanes({
+    count: folds.count,
+    milliseconds: (cells * total) / CELLS_PER_MILLISECOND,
+    lanes: (threads) => Math.min(countLanes(folds.count, treesInFold, threads), Math.floor(MOST_FOLD_CELLS / cells)),
+    start: fitFold,
+  });
+  return scores;
+}
+
+function undefinedScoreError({ name }: Scorer, fold: number, { targets }: TestRows): TreefitError {
+  const problem = `The ${name} score is not defined on fold ${fold + 1}, whose ${targets.length} test rows are too few or too alike.`;
+  return new TreefitError('INVALID_DATA', `${problem} Use fewer \`folds\`, or another \`scoring\`.`);
+}

@@ -1,0 +1,113 @@
+import { bisectLeft, minIndex } from 'd3-array';
+import { LIMITS } from '../core/limits.js';
+import { checkEach, refuseOption } from '../core/options.js';
+import { isObject, wholeNumber } from '../core/options-rules.js';
+import type { OptionTable } from '../core/options-table.js';
+import type { Data } from '../data/input.js';
+import type { Fitted, Known } from '../learn/fit.js';
+import { layoutOf } from '../learn/stage.js';
+import { stageFold } from '../learn/stage-fold.js';
+import { trainStaged } from '../learn/train.js';
+import type { Model } from '../model/model.js';
+import { executeInContext } from '../parallel/context.js';
+import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions, compare, type FoldScores } from './compare.js';
+import { type Choice, drawChoices, type Grid, listChoices, type RandomGrid } from './grid.js';
+
+export interface GridSearchOptions extends CrossValidateOptions {
+  /** The values to try of each option. Several grids are searched one after another. */
+  readonly grid: Grid | readonly Grid[];
+}
+
+export interface RandomSearchOptions extends CrossValidateOptions {
+  /** The values, or the interval, to draw each option from. */
+  readonly grid: RandomGrid | readonly RandomGrid[];
+  /** How many candidates to draw. Default: 10. */
+  readonly iterations?: number;
+}
+
+export const GRID_SEARCH_OPTIONS: OptionTable = {
+  grid: {
+    rule: {
+      allowed: 'an object such as { maxDepth: [4, 8, null] }, or an array of them',
+      accepts: (value) => [value].flat().length > 0 && [value].flat().every(isObject),
+    },
+    argument: null,
+    help: 'The values to try of each option.',
+  },
+  ...CROSS_VALIDATE_OPTIONS,
+};
+
+export const RANDOM_SEARCH_OPTIONS: OptionTable = {
+  iterations: {
+    rule: wholeNumber(1, LIMITS.candidates),
+    argument: 'number',
+    help: 'Try this many candidates, drawn at random from the grid.',
+  },
+  ...GRID_SEARCH_OPTIONS,
+};
+
+export interface SearchResult extends FoldScores {
+  readonly options: Choice;
+  /** 1 for the best. Equal means share a rank. */
+  readonly rank: number;
+}
+
+export interface Search<M = Model> {
+  /** Those that the grid chose. Of candidates that tie, the first. */
+  readonly bestOptions: Choice;
+  /** Its mean over the folds. As the best of many, it is a little optimistic. */
+  readonly bestScore: number;
+  /** The metric's name. */
+  readonly scoring: string;
+  /** In the order of the grid. */
+  readonly results: SearchResult[];
+  /** The best candidate, trained on all rows. */
+  readonly model: M;
+}
+
+function search(input: Data, options: CrossValidateOptions, choices: readonly Choice[]): Promise<Search> {
+  return executeInContext(options, function* (context) {
+    const { source, recipes, scorer, results } = yield* compare(context, input, options, choices, true);
+    const losses = results.map(({ mean }) => (scorer.higherIsBetter ? -mean : mean));
+    const ascending = losses.toSorted((left, right) => left - right);
+    const best = minIndex(losses);
+    const all = { train: new Uint32Array(source.data.rowCount).map((_, row) => row), test: new Uint32Array() };
+    const { staged } = yield* stageFold(context, source, all, layoutOf(recipes[best].settings));
+    return {
+      bestOptions: choices[best],
+      bestScore: results[best].mean,
+      scoring: scorer.name,
+      results: results.map((result, index) => ({
+        options: choices[index],
+        ...result,
+        rank: 1 + bisectLeft(ascending, losses[index]),
+      })),
+      model: yield* trainStaged(context, staged, recipes[best]),
+    };
+  });
+}
+
+function listGrids<G>(grid: G | readonly G[] | undefined): G[] {
+  return [
+    grid ?? refuseOption('`grid` is required: give the values to try, as in { maxDepth: [4, 8] }.'),
+  ].flat() as G[];
+}
+
+/** Cross-validates every combination of the grid's values, and trains the best on all rows. */
+export async function gridSearch<D extends Data, const O extends GridSearchOptions>(
+  data: D,
+  options: Known<O, GridSearchOptions>,
+): Promise<Search<Fitted<D, O>>> {
+  const checked = checkEach<GridSearchOptions>(options, GRID_SEARCH_OPTIONS);
+  return (await search(data, checked, listChoices(listGrids(checked.grid)))) as unknown as Search<Fitted<D, O>>;
+}
+
+/** As `gridSearch`, for some candidates drawn by `seed`. */
+export async function randomSearch<D extends Data, const O extends RandomSearchOptions>(
+  data: D,
+  options: Known<O, RandomSearchOptions>,
+): Promise<Search<Fitted<D, O>>> {
+  const checked = checkEach<RandomSearchOptions>(options, RANDOM_SEARCH_OPTIONS);
+  const choices = drawChoices(listGrids(checked.grid), checked.iterations ?? 10, checked.seed ?? 0);
+  return (await search(data, checked, choices)) as unknown as Search<Fitted<D, O>>;
+}
