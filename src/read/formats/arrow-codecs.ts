@@ -1,13 +1,13 @@
 import { CompressionType, getCompressionCodec, setCompressionCodec } from '@uwdata/flechette';
-import { decompressZstd } from 'hyparquet-compressors';
 import lz4 from 'lz4js';
 import { assertIntact } from './refusals.js';
+import { unpackZstd } from './zstd.js';
 
 type Codec = Parameters<typeof setCompressionCodec>[1];
 
 const DECODERS = [
-  [CompressionType.LZ4_FRAME, decompressLz4Frame],
-  [CompressionType.ZSTD, decompressZstd],
+  [CompressionType.LZ4_FRAME, unpackLz4Frame],
+  [CompressionType.ZSTD, unpackZstd],
 ] as const;
 
 /** flechette's codecs are global, and the user's program may have set its own, so ours are there only during `decode`. */
@@ -28,7 +28,7 @@ export function withCodecs<Result>(decode: () => Result, beforeUnpacking: (lengt
 }
 
 /** lz4js reads frames too, but runs on for seconds past the end of a damaged one. */
-function decompressLz4Frame(frame: Uint8Array, output: Uint8Array): Uint8Array {
+function unpackLz4Frame(frame: Uint8Array, output: Uint8Array): Uint8Array {
   const view = new DataView(frame.buffer, frame.byteOffset, frame.length);
   const [hasContentSize, hasBlockChecksums] = [frame[4] & 0x08, frame[4] & 0x10];
   let position = hasContentSize ? 15 : 7;

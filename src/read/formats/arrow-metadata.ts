@@ -68,7 +68,18 @@ const FIELD: Shape = {
     return [[kind === UNION ? type : undefined, { lists: [1] }], ...fieldsOf(field, 5)];
   },
 };
-const ROWS: Shape = { lists: [1, 2, 4] };
+const ROWS: Shape = {
+  lists: [1, 2, 4],
+  tables(batch) {
+    // flechette makes arrays as long as a dictionary's column, and as a column's count of buffers.
+    const integerAt = (position: number): number => Number(batch.view.getBigInt64(position, true));
+    const [length, [firstColumn]] = [batch.integer(0, 64), batch.vector(1, 16)];
+    assertIntact(length >= 0 && (!firstColumn || integerAt(firstColumn) === length), 'A batch has no clear length.');
+    const claimed = batch.vector(4, 8).reduce((sum, position) => sum + Math.abs(integerAt(position)), 0);
+    assertIntact(claimed <= batch.vector(2, 16).length, 'A batch lacks buffers.');
+    return [];
+  },
+};
 const messageOf = (header: Shape): Shape => ({ lists: [4], tables: (message) => [[message.table(2), header]] });
 
 export const MESSAGES = {

@@ -19,7 +19,12 @@ export async function* readArrow(content: Content, table: TableCollector): Async
   let [packed, unpacked] = [0, 0];
   for await (const messages of groupMessages(readMessages(content))) {
     const rowCounts = messages.filter(({ kind }) => kind === 'rows').map(({ header }) => header.integer(0, 64));
-    for (const { bytes } of messages) packed += bytes.length;
+    for (const { kind, header, bytes } of messages) {
+      // Even in batches, since a column of nulls can claim any length in no bytes.
+      if (kind !== 'schema')
+        checkLimit('rows', (kind === 'rows' ? header : header.table(1))?.integer(0, 64) ?? 0, name);
+      packed += bytes.length;
+    }
     const heldLimit = unpacked + LIMITS.heldBytes;
     const decoded = withCodecs(
       () =>
@@ -68,9 +73,10 @@ function* addRows({ schema, children }: Decoded, rowCounts: readonly number[], t
   const columns = table.open(schema.fields.map(({ name }) => name ?? ''));
   for (const [part, rowCount] of rowCounts.entries()) {
     const batches = children.map(({ data }) => data[part]);
-    assertIntact(rowCount >= 0 && batches.every(({ length }) => length === rowCount), 'The columns differ in length.');
-    // Even in batches, since a column of nulls can claim any length in no bytes.
-    checkLimit('rows', rowCount, table.fileName);
+    assertIntact(
+      batches.every(({ length }) => length === rowCount),
+      'The columns differ in length.',
+    );
     table.expectRows(table.rowCount + rowCount);
     for (let first = 0; first < rowCount; first += BLOCK_ROWS) {
       const end = Math.min(rowCount, first + BLOCK_ROWS);

@@ -6,21 +6,17 @@ import { parquetHeader, readPage } from 'hyparquet/src/column.js';
 import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import { type Compressors, compressors, decompressZstd } from 'hyparquet-compressors';
+import { type Compressors, compressors } from 'hyparquet-compressors';
 import { LIMITS } from '../../core/limits.js';
 import { scaleDecimal } from './cells.js';
 import { assertIntact } from './refusals.js';
+import { unpackZstd } from './zstd.js';
 
 type PageHeader = ReturnType<typeof parquetHeader>;
 type Decoder = Parameters<typeof readPage>[2];
 type Cells = NonNullable<ReturnType<typeof readPage>['data']>;
 
-/** These two would allocate what the packed bytes ask for, and WASM Snappy would never give it back. */
-const CODECS: Compressors = {
-  ...compressors,
-  SNAPPY: undefined,
-  ZSTD: (input, length) => decompressZstd(input, new Uint8Array(length)),
-};
+const CODECS: Compressors = { ...compressors, ZSTD: (input, length) => unpackZstd(input, new Uint8Array(length)) };
 
 /** Writers fill up a page's last run of packed values. */
 const MOST_PADDING = 1024;

@@ -25,7 +25,7 @@ export class TableCollector {
   readonly #columns = new Map<string, ColumnCollector>();
 
   constructor(
-    readonly fileName: string,
+    private readonly fileName: string,
     private readonly inBatches: boolean,
   ) {}
 
