@@ -1,6 +1,23 @@
 export { LIMITS } from './core/limits.js';
 export type { FitOptions, Progress } from './core/options.js';
 export { Table } from './data/table.js';
+export { type ChartedConfusion, confusionChart } from './export/charts/confusion.js';
+export { type Curves, precisionRecallChart, rocChart } from './export/charts/curves.js';
+export { type ChartedImportance, importanceChart } from './export/charts/importance.js';
+export { type ChartedOobCurve, type ChartedPruningPath, oobChart, pruningChart } from './export/charts/traces.js';
+export { toDot } from './export/dot.js';
+export { toMermaid } from './export/mermaid.js';
+export type {
+  ChartOptions,
+  ConfusionChartOptions,
+  ImportanceChartOptions,
+  PathOptions,
+  RulesOptions,
+  ShowOptions,
+} from './export/options.js';
+export { toRules } from './export/rules.js';
+export { toText } from './export/text.js';
+export { toSvg } from './export/tree-svg.js';
 export {
   type ClassCurves,
   type ClassificationEvaluation,

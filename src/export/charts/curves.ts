@@ -1,0 +1,150 @@
+// ROC and precision-recall charts: a square of rates, and below it a legend with each curve's area.
+
+import { max, pairs, sum } from 'd3-array';
+import { checkEach } from '../../core/options-check.js';
+import { isObject } from '../../core/options-rules.js';
+import type { Label } from '../../core/settings.js';
+import type { PrecisionRecallCurve, RocCurve } from '../../metrics/probabilities.js';
+import { LINE, PALETTE } from '../colours.js';
+import { CHART_OPTIONS, type ChartOptions } from '../options.js';
+import { element, MARGIN, textBlock } from '../svg.js';
+import { LINE_HEIGHT, widest, wrap } from '../typeset.js';
+import { showName } from '../wording.js';
+import { linearAxis } from './axis.js';
+import {
+  drawBackdrop,
+  drawCurve,
+  drawLevelAxis,
+  LABEL_GAP,
+  roomAtEnds,
+  roomBelow,
+  roomBeside,
+  writeChart,
+} from './frame.js';
+import { checkLists, RATE, refuseData } from './input.js';
+
+/** One curve, or several by name. */
+export type Curves<Curve> = Curve | Readonly<Record<string, Curve>> | ReadonlyMap<Label, Curve>;
+
+type Corner = readonly [x: number, y: number];
+
+interface Design {
+  readonly caller: string;
+  readonly title: string;
+  /** For each axis, the field of a curve and the label. */
+  readonly x: readonly [string, string];
+  readonly y: readonly [string, string];
+  readonly areaName: string;
+  /** The line through a curve's points. */
+  readonly connect: (points: Corner[]) => Corner[];
+  /** What guessing would give. */
+  readonly chance: readonly Corner[];
+}
+
+const SIDE = 320;
+const SAMPLE_WIDTH = 26;
+/** Yellow is too faint for a line. As the two counts share no factor, neighbours differ in both colour and dashes. */
+const STROKES = PALETTE.toSpliced(6, 1);
+const DASHES = [undefined, '6 3', '2 2', '8 2 2 2'];
+
+const styleOf = (index: number) => ({
+  stroke: STROKES[index % STROKES.length],
+  'stroke-dasharray': DASHES[index % DASHES.length],
+});
+
+/** A lone curve has no name. */
+function nameCurves(curves: unknown): [Label | null, unknown][] {
+  if (curves instanceof Map) return [...curves];
+  return isObject(curves) && Object.values(curves).every(isObject) ? Object.entries(curves) : [[null, curves]];
+}
+
+function traceCurve({ caller, x: [xField], y: [yField], connect }: Design, curve: unknown): Corner[] {
+  checkLists(caller, curve, { [xField]: RATE, [yField]: RATE });
+  const lists = curve as Record<string, ArrayLike<number>>;
+  return connect(Array.from(lists[xField], (x, index) => [x, lists[yField][index]]));
+}
+
+function areaUnder(line: readonly Corner[]): number {
+  return Math.abs(sum(pairs(line, ([x0, y0], [x1, y1]) => ((x1 - x0) * (y0 + y1)) / 2)));
+}
+
+/** In as many columns as fit, filled downwards. */
+function drawLegend(texts: readonly string[], left: number, top: number): { bottom: number; parts: string[] } {
+  const indent = SAMPLE_WIDTH + LABEL_GAP;
+  const entries = texts.map((text) => wrap(text, SIDE - indent));
+  const columnWidth = indent + widest(entries.flat()) + LABEL_GAP;
+  const rowCount = Math.ceil(entries.length / Math.max(1, Math.floor((SIDE + LABEL_GAP) / columnWidth)));
+  const bottoms: number[] = [];
+  const parts = entries.map((lines, index) => {
+    const column = Math.floor(index / rowCount);
+    const [x1, start] = [left + column * columnWidth, bottoms[column] ?? top];
+    const y1 = start + (lines.length * LINE_HEIGHT) / 2;
+    bottoms[column] = start + lines.length * LINE_HEIGHT + 2;
+    const sample = element('line', { x1, y1, x2: x1 + SAMPLE_WIDTH, y2: y1, 'stroke-width': 1.8, ...styleOf(index) });
+    return sample + textBlock(lines, x1 + indent, y1, { 'text-anchor': 'start' });
+  });
+  return { bottom: max(bottoms) as number, parts };
+}
+
+function chartCurves(design: Design, curves: unknown, options: unknown): string {
+  const { title } = checkEach<ChartOptions>(options, CHART_OPTIONS);
+  const named = nameCurves(curves);
+  if (named.length === 0) refuseData(design.caller, 'has nothing to draw: there are no curves');
+  const lines = named.map(([, curve]) => traceCurve(design, curve));
+  const texts = named.map(([name], index) => {
+    const area = `${design.areaName} ${areaUnder(lines[index]).toFixed(3)}`;
+    return name === null ? area : `${showName(name)} (${area})`;
+  });
+  const [x, y] = [linearAxis(design.x[1], 0, 1), linearAxis(design.y[1], 0, 1)];
+  const plot = { x, y, left: roomBeside(y), top: MARGIN, width: SIDE, height: SIDE };
+  const legend = drawLegend(texts, plot.left, MARGIN + SIDE + roomBelow(x, SIDE) + LABEL_GAP);
+  const sheet = { width: plot.left + SIDE + roomAtEnds(x), height: legend.bottom + MARGIN };
+  return writeChart({ ...sheet, title: design.title, description: `${texts.join('; ')}.` }, title, [
+    ...drawBackdrop(plot),
+    ...drawLevelAxis(plot, x),
+    drawCurve(plot, design.chance, { stroke: LINE, 'stroke-width': 0.8, 'stroke-dasharray': '4 4' }),
+    ...lines.map((line, index) => drawCurve(plot, line, styleOf(index))),
+    ...legend.parts,
+  ]);
+}
+
+const ROC: Design = {
+  caller: 'rocChart',
+  title: 'ROC curve',
+  x: ['fpr', 'False positive rate'],
+  y: ['tpr', 'True positive rate'],
+  areaName: 'AUC',
+  connect: (points) => points,
+  chance: [
+    [0, 0],
+    [1, 1],
+  ],
+};
+
+const PRECISION_RECALL: Design = {
+  caller: 'precisionRecallChart',
+  title: 'Precision-recall curve',
+  x: ['recall', 'Recall'],
+  y: ['precision', 'Precision'],
+  areaName: 'AP',
+  // In steps, whose area is the average precision. A slope would promise precisions that no threshold gives.
+  connect: (points) =>
+    points.flatMap(([x, y], index): Corner[] => [
+      [x, y],
+      [points[index + 1]?.[0] ?? x, y],
+    ]),
+  chance: [],
+};
+
+/** ROC curves, with the area under each. */
+export function rocChart(curves: Curves<Pick<RocCurve, 'fpr' | 'tpr'>>, options?: ChartOptions): string {
+  return chartCurves(ROC, curves, options);
+}
+
+/** Precision-recall curves, with the average precision of each. */
+export function precisionRecallChart(
+  curves: Curves<Pick<PrecisionRecallCurve, 'precision' | 'recall'>>,
+  options?: ChartOptions,
+): string {
+  return chartCurves(PRECISION_RECALL, curves, options);
+}

@@ -1,0 +1,88 @@
+// What a branch asks of a record, and how that is written.
+
+import type { TreeNode } from '../model/tree-view.js';
+
+interface OnFeature {
+  readonly feature: string;
+  readonly takesMissing: boolean;
+}
+
+export interface RangeCondition extends OnFeature {
+  readonly above: number;
+  readonly atMost: number;
+}
+
+export interface CategoryCondition extends OnFeature {
+  readonly categories: readonly string[];
+  /** Whether it is the other categories that pass. */
+  readonly isNegated: boolean;
+}
+
+export type Condition = RangeCondition | CategoryCondition;
+
+export interface Spelling {
+  readonly name: (name: string) => string;
+  readonly category: (category: string) => string;
+  readonly exact: boolean;
+}
+
+export function conditionOf(split: TreeNode, child: number): Condition {
+  const { threshold, categories, missingChild } = split;
+  const feature = split.feature as string;
+  const takesMissing = child === missingChild;
+  if (categories) {
+    const listed = missingChild === null ? [categories[child]] : categories;
+    return { feature, takesMissing, categories: listed, isNegated: takesMissing };
+  }
+  return child === 0
+    ? { feature, takesMissing, above: -Infinity, atMost: threshold as number }
+    : { feature, takesMissing, above: threshold as number, atMost: Infinity };
+}
+
+/** Tells whether a condition asks nothing but whether the value is there. */
+export function presenceOf(condition: Condition): 'missing' | 'not missing' | undefined {
+  if ('categories' in condition) return undefined;
+  const { above, atMost, takesMissing } = condition;
+  if (takesMissing) return above >= atMost ? 'missing' : undefined;
+  return above === -Infinity && atMost === Infinity ? 'not missing' : undefined;
+}
+
+/**
+ * A midpoint often lies a rounding error from a short decimal. Writing the decimal is sound if the operator sends that
+ * very number the way the model does: `<= 2.4499999999999997` is `< 2.45`. Digits that are dropped leave an ellipsis.
+ */
+function spellThreshold(threshold: number, exact: boolean): { text: string; goesLeft: boolean } {
+  const short = Number(threshold.toPrecision(10));
+  const isNoise = Math.abs(short - threshold) <= Math.min(1e-7, Math.abs(short) * 1e-14);
+  const isNextAbove = short > threshold && [short, threshold].includes((short + threshold) / 2);
+  const shown = isNoise && (!exact || isNextAbove) ? short : threshold;
+  const text = exact ? String(shown) : String(shown).replace(/(\.0*[1-9]\d{4})\d{4,}/, '$1…');
+  return { text, goesLeft: shown <= threshold };
+}
+
+/** The operator and number that follow the feature's name. The upper bound, if there are two. */
+export function spellBound({ above, atMost }: RangeCondition, exact: boolean): string {
+  const isUpper = atMost < Infinity || above === -Infinity;
+  const { text, goesLeft } = spellThreshold(isUpper ? atMost : above, exact);
+  return `${isUpper ? '<' : '>'}${isUpper === goesLeft ? '=' : ''} ${text}`;
+}
+
+/** Whether "or missing" must follow what `spellCondition` writes. */
+export function addsMissing(condition: Condition): boolean {
+  return condition.takesMissing && !presenceOf(condition);
+}
+
+export function spellCondition(condition: Condition, { name, category, exact }: Spelling): string {
+  const feature = name(condition.feature);
+  if ('categories' in condition) {
+    const { categories, isNegated } = condition;
+    if (categories.length === 1) return `${feature} ${isNegated ? '!=' : '='} ${category(categories[0])}`;
+    return `${feature} ${isNegated ? 'not in' : 'in'} {${categories.map(category).join(', ')}}`;
+  }
+  const presence = presenceOf(condition);
+  if (presence) return `${feature} is ${presence}`;
+  const test = `${feature} ${spellBound(condition, exact)}`;
+  if (condition.above === -Infinity || condition.atMost === Infinity) return test;
+  const { text, goesLeft } = spellThreshold(condition.above, exact);
+  return `${text} ${goesLeft ? '<' : '<='} ${test}`;
+}

@@ -1,0 +1,75 @@
+import { BOOLEAN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
+import type { OptionTable } from '../core/options-table.js';
+
+export interface PathOptions {
+  /** Which of the model's trees, from 0. Default: 0. */
+  tree?: number;
+}
+
+export interface RulesOptions extends PathOptions {
+  /** The deepest level to show, where the root is 0. Default: the whole tree. */
+  maxDepth?: number | null;
+  /** Whether to show each node's number, which `prune` takes. */
+  nodeIds?: boolean;
+}
+
+export interface ShowOptions extends RulesOptions {
+  /** Whether to write thresholds and lists of categories in full. */
+  exact?: boolean;
+  /** Whether to say where missing values go. Default: true. */
+  showMissing?: boolean;
+}
+
+export interface ChartOptions {
+  /** A heading above the chart. Default: none. */
+  title?: string;
+}
+
+export interface ImportanceChartOptions extends ChartOptions {
+  /** How many of the most important features to show. Default: 20. */
+  top?: number;
+  /** What the axis is called. Default: "Importance". */
+  axisLabel?: string;
+}
+
+export interface ConfusionChartOptions extends ChartOptions {
+  /** Whether to write each cell as a percentage of its true class. */
+  normalize?: boolean;
+}
+
+const TEXT = { allowed: 'text', accepts: isText };
+
+export const PATH_OPTIONS: OptionTable = {
+  tree: { rule: wholeNumber(0), argument: 'number', help: "Which of the model's trees, from 0. Default: 0." },
+};
+
+export const RULES_OPTIONS: OptionTable = {
+  ...PATH_OPTIONS,
+  maxDepth: {
+    rule: either(wholeNumber(0), ...literals(null)),
+    argument: 'number',
+    help: 'The deepest level to show, where the root is 0. Default: the whole tree.',
+  },
+  nodeIds: { rule: BOOLEAN, argument: 'switch', help: "Show each node's number, which pruning takes." },
+};
+
+export const SHOW_OPTIONS: OptionTable = {
+  ...RULES_OPTIONS,
+  exact: { rule: BOOLEAN, argument: 'switch', help: 'Write thresholds and lists of categories in full.' },
+  showMissing: { rule: BOOLEAN, argument: 'switch', help: 'Say where missing values go. Default: on.' },
+};
+
+export const CHART_OPTIONS: OptionTable = {
+  title: { rule: TEXT, argument: 'name', help: 'A heading above the chart.' },
+};
+
+export const IMPORTANCE_CHART_OPTIONS: OptionTable = {
+  ...CHART_OPTIONS,
+  top: { rule: wholeNumber(1), argument: 'number', help: 'How many features to show. Default: 20.' },
+  axisLabel: { rule: TEXT, argument: 'name', help: 'What the axis is called. Default: Importance.' },
+};
+
+export const CONFUSION_CHART_OPTIONS: OptionTable = {
+  ...CHART_OPTIONS,
+  normalize: { rule: BOOLEAN, argument: 'switch', help: 'Write each cell as a percentage of its true class.' },
+};
