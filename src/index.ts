@@ -5,6 +5,7 @@ export { type ChartedConfusion, confusionChart } from './export/charts/confusion
 export { type Curves, precisionRecallChart, rocChart } from './export/charts/curves.js';
 export { type ChartedImportance, importanceChart } from './export/charts/importance.js';
 export { type ChartedOobCurve, type ChartedPruningPath, oobChart, pruningChart } from './export/charts/traces.js';
+export { type DecisionStep, decisionPath } from './export/decision-path.js';
 export { toDot } from './export/dot.js';
 export { toMermaid } from './export/mermaid.js';
 export type {

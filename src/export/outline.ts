@@ -112,7 +112,7 @@ export class Outline {
     this.#categories = new Map(schema.features.map(({ name, categories }) => [name, categories]));
     if (trees.length > 1) this.notes.push(`Tree ${tree}, one of the ${trees.length} that the model combines.`);
     if (showMissing && this.entries.length > 1 && root.missingChild === null) {
-      this.notes.push('A missing value follows every branch, in proportion to its weight.');
+      this.notes.push('A value that is missing, or has no branch, is shared among the branches by their weights.');
     }
   }
 
