@@ -11,8 +11,8 @@ export const LIMITS = {
   candidates: 100_000,
   threads: 256,
   /** Of a tree that is written as text or drawn. */
-  shownNodes: 500_000,
-  shownCharacters: 100_000_000,
+  shownNodes: 200_000,
+  shownCharacters: 200_000_000,
   /** Of a confusion matrix that is drawn. */
   chartedClasses: 500,
   /** Of a regression target or a weight, so that sums of squares stay finite. */

@@ -11,6 +11,8 @@ export interface Axis {
 }
 
 const TICK_COUNT = 5;
+/** Ticks cannot be worked out for numbers below this. */
+const TINY = 1e-300;
 /** On a logarithmic axis, what lies this many powers of ten below the top is drawn at the bottom. */
 const MOST_DECADES = 9;
 /** The share of a logarithmic axis that parts 0 from the first power of ten. */
@@ -30,8 +32,8 @@ function showPlain(value: number, decimals: number): string {
 /** Widens the range to round numbers. For counts, the ticks are whole. */
 export function linearAxis(label: string, least: number, most: number, isCount = false): Axis {
   // Ticks could not be told apart in a range that is narrower than this.
-  const isFlat = most - least <= Math.abs(most) * 1e-12 + 1e-300;
-  const [low, high] = isFlat ? [Math.min(0, least), Math.max(0, most) || 1] : [least, most];
+  const isFlat = most - least <= Math.abs(most) * 1e-12 + TINY;
+  const [low, high] = isFlat ? [Math.min(0, least), most > TINY ? most : 1] : [least, most];
   const count = isCount ? Math.max(1, Math.min(TICK_COUNT, high - low)) : TICK_COUNT;
   const [start, end] = nice(low, high, count);
   const decimals = Math.max(0, -Math.floor(Math.log10(tickStep(start, end, count))));
