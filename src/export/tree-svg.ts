@@ -92,6 +92,8 @@ export function toSvg(model: Model, options?: ShowOptions): string {
           d: `${across}V${top - STUB - labelHeight}m0 ${labelHeight}V${top}`,
           fill: 'none',
           stroke: LINE,
+          // Siblings share a stretch of line, which would darken if its edges were blended.
+          'shape-rendering': 'crispEdges',
         });
         yield textBlock(box.branch, x, top - STUB - labelHeight / 2);
       }

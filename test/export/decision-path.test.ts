@@ -30,7 +30,7 @@ test('the steps are true of the record, and lead from the root to its leaf', () 
 });
 
 test.each(['id3', 'c4.5'])('the shares of the leaves of %s blend into the prediction', (algorithm) => {
-  const { model, records } = fitMixed({ algorithm, criterion: 'gain-ratio' }, 2);
+  const { model, records } = fitMixed({ algorithm }, 2);
   const nodes = new Map(listNodes(model.trees[0]).map((node) => [node.id, node]));
   const probabilities = model.predictProba(records);
   for (const [row, record] of records.entries()) {

@@ -77,7 +77,7 @@ test.each([
 
 test('the rules of C4.5 predict every record that needs no sharing', () => {
   for (const seed of range(3)) {
-    const { model, records } = fitMixed({ algorithm: 'c4.5', criterion: 'gain-ratio' }, seed);
+    const { model, records } = fitMixed({ algorithm: 'c4.5' }, seed);
     const isComplete = (record) => !Object.values(record).some(isMissing) && record.x1 < 'v7';
     expectRulesToPredict(model, [...records, ...onThresholds(model, records)].filter(isComplete));
   }

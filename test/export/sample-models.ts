@@ -10,10 +10,16 @@ const KINDS = [withMissing(tenths, 0.15), withMissing(text(7), 0.1), continuous,
 /** A model of one tree on numbers, categories and missing values, with its training records and as many others. */
 export function fitMixed(options, seed) {
   const problem = makeProblem({ rows: 150, kinds: KINDS, classes: 3, weights: 'fractional', ...options, seed });
+  const isClassic = ['id3', 'c4.5'].includes(options.algorithm);
   const isForest = ['random-forest', 'extra-trees'].includes(options.algorithm);
   const model = fitSync(
     problem.columns,
-    optionsFor(problem, { ...options, ...(isForest && { nEstimators: 1 }), seed }),
+    optionsFor(problem, {
+      ...options,
+      ...(isForest && { nEstimators: 1 }),
+      ...(isClassic && { criterion: undefined }),
+      seed,
+    }),
   );
   const others = makeProblem({
     rows: 150,

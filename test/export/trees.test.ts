@@ -134,7 +134,7 @@ test.each([
   ['cart', 'gini'],
   ['extra-trees', 'poisson'],
   ['id3', 'entropy'],
-  ['c4.5', 'gain-ratio'],
+  ['c4.5', 'entropy'],
 ])('the boxes of %s stay apart and on the sheet', (algorithm, criterion) => {
   const { model } = fitMixed({ algorithm, criterion }, 1);
   const [sheet, ...boxes] = tagged(toSvg(model), 'rect');
