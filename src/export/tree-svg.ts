@@ -82,23 +82,21 @@ export function toSvg(model: Model, options?: ShowOptions): string {
   const topOf = ({ depth }: Box): number => rowEnds[depth] - rows[depth].boxHeight;
 
   function* draw(): Generator<string> {
+    // One path for each split, or the stretch that its branches share would be darker.
+    const paths = new Map<number, string>();
     for (const [index, box] of boxes.entries()) {
       const [x, top] = [xOf(index), topOf(box)];
       if (box.parent >= 0) {
         const split = boxes[box.parent];
         const labelHeight = box.branch.length * LINE_HEIGHT + 4;
         const across = `M${xOf(box.parent)} ${topOf(split) + heightOf(split)}V${rowEnds[split.depth] + STUB}H${x}`;
-        yield element('path', {
-          d: `${across}V${top - STUB - labelHeight}m0 ${labelHeight}V${top}`,
-          fill: 'none',
-          stroke: LINE,
-          // Siblings share a stretch of line, which would darken if its edges were blended.
-          'shape-rendering': 'crispEdges',
-        });
+        const down = `V${top - STUB - labelHeight}m0 ${labelHeight}V${top}`;
+        paths.set(box.parent, (paths.get(box.parent) ?? '') + across + down);
         yield textBlock(box.branch, x, top - STUB - labelHeight / 2);
       }
       yield drawBox(box, x, top);
     }
+    for (const d of paths.values()) yield element('path', { d, fill: 'none', stroke: LINE });
     if (notes.length > 0) yield textBlock(notes, width / 2, height - MARGIN - (notesHeight - GAP) / 2, { fill: LINE });
   }
 
