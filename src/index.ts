@@ -4,7 +4,7 @@ export { Table } from './data/table.js';
 export { type ChartedConfusion, confusionChart } from './export/charts/confusion.js';
 export { type Curves, precisionRecallChart, rocChart } from './export/charts/curves.js';
 export { type ChartedImportance, importanceChart } from './export/charts/importance.js';
-export { type ChartedOobCurve, type ChartedPruningPath, oobChart, pruningChart } from './export/charts/traces.js';
+export { oobChart, pruningChart } from './export/charts/traces.js';
 export { type DecisionStep, decisionPath } from './export/decision-path.js';
 export { toDot } from './export/dot.js';
 export { toMermaid } from './export/mermaid.js';

@@ -2,6 +2,8 @@
 
 import { extent, max, min } from 'd3-array';
 import { checkEach } from '../../core/options-check.js';
+import type { OobCurve } from '../../inspect/oob-curve.js';
+import type { PruningPath } from '../../model/weakest-links.js';
 import { PALETTE } from '../colours.js';
 import { CHART_OPTIONS, type ChartOptions } from '../options.js';
 import { MARGIN } from '../svg.js';
@@ -18,20 +20,6 @@ import {
   writeChart,
 } from './frame.js';
 import { AMOUNT, checkLists, checkValue, FINITE, type Kind, refuseData } from './input.js';
-
-export interface ChartedOobCurve {
-  readonly trees: ArrayLike<number>;
-  /** Null where no row was out of bag yet. */
-  readonly errors: ArrayLike<number | null>;
-  readonly metric: 'error-rate' | 'mse';
-}
-
-export interface ChartedPruningPath {
-  /** Ascending. */
-  readonly alphas: ArrayLike<number>;
-  readonly impurities: ArrayLike<number>;
-  readonly leaves: ArrayLike<number>;
-}
 
 interface Panel {
   readonly y: Axis;
@@ -74,7 +62,7 @@ function drawPanels(
 }
 
 /** Out-of-bag error against the number of trees. */
-export function oobChart(curve: ChartedOobCurve, options?: ChartOptions): string {
+export function oobChart(curve: OobCurve, options?: ChartOptions): string {
   const { title } = checkEach<ChartOptions>(options, CHART_OPTIONS);
   const [allowed, accepts] = AMOUNT;
   checkLists('oobChart', curve, {
@@ -97,7 +85,7 @@ export function oobChart(curve: ChartedOobCurve, options?: ChartOptions): string
 }
 
 /** The size and impurity of the pruned tree against `ccpAlpha`. */
-export function pruningChart(path: ChartedPruningPath, options?: ChartOptions): string {
+export function pruningChart(path: PruningPath, options?: ChartOptions): string {
   const { title } = checkEach<ChartOptions>(options, CHART_OPTIONS);
   checkLists('pruningChart', path, { alphas: AMOUNT, impurities: FINITE, leaves: COUNT });
   const [alphas, impurities, leaves] = [path.alphas, path.impurities, path.leaves].map((list) => Array.from(list));
