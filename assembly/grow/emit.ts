@@ -98,7 +98,7 @@ function traverse(grower: Grower, tree: TreeArrays, queue: Span<Node>, splits: S
   return splitCount;
 }
 
-/** Spoils the rest of the workspace. */
+/** The arrays last until growing goes on. */
 export function emitTree(grower: Grower): TreeArrays {
   const carver = changetype<Carver>(grower.output);
   const tree = openTreeArrays(

@@ -14,25 +14,6 @@ import { Proposal } from '../split/search';
 import { proposeSubset } from '../split/subset';
 import { Grower } from './grower';
 
-const enum Finding {
-  None,
-  Drawn,
-  Constant,
-}
-
-export function drawTreeFeatures(grower: Grower, seed: u64): void {
-  const plan = grower.plan;
-  const order = grower.treeOrder;
-  for (let feature = 0; feature < plan.featureCount; feature++) order[feature] = feature;
-  if (plan.featuresPerTree === plan.featureCount) return;
-  for (let place = 0; place < plan.featuresPerTree; place++) {
-    const other = place + toIndex(randomAt(~seed, place), plan.featureCount - place);
-    const feature = order[other];
-    order[other] = order[place];
-    order[place] = feature;
-  }
-}
-
 function swapPlaces(order: Span<i32>, first: i32, second: i32): void {
   const feature = order[first];
   order[first] = order[second];
@@ -48,25 +29,41 @@ function moveConstant(grower: Grower, place: i32): void {
   grower.placeInDraw[order[other]] = other;
 }
 
-/** Puts the order back as the node's parent left it, with this many constants. -1 starts afresh. */
+/** Puts the order back as the node's parent left it, with this many constants. */
 export function startDraws(grower: Grower, constantCount: i32): void {
-  if (constantCount < 0) {
-    grower.constantCount = 0;
-    for (let place = 0; place < grower.plan.featureCount; place++) {
-      grower.drawOrder[place] = grower.treeOrder[place];
-      grower.placeInDraw[grower.treeOrder[place]] = place;
-      grower.findings[place] = Finding.None as u8;
-    }
-  }
-  while (grower.constantCount > max(constantCount, 0)) moveConstant(grower, --grower.constantCount);
+  while (grower.constantCount > constantCount) moveConstant(grower, --grower.constantCount);
   grower.drawnEnd = grower.constantCount;
   grower.newConstantCount = 0;
+}
+
+export function openDraws(grower: Grower): void {
+  const featureCount = grower.plan.featureCount;
+  for (let feature = 0; feature < featureCount; feature++) {
+    grower.drawOrder[feature] = feature;
+    grower.placeInDraw[feature] = feature;
+  }
+  memory.fill(grower.drawnBits.address, 0, ((featureCount >> 6) + 1) << 3);
+}
+
+export function drawTreeFeatures(grower: Grower, seed: u64): void {
+  const plan = grower.plan;
+  const order = grower.drawOrder;
+  startDraws(grower, 0);
+  if (plan.featuresPerTree === plan.featureCount) return;
+  // The last tree's draw disturbed only its own places, and those that its features came from.
+  for (let place = 0; place < plan.featuresPerTree; place++) {
+    if (order[place] >= plan.featuresPerTree) order[order[place]] = order[place];
+    order[place] = place;
+  }
+  for (let place = 0; place < plan.featuresPerTree; place++) {
+    swapPlaces(order, place, place + toIndex(randomAt(~seed, place), plan.featureCount - place));
+    grower.placeInDraw[order[place]] = place;
+  }
 }
 
 export function endDraws(grower: Grower): void {
   const order = grower.drawOrder;
   for (let place = grower.drawnEnd - 1; place >= grower.constantCount; place--) {
-    grower.findings[order[place]] = Finding.None as u8;
     swapPlaces(order, place, grower.movedFrom[place]);
   }
   for (let index = 0; index < grower.newConstantCount; index++) {
@@ -80,7 +77,6 @@ function takeFeature(grower: Grower, other: i32): i32 {
   const feature = grower.drawOrder[other];
   swapPlaces(grower.drawOrder, place, other);
   grower.movedFrom[place] = other;
-  grower.findings[feature] = Finding.Drawn as u8;
   return feature;
 }
 
@@ -90,7 +86,6 @@ function drawFeature(grower: Grower): i32 {
 }
 
 function markConstant(grower: Grower, feature: i32): void {
-  grower.findings[feature] = Finding.Constant as u8;
   grower.newConstants[grower.newConstantCount++] = feature;
 }
 
@@ -110,10 +105,20 @@ function isPerfect(grower: Grower): bool {
   return search.floor >= search.ceiling - search.statistics.tolerance;
 }
 
-/** Has the features that have been drawn propose in the order of their columns. */
+function flipBits(bits: Span<u64>, features: Span<i32>, start: i32, end: i32): void {
+  for (let index = start; index < end; index++) bits[features[index] >> 6] ^= (1 as u64) << features[index];
+}
+
+/** Has the features that have been drawn, and are not constant, propose in the order of their columns. */
 export function proposeDrawnFeatures(grower: Grower, columns: Records<Column>): void {
-  for (let feature = 0; feature < grower.plan.featureCount && !isPerfect(grower); feature++) {
-    if (grower.findings[feature] === Finding.Drawn) propose(grower, columns, feature);
+  const bits = grower.drawnBits;
+  flipBits(bits, grower.drawOrder, grower.constantCount, grower.drawnEnd);
+  flipBits(bits, grower.newConstants, 0, grower.newConstantCount);
+  for (let word = 0, last = grower.plan.featureCount >> 6; word <= last; word++) {
+    for (let rest = bits[word]; rest !== 0 && !isPerfect(grower); rest &= rest - 1) {
+      propose(grower, columns, (word << 6) + (ctz(rest) as i32));
+    }
+    bits[word] = 0;
   }
 }
 

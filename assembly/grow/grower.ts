@@ -25,7 +25,7 @@ export class Bud {
   count: i32;
   depth: i32;
   leftCount: i32;
-  /** The first this many features of the draw order are constant here. -1 starts the order afresh. */
+  /** The first this many features of the draw order are constant here. */
   constantCount: i32;
   /** Which copy of the columns its row numbers refer to. */
   block: i32;
@@ -71,8 +71,7 @@ export class Grower {
 
   rows: Span<i32>;
 
-  /** This tree's features, and a shuffle of them with its inverse. */
-  treeOrder: Span<i32>;
+  /** A shuffle of the features that starts with this tree's, and its inverse for those. */
   drawOrder: Span<i32>;
   placeInDraw: Span<i32>;
   /** For each place that a constant or a drawn feature has taken, the place that it came from. */
@@ -80,19 +79,24 @@ export class Grower {
   /** The features from `constantCount` to `drawnEnd` of the draw order were drawn for this node. */
   constantCount: i32;
   drawnEnd: i32;
-  /** For each feature, a `Finding` of this node. */
-  findings: Span<u8>;
+  /** A bit for each feature. All zero between uses. */
+  drawnBits: Span<u64>;
   newConstants: Span<i32>;
   newConstantCount: i32;
 
   blocks: Records<Block>;
   bytesPerRow: i32;
+  mostCopiedRows: i32;
 
   buds: Records<Bud>;
   heap: Span<i32>;
   handedOver: Records<Bud>;
   handedOverCount: i32;
+  /** The last this many of them lean on the local blocks, so this workspace must grow them, in order. */
+  pausedCount: i32;
 
+  /** With more nodes or listed categories than this, growing pauses and the part so far is written out. */
+  partSize: i32;
   nodes: Records<Node>;
   nodeCount: i32;
   categories: Span<u32>;
@@ -100,6 +104,6 @@ export class Grower {
   leafClasses: Span<i32>;
   leafWeights: Span<f64>;
   leafWeightCount: i32;
-  /** Room to lay out the finished tree, over buffers that growing no longer needs. */
+  /** Room to lay out a finished part, over the buffers of the search. */
   output: usize;
 }

@@ -11,6 +11,10 @@ export function handedOverCount(grower: Grower): i32 {
   return grower.handedOverCount;
 }
 
+export function pausedCount(grower: Grower): i32 {
+  return grower.pausedCount;
+}
+
 export function handedOverBud(grower: Grower, index: i32): Bud {
   return grower.handedOver[index];
 }

@@ -1,28 +1,43 @@
 // Going local. A node's rows are scattered over the columns, so deep in a tree every cell is a cache miss. Once a node
 // has a small share of its block's rows, its cells are copied side by side and the whole subtree reads the copy.
 
+import { Column } from '../columns/column';
 import { copyCells, copyColumn } from '../columns/copy';
+import { Carver } from '../core/carver';
 import { Records } from '../core/span';
 import { Sample } from '../impurity/statistics';
-import { Bud, Grower } from './grower';
+import { Block, Bud, Grower } from './grower';
 
-export const DEEPEST_BLOCK = 6;
+const DEEPEST_BLOCK = 6;
 const SHRINK_FACTOR = 4;
 /** A block this small stays in the second-level cache as it is. */
 const CACHED_BYTES: f64 = 1048576;
 const FEWEST_ROWS = 32;
 
-export function blockCellBytes(grower: Grower): f64 {
+/** The copies fit in `room` bytes, so in very large data they start further down. */
+export function layOutBlocks(grower: Grower, records: Carver, buffers: Carver, room: i32): void {
   const plan = grower.plan;
-  const cells = ((plan.rowCount as f64) * grower.bytesPerRow) / (SHRINK_FACTOR - 1);
-  return cells + ((DEEPEST_BLOCK * 48 * plan.featureCount) as f64);
+  grower.bytesPerRow = offsetof<Sample>() as i32;
+  for (let feature = 0; feature < plan.featureCount; feature++) grower.bytesPerRow += plan.columns[feature].cellBytes;
+  // Each block is at most this share of the last, so the series has a sum.
+  const bytesPerCopiedRow = ((grower.bytesPerRow as f64) * SHRINK_FACTOR) / (SHRINK_FACTOR - 1);
+  grower.mostCopiedRows = min(plan.rowCount / SHRINK_FACTOR, ((room as f64) / bytesPerCopiedRow) as i32);
+  grower.blocks = records.records<Block>(DEEPEST_BLOCK + 1);
+  for (let block = 1; block <= DEEPEST_BLOCK; block++) {
+    grower.blocks[block].columns = buffers.records<Column>(plan.featureCount);
+  }
+  const whole = grower.blocks[0];
+  whole.columns = plan.columns;
+  whole.samples = buffers.records<Sample>(plan.rowCount);
+  whole.rowCount = plan.rowCount;
+  whole.end = buffers.bytes(bytesPerCopiedRow * grower.mostCopiedRows + DEEPEST_BLOCK * 48 * plan.featureCount);
 }
 
 export function isWorthCopying(grower: Grower, bud: Bud): bool {
   const plan = grower.plan;
   const blockRows = grower.blocks[bud.block].rowCount;
   if (bud.count < FEWEST_ROWS || bud.count * SHRINK_FACTOR > blockRows || bud.block === DEEPEST_BLOCK) return false;
-  if ((blockRows as f64) * grower.bytesPerRow <= CACHED_BYTES) return false;
+  if ((blockRows as f64) * grower.bytesPerRow <= CACHED_BYTES || bud.count > grower.mostCopiedRows) return false;
   // The copy reads every column once, where the subtree reads only those that it draws.
   const levels = min(32 - clz(bud.count), plan.maximumDepth - bud.depth);
   return plan.featuresPerTree - grower.constantCount <= plan.featuresPerSplit * levels;

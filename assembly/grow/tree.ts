@@ -17,7 +17,7 @@ function isCancelled(grower: Grower): bool {
 
 /** Turns a copy of a split bud into one of its children. */
 function descend(bud: Bud, firstChild: i32, side: i32): void {
-  if (bud.count >= INDEPENDENT_ROWS) bud.constantCount = -1;
+  if (bud.count >= INDEPENDENT_ROWS) bud.constantCount = 0;
   bud.seed = randomAt(~bud.seed, side);
   bud.node = firstChild + side;
   bud.start += bud.leftCount & -side;
@@ -40,6 +40,10 @@ function handOver(grower: Grower, bud: Bud): void {
 
 function growDepthFirst(grower: Grower, sharedRows: i32): void {
   for (let top = 0; top >= 0 && !isCancelled(grower); ) {
+    if (max(grower.nodeCount, grower.categoryCount) > grower.partSize) {
+      for (grower.pausedCount = top + 1; top >= 0; top--) handOver(grower, grower.buds[top]);
+      return;
+    }
     const bud = grower.buds[top];
     const isShared = bud.count >= sharedRows;
     if (!growNode(grower, bud, !isShared)) {
@@ -135,9 +139,10 @@ function balanceClasses(grower: Grower, root: Bud): void {
   }
 }
 
-/** Draws the tree's rows and makes them the first bud. */
+/** Draws the tree's features and rows, and makes them the first bud. */
 export function plantRoot(grower: Grower, seed: u64): void {
   const root = grower.buds[0];
+  drawTreeFeatures(grower, seed);
   root.count = listRootRows(
     grower.plan,
     seed,
@@ -148,7 +153,7 @@ export function plantRoot(grower: Grower, seed: u64): void {
   root.seed = randomAt(seed, -2);
   root.start = 0;
   root.depth = 0;
-  root.constantCount = -1;
+  root.constantCount = 0;
   root.block = 0;
   if (grower.plan.balancesEachDraw) balanceClasses(grower, root);
 }
@@ -157,10 +162,13 @@ export function plantRoot(grower: Grower, seed: u64): void {
  * Grows the first bud, and returns false if cancelled. With `sharedRows` above zero, the children of a node that has
  * that many rows are left for other jobs.
  */
-export function growTree(grower: Grower, seed: u64, sharedRows: i32): bool {
-  drawTreeFeatures(grower, seed);
+export function growTree(grower: Grower, sharedRows: i32): bool {
   grower.buds[0].node = 0;
   grower.nodeCount = 1;
+  grower.categoryCount = 0;
+  grower.leafWeightCount = 0;
+  grower.handedOverCount = 0;
+  grower.pausedCount = 0;
   if (grower.plan.maximumLeaves > 0) growBestFirst(grower);
   else growDepthFirst(grower, sharedRows > 0 ? max(sharedRows, INDEPENDENT_ROWS) : i32.MAX_VALUE);
   return !isCancelled(grower);

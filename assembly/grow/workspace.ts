@@ -1,7 +1,6 @@
-// Lays a grower and all its buffers out in one block. Sizes are for the worst case: pages that are never touched cost
-// nothing.
+// Lays a grower and all its buffers out in one block. Sizes are for the worst case, since pages that are never touched
+// cost nothing. But addresses are few, so the nodes and the local blocks each keep to about `room` bytes.
 
-import { Column } from '../columns/column';
 import { Codes, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
@@ -10,7 +9,7 @@ import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Records, Span } from '../core/span';
 import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
-import { MOMENT_BYTES, Sample, Statistics, TALLY_BYTES } from '../impurity/statistics';
+import { MOMENT_BYTES, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
 import { TINY_ROWS } from '../split/pairwise';
 import { DEEPEST_REFINEMENT } from '../split/refine';
@@ -18,14 +17,17 @@ import { Search } from '../split/search';
 import { MOST_ENUMERATED } from '../split/subset';
 import { histogramBytes, MOST_BUCKETS, PAIRWISE_ROWS } from '../split/survey';
 import { emittedBytes } from './emit';
-import { Block, Bud, Grower, INDEPENDENT_ROWS, Node } from './grower';
-import { blockCellBytes, DEEPEST_BLOCK } from './local-block';
+import { openDraws } from './feature-draw';
+import { Bud, Grower, INDEPENDENT_ROWS, Node } from './grower';
+import { layOutBlocks } from './local-block';
 import { Plan } from './plan';
 
 /** The records come first, in this much room, so that a layout can be measured before its buffers exist. */
 export const RECORD_BYTES = 16384;
 /** Growing the smaller child first keeps the stack within the logarithm of the rows. */
 const STACK_LENGTH = 64;
+/** Of `room`, for a node and its share of the leaves' weights and the listed categories. */
+const BYTES_PER_NODE = 64;
 
 export function newRecord<Item>(records: Carver): Item {
   return records.records<Item>(1)[0];
@@ -66,15 +68,18 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   const rowCount = plan.rowCount as f64;
   const bucketBytes = (max(MOMENT_BYTES, classBytes(plan.classCount)) + TALLY_BYTES) as f64;
   const bytes = histogramBytes(bucketBytes);
-  search.statistics = layOutStatistics(plan, records, buffers);
+  const categories = max(mostCategories + 1, TINY_ROWS);
   search.shuffles = buffers.bytes(COMPRESSION_BYTES);
+  search.categoryMarks = buffers.span<u32>(categories);
+  // From here on, no buffer carries anything from one node to the next.
+  search.statistics = layOutStatistics(plan, records, buffers);
   search.tinyKeys = buffers.span<f64>(TINY_ROWS);
   search.tinyGains = buffers.span<f64>(TINY_ROWS);
   search.random = newRecord<Random>(records);
   search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.waiting = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.current.codes.items = buffers.span<u32>(rowCount);
-  search.waiting.codes.items = buffers.span<u32>(rowCount);
+  search.waiting.codes.items = buffers.span<u32>(plan.cutsAtRandom && mostCategories === 0 ? 0 : rowCount);
   search.refinements = records.records<Histogram>(DEEPEST_REFINEMENT);
   for (let depth = 0; depth < DEEPEST_REFINEMENT && !plan.cutsAtRandom; depth++) {
     layOutHistogram(search.refinements[depth], records, buffers, MOST_BUCKETS, bytes);
@@ -86,12 +91,10 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   search.values = newRecord<Values>(records);
   search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
 
-  const categories = max(mostCategories + 1, TINY_ROWS);
   const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, 1 << (MOST_ENUMERATED - 1)) + 2) as f64;
   const categoryBytes = categoryBuckets * bucketBytes;
   search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes + bytes);
   search.inOrder = layOutHistogram(newRecord<Histogram>(records), records, buffers, categoryBuckets, categoryBytes);
-  search.categoryMarks = buffers.span<u32>(categories);
   search.presentCategories = buffers.span<u32>(categories);
   search.orderedCategories = buffers.span<u32>(categories);
   search.bestCategories = buffers.span<u32>(categories);
@@ -145,55 +148,50 @@ export function clearCategoryMarks(plan: Plan, search: Search): void {
 }
 
 /** Writes only to the first `RECORD_BYTES`, and returns the size of the whole. The grower is at the very start. */
-export function layOutWorkspace(plan: Plan, workspace: usize): f64 {
+export function layOutWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
   const carvers = openCarvers(workspace);
   const records = carvers[0];
   const buffers = carvers[1];
   const grower = newRecord<Grower>(records);
   const rowCount = plan.rowCount as f64;
-  const mostLeaves = mostLeavesOf(plan);
-  const mostCategories = mostCategoriesOf(plan);
-  const listedCategories = mostListedCategories(plan, mostLeaves * 2, mostCategories);
-  const leafWeights = min(rowCount, mostLeaves * max(1, plan.classCount));
+  const isBestFirst = plan.maximumLeaves > 0;
   grower.plan = plan;
+  grower.partSize = isBestFirst ? i32.MAX_VALUE : room / BYTES_PER_NODE;
+  const partSize = grower.partSize as f64;
+  const mostLeaves = min(mostLeavesOf(plan), ceil(partSize / 2) + 1);
+  const mostCategories = mostCategoriesOf(plan);
+  const listedCategories = min(mostListedCategories(plan, mostLeaves * 2, mostCategories), partSize + mostCategories);
+  const leafWeights = min(rowCount, mostLeaves * max(1, plan.classCount));
   grower.nodes = buffers.records<Node>(mostLeaves * 2);
   grower.categories = buffers.span<u32>(listedCategories);
   grower.leafClasses = buffers.span<i32>(leafWeights);
   grower.leafWeights = buffers.span<f64>(leafWeights);
 
-  const outputEnd = buffers.end + emittedBytes(mostLeaves, leafWeights, listedCategories);
-  grower.output = buffers.bytes(0);
-  grower.buds = buffers.records<Bud>(plan.maximumLeaves > 0 ? mostLeaves * 2 : STACK_LENGTH);
-  grower.heap = buffers.span<i32>(plan.maximumLeaves > 0 ? mostLeaves : 0);
-  grower.handedOver = buffers.records<Bud>((rowCount * 16) / INDEPENDENT_ROWS + 2);
+  grower.buds = buffers.records<Bud>(isBestFirst ? mostLeaves * 2 : STACK_LENGTH);
+  grower.heap = buffers.span<i32>(isBestFirst ? mostLeaves : 0);
+  grower.handedOver = buffers.records<Bud>((rowCount * 16) / INDEPENDENT_ROWS + STACK_LENGTH);
   grower.rows = buffers.span<i32>(rowCount);
-  grower.treeOrder = buffers.span<i32>(plan.featureCount);
   grower.drawOrder = buffers.span<i32>(plan.featureCount);
   grower.placeInDraw = buffers.span<i32>(plan.featureCount);
   grower.movedFrom = buffers.span<i32>(plan.featureCount);
-  grower.findings = buffers.span<u8>(plan.featureCount);
+  grower.drawnBits = buffers.span<u64>((plan.featureCount >> 6) + 1);
   grower.newConstants = buffers.span<i32>(plan.featureCount);
-  grower.search = layOutSearch(plan, records, buffers, mostCategories);
+  layOutBlocks(grower, records, buffers, room);
 
-  grower.bytesPerRow = offsetof<Sample>() as i32;
-  for (let feature = 0; feature < plan.featureCount; feature++) grower.bytesPerRow += plan.columns[feature].cellBytes;
-  grower.blocks = records.records<Block>(DEEPEST_BLOCK + 1);
-  for (let block = 1; block <= DEEPEST_BLOCK; block++) {
-    grower.blocks[block].columns = buffers.records<Column>(plan.featureCount);
-  }
-  grower.blocks[0].columns = plan.columns;
-  grower.blocks[0].samples = buffers.records<Sample>(rowCount);
-  grower.blocks[0].rowCount = plan.rowCount;
-  grower.blocks[0].end = buffers.bytes(blockCellBytes(grower));
-  return max(buffers.end, outputEnd + 64) - (workspace as f64);
+  const searchStart = buffers.end;
+  grower.search = layOutSearch(plan, records, buffers, mostCategories);
+  grower.output = grower.search.statistics.classes.address;
+  const outputStart = searchStart + ((grower.output - grower.search.shuffles) as f64);
+  return max(buffers.end, outputStart + emittedBytes(mostLeaves, leafWeights, listedCategories)) - (workspace as f64);
 }
 
-/** Readies a workspace that may hold anything. */
-export function openWorkspace(plan: Plan, workspace: usize, cancelFlag: usize): Grower {
-  layOutWorkspace(plan, workspace);
+/** Readies a workspace that may hold anything, for any number of trees. */
+export function openWorkspace(plan: Plan, workspace: usize, room: i32, cancelFlag: usize): Grower {
+  layOutWorkspace(plan, workspace, room);
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
   fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
   clearCategoryMarks(plan, grower.search);
+  openDraws(grower);
   return grower;
 }

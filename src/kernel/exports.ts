@@ -103,12 +103,13 @@ export interface TrainingExports extends InferenceExports {
     minimumWeightShare: number,
     minimumDecrease: number,
   ): void;
-  layOutWorkspace(plan: Pointer, workspace: Pointer): number;
-  openWorkspace(plan: Pointer, workspace: Pointer, cancelFlag: Pointer): Pointer;
+  layOutWorkspace(plan: Pointer, workspace: Pointer, room: number): number;
+  openWorkspace(plan: Pointer, workspace: Pointer, room: number, cancelFlag: Pointer): Pointer;
   plantRoot(grower: Pointer, seed: bigint): void;
-  growTree(grower: Pointer, seed: bigint, sharedRows: number): number;
+  growTree(grower: Pointer, sharedRows: number): number;
   emitTree(grower: Pointer): Pointer;
   handedOverCount(grower: Pointer): number;
+  pausedCount(grower: Pointer): number;
   handedOverBud(grower: Pointer, index: number): Pointer;
   firstBud(grower: Pointer): Pointer;
   budPart(grower: Pointer, bud: Pointer, part: number): Pointer;

@@ -1,9 +1,10 @@
 import { treeSeed } from '../core/seeds.js';
 import { isClassic } from '../core/settings.js';
-import { type GrowInput, type GrownPart, growJob } from '../jobs/grow.js';
+import { type GrowInput, growJob, type Part } from '../jobs/grow.js';
 import { dealRanges, runBatch, type Work } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
-import { graftParts, type Part } from './graft.js';
+import { BUDGET } from './capacity.js';
+import { graftParts, listParts } from './graft.js';
 import { growClassicTree } from './grow-classic.js';
 import type { Fitting } from './plan.js';
 
@@ -22,6 +23,7 @@ interface Destination {
 export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   const { engine, region, data, settings, plan, report } = fitting;
   if (isClassic(settings.algorithm)) return [yield* growClassicTree(fitting)];
+  const room = BUDGET.workspaceRoom;
   const total = settings.nEstimators - firstTree;
   const milliseconds = total * fitting.millisecondsPerTree;
   const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
@@ -31,16 +33,15 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   const waiting: GrowInput[] = [];
   let done = 0;
 
-  function takePart({ tree, buds }: GrownPart, input: GrowInput, part: Part, index: number): void {
-    part.tree = tree;
-    for (const bud of buds) {
-      const graft = { grafts: [] };
-      const budInput = { ...input, seeds: [treeSeed(settings.seed, firstTree + index)], bud };
-      part.grafts.push(graft);
+  function takePart(grown: Part, input: GrowInput, part: Part, index: number): void {
+    Object.assign(part, grown, { bud: undefined });
+    const ungrown = listParts(part).filter(({ bud }) => bud);
+    for (const graft of ungrown) {
+      const budInput = { ...input, seeds: [treeSeed(settings.seed, firstTree + index)], bud: graft.bud };
       destinations.set(budInput, { firstTree: index, parts: [graft] });
       waiting.push(budInput);
     }
-    partsLeft[index] += buds.length - 1;
+    partsLeft[index] += ungrown.length - 1;
     if (partsLeft[index] === 0) done++;
   }
 
@@ -48,7 +49,7 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   yield* runBatch({
     job: growJob,
     milliseconds,
-    workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(engine.exports.RECORD_BYTES.value)),
+    workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(engine.exports.RECORD_BYTES.value), room),
     next(threads) {
       const range = nextRange(threads);
       // The largest bud goes first, so that the threads end together.
@@ -57,6 +58,7 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
       const parts = roots.slice(range.start, range.end);
       const input = {
         plan,
+        room,
         seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
         sharedRows: total < threads ? Math.ceil(data.rowCount / (threads * PARTS_PER_THREAD)) : 0,
       };
@@ -72,5 +74,10 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
       if (done > doneBefore) report({ phase: 'grow', done, total });
     },
   });
-  return roots.map((root) => graftParts(root, data.schema.features, settings.criterion === 'absolute-error'));
+  const trees: Tree[] = [];
+  // Each root is let go of as it is joined, so that no more than one tree is held twice.
+  for (let root = roots.pop(); root; root = roots.pop()) {
+    trees.push(yield* graftParts(root, data.schema.features, settings.criterion === 'absolute-error'));
+  }
+  return trees.reverse();
 }
