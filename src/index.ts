@@ -12,7 +12,6 @@ export type {
   ChartOptions,
   ConfusionChartOptions,
   ImportanceChartOptions,
-  PathOptions,
   RulesOptions,
   ShowOptions,
 } from './export/options.js';
@@ -37,6 +36,7 @@ export { type Fitted, fit, fitSync } from './learn/fit.js';
 export * from './metrics/of-arrays.js';
 export type { PrecisionRecallCurve, RocCurve } from './metrics/probabilities.js';
 export type { Scored, Scoring } from './metrics/scoring.js';
+export type { TreeOptions } from './model/pick-tree.js';
 export type { PruningPath } from './model/weakest-links.js';
 export * from './model-types.js';
 export type { CsvOptions } from './read/csv-options.js';

@@ -3,8 +3,7 @@ import { type Model, requireState } from '../model/model.js';
 import { traceRecord } from '../model/trace.js';
 import type { TreeNode } from '../model/tree-view.js';
 import { type Condition, conditionOf, presenceOf, spellCondition } from './conditions.js';
-import { PATH_OPTIONS, type PathOptions } from './options.js';
-import { pickTree } from './outline.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { showCategory, showName, showNumber } from './wording.js';
 
 /** One branch that a record took. */
@@ -61,10 +60,10 @@ function describe(
 }
 
 /** The tests that a record met in one of the model's trees, from the root down, and one branch after another. */
-export function decisionPath(model: Model, record: object, options?: PathOptions): DecisionStep[] {
+export function decisionPath(model: Model, record: object, options?: TreeOptions): DecisionStep[] {
   const state = requireState(model, 'decisionPath');
-  const { tree = 0 } = checkEach<PathOptions>(options, PATH_OPTIONS);
-  const root = pickTree(model, tree);
+  const { tree = 0 } = checkEach<TreeOptions>(options, TREE_OPTIONS);
+  const { root } = pickTree(model.trees, tree);
   const { values, visits } = traceRecord(state, tree, record);
   const shares = new Map<number | null, number>(visits.map(({ node, share }) => [node, share]));
   const valuesByName = new Map(

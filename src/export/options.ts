@@ -1,12 +1,8 @@
 import { BOOLEAN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
+import { TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 
-export interface PathOptions {
-  /** Which of the model's trees, from 0. Default: 0. */
-  tree?: number;
-}
-
-export interface RulesOptions extends PathOptions {
+export interface RulesOptions extends TreeOptions {
   /** The deepest level to show, where the root is 0. Default: the whole tree. */
   maxDepth?: number | null;
   /** Whether to show each node's number, which `prune` takes. */
@@ -39,12 +35,8 @@ export interface ConfusionChartOptions extends ChartOptions {
 
 const TEXT = { allowed: 'text', accepts: isText };
 
-export const PATH_OPTIONS: OptionTable = {
-  tree: { rule: wholeNumber(0), argument: 'number', help: "Which of the model's trees, from 0. Default: 0." },
-};
-
 export const RULES_OPTIONS: OptionTable = {
-  ...PATH_OPTIONS,
+  ...TREE_OPTIONS,
   maxDepth: {
     rule: either(wholeNumber(0), ...literals(null)),
     argument: 'number',

@@ -3,10 +3,11 @@
 import { extent, maxIndex } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
-import { checkEach, refuseOption } from '../core/options-check.js';
+import { checkEach } from '../core/options-check.js';
 import type { OptionTable } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { type Model, requireState } from '../model/model.js';
+import { pickTree } from '../model/pick-tree.js';
 import type { ModelState } from '../model/state.js';
 import type { TreeNode } from '../model/tree-view.js';
 import { type Condition, conditionOf } from './conditions.js';
@@ -31,13 +32,6 @@ export interface Outcome {
 }
 
 const TOO_LARGE = 'Set `maxDepth` to show only its top.';
-
-export function pickTree(model: Model, tree: number): TreeNode {
-  const count = model.trees.length;
-  if (tree < count) return model.trees[tree].root;
-  const trees = count === 1 ? 'one tree, number 0' : `trees 0 to ${count - 1}`;
-  return refuseOption(`\`tree\` is ${tree}, but the model has ${trees}.`);
-}
 
 function listEntries(root: TreeNode, maxDepth: number | null): Entry[] {
   const entries: Entry[] = [];
@@ -104,7 +98,7 @@ export class Outline {
     this.options = { ...defaults, ...checkEach<ShowOptions>(options, table) };
     const { tree, maxDepth, showMissing } = this.options;
     const { schema, trees } = this.state;
-    const root = pickTree(model, tree);
+    const { root } = pickTree(model.trees, tree);
     this.entries = listEntries(root, maxDepth);
     this.range = schema.classes
       ? [0, 0]

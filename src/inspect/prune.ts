@@ -1,23 +1,24 @@
 import { checkEach, refuseOption } from '../core/options.js';
-import { AMOUNT, isObject, wholeNumber } from '../core/options-rules.js';
+import { AMOUNT, isObject } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
 import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
-
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { cutTree } from '../model/cut-tree.js';
 import { Model, requireState } from '../model/model.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
+import { combineWeights } from '../learn/weights.js';
 import type { ModelState } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
 import { indexTree } from '../model/tree-index.js';
-import type { TreeNode } from '../model/tree-view.js';
+import type { TreeNode, TreeView } from '../model/tree-view.js';
 import { findLinks, listSteps, type PruningPath } from '../model/weakest-links.js';
 import { finishInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from './labelled-rows.js';
 
 /** Exactly one of the first three says how to prune. */
 export interface PruneOptions extends LabelOptions {
@@ -31,8 +32,6 @@ export interface PruneOptions extends LabelOptions {
   readonly tree?: number;
 }
 
-const TREE: OptionTable = { tree: { rule: wholeNumber(0), argument: 'number', help: 'Which tree, counted from 0.' } };
-
 export const PRUNE_OPTIONS: OptionTable = {
   ccpAlpha: { rule: AMOUNT, argument: 'number', help: 'Cost-complexity pruning: the price of a leaf.' },
   validation: {
@@ -45,23 +44,36 @@ export const PRUNE_OPTIONS: OptionTable = {
     argument: null,
     help: 'The nodes to make leaves of.',
   },
-  ...TREE,
+  ...TREE_OPTIONS,
   ...LABEL_OPTIONS,
 };
 
 const WAYS = { ccpAlpha: [], validation: Object.keys(LABEL_OPTIONS), nodes: ['tree'] };
 
-function chooseTree({ trees }: ModelState, index = 0): Tree {
-  return trees[index] ?? refuseOption(`\`tree\` is ${index}, but the model's trees are 0 to ${trees.length - 1}.`);
+/** Whether a node is one of a tree's own. Views are made only as far as its id. */
+function createOwnerTest({ root }: TreeView): (node: TreeNode) => boolean {
+  const views = [root];
+  let opened = 0;
+  return (node) => {
+    while (views.length <= (node.id as number) && opened < views.length) {
+      for (const child of views[opened++].children) if (child.id !== null) views.push(child);
+    }
+    return views[node.id as number] === node;
+  };
 }
 
-function cutAtNodes(state: ModelState, nodes: Required<PruneOptions>['nodes'], index = 0): Tree[] {
-  const tree = chooseTree(state, index);
+function cutAtNodes(model: Model, state: ModelState, nodes: Required<PruneOptions>['nodes'], index = 0): Tree[] {
+  const tree = pickTree(state.trees, index);
+  const isOwn = createOwnerTest(model.trees[index]);
   const marks = new Uint8Array(tree.childCounts.length);
   for (const node of nodes) {
     const id = isObject(node) ? node.id : node;
     // An empty leaf of C4.5 is a leaf already.
     if (id === null && isObject(node)) continue;
+    // Its id would stand for some other node here.
+    if (isObject(node) && !isOwn(node as TreeNode)) {
+      refuseOption(`\`nodes\` has a node that is not in tree ${index} of this model. Set \`tree\`, or give the node's id.`);
+    }
     if (typeof id !== 'number' || marks[id] === undefined) {
       refuseOption(`\`nodes\` has ${showValue(id)}, but the ids of the tree's nodes are 0 to ${marks.length - 1}.`);
     }
@@ -84,11 +96,20 @@ function markUseless(tree: Tree, losses: Float64Array): Uint8Array {
   return marks;
 }
 
+/** Class weights say what an error costs. Without them, pruning would take away the splits that find a rare class. */
+function weighErrors({ schema, settings }: ModelState, rows: LabelledRows): Float64Array | null {
+  const { classes } = rows;
+  const given = settings.classWeight;
+  const classWeight = Array.isArray(given) && classes ? classes.map((_, label) => given[label] ?? 1) : given;
+  return combineWeights({ ...rows, schema: { ...schema, classes } }, { classWeight, bootstrap: false });
+}
+
 function reduceErrors(state: ModelState, options: PruneOptions): Tree[] {
   return finishInContext({}, function* ({ engine, region }) {
     const rows = yield* encodeLabelledRows(state, options.validation as Data, options);
     const range = { start: 0, end: rows.rowCount };
-    const test = { ...rows, columns: yield* stageColumns(engine, region, state.schema.features, rows.columns, range) };
+    const columns = yield* stageColumns(engine, region, state.schema.features, rows.columns, range);
+    const test = { columns, targets: rows.targets, weights: weighErrors(state, rows) };
     const trees: Tree[] = [];
     for (const tree of state.trees) {
       trees.push(cutTree(state, tree, markUseless(tree, yield* measureNodeLosses(engine, state, tree, test))));
@@ -97,13 +118,13 @@ function reduceErrors(state: ModelState, options: PruneOptions): Tree[] {
   });
 }
 
-function pruneState(state: ModelState, options: PruneOptions): Partial<ModelState> {
+function pruneState(model: Model, state: ModelState, options: PruneOptions): Partial<ModelState> {
   const { ccpAlpha, nodes, tree } = options;
   if (ccpAlpha !== undefined) {
     const settings = Object.freeze({ ...state.settings, ccpAlpha: Math.max(ccpAlpha, state.settings.ccpAlpha) });
     return { settings, trees: finishInContext({}, () => cutTrees(state, { ccpAlpha })) };
   }
-  const trees = nodes ? cutAtNodes(state, nodes, tree) : reduceErrors(state, options);
+  const trees = nodes ? cutAtNodes(model, state, nodes, tree) : reduceErrors(state, options);
   const note = `It was pruned ${nodes ? 'at chosen nodes' : 'on a validation set'} after training.`;
   return { trees, notes: [...new Set([...state.notes, note])] };
 }
@@ -117,12 +138,12 @@ export function prune<L extends Label, T extends Task>(model: Model<L, T>, optio
     refuseOption('Say how to prune: give `ccpAlpha`, `validation` or `nodes`.');
   const stray = Object.keys(checked).find((name) => name !== way && !companions.includes(name));
   if (stray) refuseOption(`\`${stray}\` does not go with \`${way}\`. Leave one of them out.`);
-  return new Model({ ...state, ...pruneState(state, checked), oob: null }, execute);
+  return new Model({ ...state, ...pruneState(model, state, checked), oob: null }, execute);
 }
 
 /** Every step of cost-complexity pruning of one tree. */
-export function pruningPath(model: Model, options?: { readonly tree?: number }): PruningPath {
+export function pruningPath(model: Model, options?: TreeOptions): PruningPath {
   const state = requireState(model, 'pruningPath');
-  const { tree } = checkEach<{ tree?: number }>(options, TREE);
-  return listSteps(findLinks(state, chooseTree(state, tree)));
+  const { tree } = checkEach<TreeOptions>(options, TREE_OPTIONS);
+  return listSteps(findLinks(state, pickTree(state.trees, tree)));
 }

@@ -3,7 +3,9 @@ import { LIMITS } from '../core/limits.js';
 import type { Settings } from '../core/settings.js';
 import type { TrainingRows } from './stage.js';
 
-function balancedWeights({ schema, targets, weights }: TrainingRows): Float64Array {
+type WeighedRows = Pick<TrainingRows, 'schema' | 'targets' | 'weights'>;
+
+function balancedWeights({ schema, targets, weights }: WeighedRows): Float64Array {
   const totals = new Float64Array(schema.classes?.length ?? 0);
   for (let row = 0; row < targets.length; row++) totals[targets[row]] += weights ? weights[row] : 1;
   const present = totals.filter((total) => total > 0);
@@ -12,7 +14,7 @@ function balancedWeights({ schema, targets, weights }: TrainingRows): Float64Arr
 }
 
 /** Sample weight times class weight, or null if every row weighs 1. */
-export function combineWeights(data: TrainingRows, { classWeight, bootstrap }: Settings): Float64Array | null {
+export function combineWeights(data: WeighedRows, { classWeight, bootstrap }: Pick<Settings, 'classWeight' | 'bootstrap'>): Float64Array | null {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
     return weights?.some((weight) => weight !== 1) ? weights : null;

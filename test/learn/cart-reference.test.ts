@@ -1,16 +1,26 @@
-import { fitSync } from 'treefit';
+import { fitSync, prune, pruningPath } from 'treefit';
 import { expect, test } from 'vitest';
 import { assertClose } from '../oracles/assertions';
-import { poseCase, referenceTree, unprunedCases } from '../oracles/cart-cases';
+import { poseCase, referenceTree } from '../oracles/cart-cases';
 import { toRecords } from '../oracles/problems';
 import { listNodes } from '../oracles/router';
 import { score } from '../oracles/scores';
-import { describeWithShared } from '../shared-files';
+import { describeWithShared, readReference } from '../shared-files';
 
 const outline = ({ feature, missingChild, samples, children }) => [feature, missingChild, samples, children.length];
 
+function checkPath(model, { alphas, impurities, leaves }) {
+  const path = pruningPath(model);
+  assertClose([path.alphas, path.impurities], [alphas, impurities], 'path');
+  expect(path.leaves).toEqual(leaves);
+  for (const [step, alpha] of alphas.entries()) {
+    const ccpAlpha = (alpha + (alphas[step + 1] ?? 2 * alpha)) / 2;
+    expect(prune(model, { ccpAlpha }).trees[0].leafCount).toBe(leaves[step]);
+  }
+}
+
 describeWithShared("scikit-learn's trees", () => {
-  test.each(unprunedCases().map((entry) => [entry.id, entry]))('%s', (_, entry) => {
+  test.each(readReference('cart.json').cases.map((entry) => [entry.id, entry]))('%s', (_, entry) => {
     const { problem, labels, options } = poseCase(entry);
     const model = fitSync(problem.columns, { ...options, target: labels, task: entry.task, algorithm: 'cart' });
     const [tree] = model.trees;
@@ -27,6 +37,8 @@ describeWithShared("scikit-learn's trees", () => {
     for (const { feature, importance } of model.importances) {
       assertClose(importance, entry.importances[feature] ?? 0, `importance of ${feature}`);
     }
+
+    if (entry.pruningPath) checkPath(model, entry.pruningPath);
 
     const records = toRecords(problem.columns);
     const predictions = model.predict(records);
