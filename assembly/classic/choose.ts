@@ -58,6 +58,7 @@ export function chooseClassicSplit(learner: Learner, frame: Frame, depth: i32): 
   if (depth >= plan.maximumDepth || node.errors < SLACK * plan.caseWeight || node.errors === 0) return;
   if (node.weight < plan.caseWeight * (fewestCases - SLACK)) return;
   summarizeEntries(learner, frame);
+  if (depth === 0) learner.classCount = learner.search.statistics.classCount;
   for (let feature = 0; feature < plan.featureCount; feature++) proposeClassicSplit(learner, feature, depth);
   const leastGain = plan.isC45 ? averageGain(learner) - AVERAGE_SLACK : -Infinity;
   let bestScore = plan.minimumDecrease;

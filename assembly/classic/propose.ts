@@ -189,7 +189,7 @@ function startSweep(learner: Learner, column: Column): Sweep {
   const range = column.valueAt(column.codeCount) - column.valueAt(1);
   sweep.leastGap = range >= J48_GAP * column.codeCount ? J48_GAP : 0;
   let cases = plan.minimumLeafRows as f64;
-  const tenthOfClass = (0.1 * sweep.knownWeight) / plan.classCount;
+  const tenthOfClass = (0.1 * sweep.knownWeight) / learner.classCount;
   if (plan.isC45 && tenthOfClass > cases + SLACK) cases = min(tenthOfClass, MOST_SIDE_WEIGHT);
   sweep.lightestSide = plan.caseWeight * (cases - SLACK);
   return sweep;

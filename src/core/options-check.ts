@@ -1,20 +1,25 @@
 import { TreefitError } from './errors.js';
 import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
 import { isObject } from './options-rules.js';
-import { CRITERION_TASKS, OPTIONS, type OptionName, type OptionTable, pickOptions } from './options-table.js';
+import { CRITERION_TASKS, OPTIONS, type OptionTable, pickOptions } from './options-table.js';
 import type { FitOptions, RunOptions } from './options-types.js';
 import { isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
 /** What other libraries call our options, where the spelling alone would not find them. */
-const FOREIGN_NAMES = new Map<string, OptionName>([
+const FOREIGN_NAMES = new Map<string, string>([
   ['randomState', 'seed'],
   ['nJobs', 'threads'],
   ['nTrees', 'nEstimators'],
   ['numTrees', 'nEstimators'],
   ['mtry', 'maxFeatures'],
   ['label', 'target'],
+  ['cv', 'folds'],
+  ['paramGrid', 'grid'],
+  ['paramDistributions', 'grid'],
+  ['nIter', 'iterations'],
+  ['nRepeats', 'repeats'],
 ]);
 
 export function refuseOption(message: string): never {

@@ -1,9 +1,9 @@
 import { checkEach } from '../core/options-check.js';
 import { type Model, requireState } from '../model/model.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { traceRecord } from '../model/trace.js';
 import type { TreeNode } from '../model/tree-view.js';
 import { type Condition, conditionOf, presenceOf, spellCondition } from './conditions.js';
-import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { showCategory, showName, showNumber } from './wording.js';
 
 /** One branch that a record took. */

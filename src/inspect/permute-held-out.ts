@@ -17,6 +17,8 @@ const WALKS_PER_MILLISECOND = 6000;
 /** Keeps a job short enough to cancel, unless that would leave it too few rows to fill the walkers. */
 const LONGEST_JOB_MILLISECONDS = 100;
 const FEWEST_JOB_ROWS = 256;
+/** Rounds to 2^-35. */
+const ROUNDER = 1.5 * 2 ** 17;
 
 /** Shuffling any other feature changes nothing. */
 function listUsedFeatures({ schema, trees }: Forest): Uint32Array {
@@ -43,6 +45,16 @@ function correctTotals({ engine }: Context, forest: Pointer, shuffled: Pointer, 
   });
 }
 
+/**
+ * Taking one leaf out of a sum and putting another in leaves dust, which would break ties and push a probability of 0
+ * to either side. Adding and taking away a large number rounds it off.
+ */
+function roundVotes(votes: Float64Array): Float64Array {
+  const rounded = new Float64Array(votes.length);
+  for (let index = 0; index < votes.length; index++) rounded[index] = votes[index] + ROUNDER - ROUNDER;
+  return rounded;
+}
+
 /** How much worse the whole model scores when a feature is shuffled among the rows, over several shuffles. */
 export function* permuteHeldOut(
   context: Context,
@@ -59,8 +71,10 @@ export function* permuteHeldOut(
   const outcome = openOutcome(rows.classes, rows, scorer.needsProbabilities);
 
   function* score(totals: Pointer): Work<number> {
-    const read = (start: number, end: number): void =>
-      readTotals(outcome, schema, view(totals).subarray(start * width), start, end - start);
+    const read = (start: number, end: number): void => {
+      const sums = view(totals).subarray(start * width, end * width);
+      readTotals(outcome, schema, schema.classes && trees.length > 1 ? roundVotes(sums) : sums, start, end - start);
+    };
     yield* inSlices(rowCount, read, width);
     return scorer.score(outcome) * (scorer.higherIsBetter ? 1 : -1);
   }

@@ -7,10 +7,10 @@ import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
 import { measureNodeLosses } from '../learn/node-losses.js';
+import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';
 import { Model, requireState } from '../model/model.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
-import { combineWeights } from '../learn/weights.js';
 import type { ModelState } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
 import { indexTree } from '../model/tree-index.js';
@@ -72,7 +72,9 @@ function cutAtNodes(model: Model, state: ModelState, nodes: Required<PruneOption
     if (id === null && isObject(node)) continue;
     // Its id would stand for some other node here.
     if (isObject(node) && !isOwn(node as TreeNode)) {
-      refuseOption(`\`nodes\` has a node that is not in tree ${index} of this model. Set \`tree\`, or give the node's id.`);
+      refuseOption(
+        `\`nodes\` has a node that is not in tree ${index} of this model. Set \`tree\`, or give the node's id.`,
+      );
     }
     if (typeof id !== 'number' || marks[id] === undefined) {
       refuseOption(`\`nodes\` has ${showValue(id)}, but the ids of the tree's nodes are 0 to ${marks.length - 1}.`);

@@ -14,7 +14,10 @@ function balancedWeights({ schema, targets, weights }: WeighedRows): Float64Arra
 }
 
 /** Sample weight times class weight, or null if every row weighs 1. */
-export function combineWeights(data: WeighedRows, { classWeight, bootstrap }: Pick<Settings, 'classWeight' | 'bootstrap'>): Float64Array | null {
+export function combineWeights(
+  data: WeighedRows,
+  { classWeight, bootstrap }: Pick<Settings, 'classWeight' | 'bootstrap'>,
+): Float64Array | null {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
     return weights?.some((weight) => weight !== 1) ? weights : null;

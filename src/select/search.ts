@@ -73,6 +73,8 @@ function search(input: Data, options: CrossValidateOptions, choices: readonly Ch
     const best = minIndex(losses);
     const all = { train: new Uint32Array(source.data.rowCount).map((_, row) => row), test: new Uint32Array() };
     const { staged } = yield* stageFold(context, source, all, layoutOf(recipes[best].settings));
+    // That phase has ended, and `ccpAlpha: 'cv'` would start it again.
+    const report: typeof context.report = (progress) => progress.phase !== 'cross-validate' && context.report(progress);
     return {
       bestOptions: choices[best],
       bestScore: results[best].mean,
@@ -82,7 +84,7 @@ function search(input: Data, options: CrossValidateOptions, choices: readonly Ch
         ...result,
         rank: 1 + bisectLeft(ascending, losses[index]),
       })),
-      model: yield* trainStaged(context, staged, recipes[best]),
+      model: yield* trainStaged({ ...context, report }, staged, recipes[best]),
     };
   });
 }

@@ -100,6 +100,8 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
   const data = yield* encodeTrainingData(input, { ...fitOptions, task: impliedTask(fitOptions) });
   const { settings } = resolveRecipe(fitOptions, data);
   const { features } = data.schema;
+  // Later rounds lower a count that is too high, but in the first it is the user's mistake.
+  resolveCounts(settings, data.rowCount, features.length);
   const sizes = listSizes(features.length, options);
   const source = yield* stageData(context, { ...data, notes: [...data.notes, OPTIMISM] }, layoutOf(settings), true);
   const rounds: Round[] = [];

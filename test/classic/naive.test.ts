@@ -29,8 +29,11 @@ function compare(problem, options, counts) {
 
 /** Cells of different rows side by side, with some missing and some unknown. */
 function mixRecords({ columns }, pick) {
-  const pickCell = (cells) => pick([pick(cells), pick(cells), pick(cells), null, typeof cells[0] === 'string' ? 'new' : null]);
-  return range(20).map(() => Object.fromEntries(Object.entries(columns).map(([name, cells]) => [name, pickCell(cells)])));
+  const pickCell = (cells) =>
+    pick([pick(cells), pick(cells), pick(cells), null, typeof cells[0] === 'string' ? 'new' : null]);
+  return range(20).map(() =>
+    Object.fromEntries(Object.entries(columns).map(([name, cells]) => [name, pickCell(cells)])),
+  );
 }
 
 test.each([
@@ -58,7 +61,8 @@ test.each([
 test('C4.5 raises subtrees as the naive one does', () => {
   const counts = { raised: 0, collapsed: 0 };
   const kinds = [withMissing(text(3), 0.1), whole(5), withMissing(whole(6), 0.1), whole(2), whole(3), text(4)];
-  for (const seed of range(8)) compare(makeProblem({ rows: 300, kinds, classes: 3, seed }), { algorithm: 'c4.5' }, counts);
+  for (const seed of range(8))
+    compare(makeProblem({ rows: 300, kinds, classes: 3, seed }), { algorithm: 'c4.5' }, counts);
   expect(counts.raised).toBeGreaterThan(8);
 });
 

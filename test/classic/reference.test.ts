@@ -13,7 +13,9 @@ test('play-tennis has the figures of the textbooks', () => {
   const table = readExample('play-tennis.csv');
   const { impurity, features } = splitGains(table, { target: 'PlayTennis' });
   expect(impurity.entropy.toFixed(3)).toBe('0.940');
-  expect(features.map(({ feature, gain, gainRatio }) => [feature, gain.entropy.toFixed(3), gainRatio.toFixed(3)])).toEqual([
+  expect(
+    features.map(({ feature, gain, gainRatio }) => [feature, gain.entropy.toFixed(3), gainRatio.toFixed(3)]),
+  ).toEqual([
     ['Outlook', '0.247', '0.156'],
     ['Temperature', '0.029', '0.019'],
     ['Humidity', '0.152', '0.152'],
@@ -49,8 +51,17 @@ describeWithShared('the textbook tables', () => {
     const features = Object.keys(attributes);
     const model = fitSync(table, { target, algorithm: 'id3', features, categorical: features });
     function check(node, { samples, counts, attribute = null, branches = {} }) {
-      expect([node.feature, node.samples, node.categories ?? []]).toEqual([attribute, samples, Object.keys(branches).sort()]);
-      assertClose(node.value, model.classes.map((label) => (counts[label] ?? 0) / samples), 'shares', 1e-12);
+      expect([node.feature, node.samples, node.categories ?? []]).toEqual([
+        attribute,
+        samples,
+        Object.keys(branches).sort(),
+      ]);
+      assertClose(
+        node.value,
+        model.classes.map((label) => (counts[label] ?? 0) / samples),
+        'shares',
+        1e-12,
+      );
       for (const [branch, child] of node.children.entries()) check(child, branches[node.categories[branch]]);
     }
     check(model.trees[0].root, entry.id3);
@@ -73,7 +84,9 @@ function parseWekaLeaves(text) {
 function listLeaves(node, path = []) {
   const conditions = node.categories?.map((value) => `= ${value}`) ?? [`<= ${node.threshold}`, `> ${node.threshold}`];
   if (node.children.length === 0) return [[path.join(' & '), node]];
-  return node.children.flatMap((child, branch) => listLeaves(child, [...path, `${node.feature} ${conditions[branch]}`]));
+  return node.children.flatMap((child, branch) =>
+    listLeaves(child, [...path, `${node.feature} ${conditions[branch]}`]),
+  );
 }
 
 describeWithShared("Weka's trees", () => {
@@ -110,7 +123,11 @@ describeWithShared("Weka's trees", () => {
     expect(model.predict(table).filter((label, row) => label === actual[row])).toHaveLength(entry.correct);
     for (const { row, proba } of entry.probes ?? []) {
       const [found] = model.predictProba(table.take([row]));
-      assertClose(entry.classes.map((label) => found[model.classes.indexOf(label)]), proba, `row ${row}`);
+      assertClose(
+        entry.classes.map((label) => found[model.classes.indexOf(label)]),
+        proba,
+        `row ${row}`,
+      );
     }
   });
 });

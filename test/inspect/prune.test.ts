@@ -30,8 +30,10 @@ function expectTrees(pruned, roots) {
 
 /** Each step rescans the tree for its weakest link, and cuts all that tie with it. */
 function naivePath(whole) {
-  const risk = (node) => (node.children.length > 0 ? sum(node.children, risk) : (node.weight / whole.weight) * node.impurity);
-  const alphaOf = (node) => (node.children.length > 0 ? (risk(asLeaf(node)) - risk(node)) / (countLeaves(node) - 1) : Infinity);
+  const risk = (node) =>
+    node.children.length > 0 ? sum(node.children, risk) : (node.weight / whole.weight) * node.impurity;
+  const alphaOf = (node) =>
+    node.children.length > 0 ? (risk(asLeaf(node)) - risk(node)) / (countLeaves(node) - 1) : Infinity;
   const steps = [];
   for (let root = whole; root.children.length > 0; ) {
     const alpha = Math.min(...listNodes({ root }).map(alphaOf));
@@ -46,8 +48,12 @@ function lossOf(node, entries, { classes, options }) {
   if (node.children.length > 0) {
     return sum(node.children, (child) => lossOf(child, passOn(node, child, entries), { classes, options }));
   }
-  const distance = ({ y }) => (classes ? Number(classes[firstLargest(node.value)] !== y) : Math.abs(node.value - y));
-  return sum(entries, ([record, share]) => share * distance(record) ** (options.criterion === 'absolute-error' ? 1 : 2));
+  const distance = ({ y }) =>
+    classes.length > 0 ? Number(classes[firstLargest(node.value)] !== y) : Math.abs(node.value - y);
+  return sum(
+    entries,
+    ([record, share]) => share * distance(record) ** (options.criterion === 'absolute-error' ? 1 : 2),
+  );
 }
 
 const passOn = (node, child, entries) =>
@@ -149,10 +155,18 @@ test('a class that was weighted up is not pruned away', () => {
   const label = (random, row, { x0 }) => Number(random() < (x0[row] > 0.7 ? 0.25 : 0.01));
   const { columns, targets } = makeProblem({ rows: 4000, kinds: [continuous, continuous], label });
   const data = { ...columns, y: targets };
-  const [train, validation] = [0, 1].map((half) => takeRows(data, range(2000).map((row) => row * 2 + half)));
+  const [train, validation] = [0, 1].map((half) =>
+    takeRows(
+      data,
+      range(2000).map((row) => row * 2 + half),
+    ),
+  );
   for (const classWeight of ['balanced', { 1: 12 }]) {
     const options = { target: 'y', algorithm: 'cart', classWeight };
-    for (const model of [prune(fitSync(train, options), { validation }), fitSync(train, { ...options, ccpAlpha: 'cv' })]) {
+    for (const model of [
+      prune(fitSync(train, options), { validation }),
+      fitSync(train, { ...options, ccpAlpha: 'cv' }),
+    ]) {
       expect(evaluate(model, validation).recall).toBeGreaterThan(0.8);
     }
   }

@@ -45,12 +45,14 @@ export function naiveClassic({ columns, targets, weights }, options, counts = { 
     return totals;
   }
   const sharesOf = (amounts, total = sum(amounts)) => amounts.map((amount) => amount / total);
-  const impurityOf = (entries) => (CLASS_IMPURITY[criterion] ?? CLASS_IMPURITY.entropy)(sharesOf(weighClasses(entries)));
+  const impurityOf = (entries) =>
+    (CLASS_IMPURITY[criterion] ?? CLASS_IMPURITY.entropy)(sharesOf(weighClasses(entries)));
   const errorsOf = (entries) => Math.max(0, weigh(entries) - Math.max(...weighClasses(entries)));
   const lacking = (name, entries) => entries.filter(({ row }) => isMissing(columns[name][row]));
 
   function partKnown({ feature, threshold, categories }, entries) {
-    const where = (holds) => entries.filter(({ row }) => !isMissing(columns[feature][row]) && holds(columns[feature][row]));
+    const where = (holds) =>
+      entries.filter(({ row }) => !isMissing(columns[feature][row]) && holds(columns[feature][row]));
     if (categories) return categories.map((category) => where((value) => value === category));
     return [where((value) => value <= threshold), where((value) => value > threshold)];
   }
@@ -104,10 +106,10 @@ export function naiveClassic({ columns, targets, weights }, options, counts = { 
       const average = sum(averaged, ({ gain }) => gain) / averaged.length;
       candidates = candidates.filter(({ gain }) => gain >= average - 1e-3);
     }
-    const scoreOf = ({ gain, splitInfo }) => (criterion === 'gain-ratio' ? (gain > 1e-12 ? gain / splitInfo : 0) : gain);
-    let best;
-    for (const each of candidates) if (scoreOf(each) > (best ? scoreOf(best) : minImpurityDecrease) + tie) best = each;
-    return best;
+    const scoreOf = ({ gain, splitInfo }) =>
+      criterion === 'gain-ratio' ? (gain > 1e-12 ? gain / splitInfo : 0) : gain;
+    const beats = (each, best) => scoreOf(each) > (best ? scoreOf(best) : minImpurityDecrease) + tie;
+    return candidates.reduce((best, each) => (beats(each, best) ? each : best), undefined);
   }
 
   // Until the end, a node is { split, children }, and a leaf is {}.

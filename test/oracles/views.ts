@@ -29,12 +29,22 @@ export const asLeaf = (node) => ({
 
 /** A copy in which every node that `isCut` picks is a leaf. */
 export const cutWhere = (node, isCut, depth = 0) =>
-  isCut(node, depth) ? asLeaf(node) : { ...node, children: node.children.map((child) => cutWhere(child, isCut, depth + 1)) };
+  isCut(node, depth)
+    ? asLeaf(node)
+    : { ...node, children: node.children.map((child) => cutWhere(child, isCut, depth + 1)) };
 
 export function assertSameTree(actual, expected, path = 'root') {
-  const outline = (node) => [path, node.feature, node.threshold, node.categories, node.missingChild, node.children.length];
+  const outline = (node) => [
+    path,
+    node.feature,
+    node.threshold,
+    node.categories,
+    node.missingChild,
+    node.children.length,
+  ];
   deepStrictEqual(outline(actual), outline(expected));
-  for (const name of ['samples', 'weight', 'impurity', 'value']) assertClose(actual[name], expected[name], `${path} ${name}`);
+  for (const name of ['samples', 'weight', 'impurity', 'value'])
+    assertClose(actual[name], expected[name], `${path} ${name}`);
   for (const [branch, child] of actual.children.entries()) {
     assertSameTree(child, expected.children[branch], `${path}.${branch}`);
   }

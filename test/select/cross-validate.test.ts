@@ -57,12 +57,15 @@ test.each(EVERY_ALGORITHM)('%s learns no value, category or class from test rows
     color: [...half((_, row) => 'pq'[row % 2]), ...half((_, row) => 'pqrs'[row % 4])],
     late: [...half(() => null), ...half((_, row) => 'uv'[row % 2])],
     // The least weight of a side of a C4.5 cut depends on the number of classes.
-    y: [...half((_, row) => (row < 3 || row > 60 ? 'a' : 'b')), ...half((_, row) => 'abcdef'[Math.floor(row / 17)])],
+    y: [...half((_, row) => (row < 4 ? 'a' : 'b')), ...half((_, row) => 'abcdef'[Math.floor(row / 17)])],
   };
-  await expectFitsByHand(data, { target: 'y', algorithm }, HALVES);
+  await expectFitsByHand(data, { target: 'y', algorithm, categorical: ['late'] }, HALVES);
 });
 
-const data = { x: range(60).map((row) => (row * 7) % 31), y: range(60).map((row) => ((row * 7) % 31 > 12 !== (row % 9 === 0) ? 'hi' : 'lo')) };
+const data = {
+  x: range(60).map((row) => (row * 7) % 31),
+  y: range(60).map((row) => ((row * 7) % 31 > 12 !== (row % 9 === 0) ? 'hi' : 'lo')),
+};
 
 test.each(['accuracy', 'logLoss', 'rocAuc', 'f1'])('scores by %s as evaluate does', async (scoring) => {
   const weighted = { ...data, w: range(60).map((row) => 1 + (row % 3)) };

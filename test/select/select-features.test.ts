@@ -1,0 +1,66 @@
+import { fitSync, load, permutationImportance, selectFeatures } from 'treefit';
+import { expect, test } from 'vitest';
+import { range, sum } from '../oracles/impurity';
+import { createPicker, mixFit } from '../oracles/mixes';
+import { continuous, makeProblem, repeat } from '../oracles/problems';
+
+const INFORMATIVE = ['x12', 'x3', 'x47', 'x71', 'x99'];
+
+test.each([1, 2])('finds 5 informative columns among 100 (seed %i)', async (seed) => {
+  const label = (random, row, columns) =>
+    Number(sum(INFORMATIVE, (name) => columns[name][row] - 0.5) + (random() - 0.5) / 2 > 0);
+  const { columns, targets } = makeProblem({ rows: 600, kinds: repeat(100, continuous), label, seed });
+  const { features, model, rounds } = await selectFeatures(columns, { target: targets, nEstimators: 50, seed });
+  expect(rounds.find((round) => round.features.length === 5).features.toSorted()).toEqual(INFORMATIVE);
+  expect(features.slice(0, 5).sort()).toEqual(INFORMATIVE);
+  expect(features.length).toBeLessThan(10);
+  expect(model.notes.join()).toMatch(/optimistic/);
+});
+
+test.each(['random-forest', 'extra-trees'])(
+  'each round of %s is a plain fit on the strongest of the round before',
+  async (algorithm) => {
+    for (const seed of range(6)) {
+      const { data, options } = mixFit(createPicker(seed), algorithm, { rows: 100 });
+      const all = { ...options, nEstimators: 12, seed };
+      const { features, model, rounds } = await selectFeatures(data, all);
+      expect(rounds.map((round) => round.features.length)).toEqual(
+        range(options.features.length)
+          .map((index) => index + 1)
+          .reverse(),
+      );
+      const best = rounds.findLast(({ oobError }) => rounds.every((other) => oobError <= other.oobError));
+      expect(features).toEqual(best.features);
+      for (const [index, round] of rounds.entries()) {
+        const kept = (rounds[index - 1] ?? round).features.slice(0, round.features.length).sort();
+        const plain = fitSync(data, { ...all, bootstrap: true, features: kept });
+        expect([round.oobScore, round.oobError]).toEqual([plain.oob.score, 1 - plain.oob.score]);
+        expect(round.importances).toEqual(await permutationImportance(plain, data, { oob: true, sampleWeight: 'w' }));
+        if (round === best)
+          expect({ ...load(model.toBytes()).toJSON(), notes: [] }).toEqual({ ...plain.toJSON(), notes: [] });
+      }
+    }
+  },
+);
+
+const { columns, targets } = makeProblem({ rows: 80, kinds: repeat(12, continuous) });
+const select = (options) => selectFeatures(columns, { target: targets, nEstimators: 10, ...options });
+
+test.each([
+  [{ dropShare: 0.5, minFeatures: 2 }, [12, 6, 3, 2]],
+  [{ minFeatures: 12 }, [12]],
+  [{ top: 3, maxFeatures: 8, maxFeaturesPerTree: 10 }, [12, 3]],
+])('%o has rounds of %o features', async (options, sizes) => {
+  const { rounds, features } = await select(options);
+  expect(rounds.map((round) => round.features.length)).toEqual(sizes);
+  if (options.top) expect(features.toSorted()).toEqual(rounds[0].features.slice(0, 3).sort());
+});
+
+test.each([
+  [{ algorithm: 'cart' }, /need a forest/],
+  [{ bootstrap: false }, /need a forest/],
+  [{ top: 13 }, /`top` is 13, above the number of features, 12/],
+  [{ top: 2, minFeatures: 2 }, /`minFeatures` has no use/],
+  [{ dropShare: 1 }, /`dropShare` must be a share/],
+  [{ maxFeatures: 13 }, /`maxFeatures` is 13, above the number of features, 12/],
+])('refuses %o', (options, message) => expect(select(options)).rejects.toThrow(message));
