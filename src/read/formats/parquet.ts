@@ -17,7 +17,8 @@ export async function* readParquet(content: Content, table: TableCollector): Asy
   const columns = table.open(root.children.map(({ element }) => element.name));
   const groups = metadata.row_groups.filter((group) => group.num_rows !== 0n);
   const rowCount = groups.reduce((sum, group) => sum + Number(group.num_rows), 0);
-  assertIntact(rowCount === Number(metadata.num_rows), 'The row groups do not add up.');
+  // Some writers leave the total at 0.
+  assertIntact(metadata.num_rows === 0n || rowCount === Number(metadata.num_rows), 'The row groups do not add up.');
   table.expectRows(rowCount);
   const chunks = groups.flatMap((group) => group.columns);
   const unpacked = chunks.reduce((sum, { meta_data }) => sum + Number(meta_data?.total_uncompressed_size ?? 0), 0);
