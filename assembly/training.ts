@@ -6,6 +6,7 @@ export { emitClassicTree } from './classic/emit';
 export { measureGains } from './classic/gains';
 export { proposeClassicSplit } from './classic/propose';
 export { layOutLearner, openLearner } from './classic/workspace';
+export { halfway } from './columns/column';
 export { reorderCells, reorderColumn } from './columns/copy';
 export { digestColumn } from './columns/digest';
 export { foldColumnBytes, takeFoldColumn } from './columns/fold';

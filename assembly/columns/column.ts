@@ -7,7 +7,7 @@ export const MISSING_CODE: u32 = 0;
 export class Column {
   cells: usize;
   cellBytes: i32;
-  /** Indexed by code. 0 when the cells are the values. */
+  /** Indexed by code. 0 when the cells are the values, or when only codes are needed and the table is kept elsewhere. */
   table: usize;
   /** 4 or 8. */
   valueBytes: i32;
@@ -33,13 +33,15 @@ export class Column {
     return this.valueBytes === 4 ? changetype<Span<f32>>(this.cells)[row] : changetype<Span<f64>>(this.cells)[row];
   }
 
-  /** Halfway between two values, or the lower one where halfway would round up. */
   thresholdBetween(lowCode: u32, highCode: u32): f64 {
-    const low = this.valueAt(lowCode);
-    const high = this.valueAt(highCode);
-    const middle = low / 2 + high / 2;
-    return middle >= low && middle < high ? middle : low;
+    return halfway(this.valueAt(lowCode), this.valueAt(highCode));
   }
+}
+
+/** Or the lower value, where halfway would round up. */
+export function halfway(low: f64, high: f64): f64 {
+  const middle = low / 2 + high / 2;
+  return middle >= low && middle < high ? middle : low;
 }
 
 export function columnBytes(): usize {

@@ -148,7 +148,7 @@ function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch:
 }
 
 /**
- * `codes` has room for four bytes a row. Random cuts need values and not ranks, so with `onlyToShrink` a column is
+ * `codes` has room for the widest that these rows can need. Random cuts need values and not ranks, so with `onlyToShrink` a column is
  * ranked only where that is quick and makes its cells narrower.
  */
 export function rankColumn(

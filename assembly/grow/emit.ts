@@ -47,7 +47,10 @@ export function openTreeArrays(
 function thresholdOf(grower: Grower, node: Node): f64 {
   if (!node.holdsCodes) return node.threshold;
   const codes = reinterpret<u64>(node.threshold);
-  return grower.plan.columns[node.feature].thresholdBetween(positionOf(codes), keyOf(codes));
+  const column = grower.plan.columns[node.feature];
+  if (column.table !== 0) return column.thresholdBetween(positionOf(codes), keyOf(codes));
+  // Whoever keeps the table reads these as two digits. Codes have at most 26 bits, so the number is exact.
+  return (positionOf(codes) as f64) * (column.codeCount + 1) + keyOf(codes);
 }
 
 function emitSplit(grower: Grower, node: Node, tree: TreeArrays): void {

@@ -16,6 +16,11 @@ interface Extent {
   end: Pointer;
 }
 
+/** The spare line lets vector loops run past an end, and keeps equal columns out of the same cache sets. */
+export function footprint(bytes: number): number {
+  return (Math.ceil(bytes / ALIGNMENT) + 1) * ALIGNMENT;
+}
+
 export class Arena {
   readonly memory: WebAssembly.Memory;
   /** Asked to give something back when nothing fits. Returns whether it did. */
@@ -29,8 +34,7 @@ export class Arena {
 
   /** The lowest extent that fits, since low pages are the ones that the process has already paid for. */
   take(bytes: number): Extent | undefined {
-    // The spare line lets vector loops run past an end, and keeps equal columns out of the same cache sets.
-    const size = (Math.ceil(bytes / ALIGNMENT) + 1) * ALIGNMENT;
+    const size = footprint(bytes);
     const index = this.#free.findIndex(({ start, end }) => end - start >= size);
     if (index < 0) return this.reclaim() ? this.take(bytes) : undefined;
     const gap = this.#free[index];
@@ -94,6 +98,14 @@ export class Region {
     const bytes = new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
     new Uint8Array(this.#arena.memory.buffer, pointer, bytes.length).set(bytes);
     return pointer;
+  }
+
+  /** Gives back all but the first bytes of an allocation. */
+  shrink(pointer: Pointer, bytes: number): void {
+    const extent = this.#extents.findLast(({ start }) => start === pointer) as Extent;
+    const rest = { start: pointer + footprint(bytes), end: extent.end };
+    extent.end = rest.start;
+    if (rest.start < rest.end) this.#arena.giveBack(rest);
   }
 
   release(): void {

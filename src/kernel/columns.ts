@@ -1,51 +1,106 @@
 import type { Steps } from '../core/steps.js';
 import type { Feature, NumberArray } from '../data/schema.js';
-import type { Region } from './arena.js';
+import { footprint, type Region } from './arena.js';
 import type { Pointer } from './exports.js';
 import type { Kernel } from './instance.js';
 import type { Range } from './work.js';
 
 const BYTES_PER_STEP = 1 << 22;
 
-/** Every value of these types is exact as a float32. */
-function fitsFloat32(values: NumberArray): boolean {
-  return values.BYTES_PER_ELEMENT < 4 || values instanceof Float32Array;
+/** The first words of the `Column` record of assembly/columns/column.ts. */
+const [CELLS, CELL_BYTES, TABLE, VALUE_BYTES, CODE_COUNT] = [0, 1, 2, 3, 4];
+
+export type Values = Float32Array | Float64Array;
+
+/** Float32 where every value of the cells' type is exact in it. */
+export function valueTypeOf(cells: NumberArray): typeof Float32Array | typeof Float64Array {
+  return cells.BYTES_PER_ELEMENT < 4 || cells instanceof Float32Array ? Float32Array : Float64Array;
+}
+
+/** Room for a feature's values, or for the table of them that ranking leaves in their place, with one for missing. */
+export function valueRoomOf({ categories }: Feature, cells: NumberArray): number {
+  return categories ? (categories.length + 1) * 4 : (cells.length + 1) * valueTypeOf(cells).BYTES_PER_ELEMENT;
+}
+
+/** Copies a feature's cells in: numbers to `values`, and categories to `codes`. */
+export function stageColumn(
+  { exports, memory }: Kernel,
+  { categories }: Feature,
+  cells: NumberArray,
+  { columns, index, values, codes }: { columns: Pointer; index: number; values: Pointer; codes: Pointer },
+): void {
+  if (categories) {
+    const bytes = new Uint8Array(cells.buffer, cells.byteOffset, cells.byteLength);
+    new Uint8Array(memory.buffer, codes, bytes.length).set(bytes);
+    exports.describeCategories(columns, index, codes, cells.BYTES_PER_ELEMENT, values, categories.length);
+  } else {
+    const Values = valueTypeOf(cells);
+    new Values(memory.buffer, values, cells.length).set(cells);
+    exports.describeValues(columns, index, values, Values.BYTES_PER_ELEMENT);
+  }
 }
 
 /** Copies a range of rows into the arena and returns the kernels' table of columns. */
 export function* stageColumns(
-  { exports, memory }: Kernel,
+  kernel: Kernel,
   region: Region,
   features: readonly Feature[],
-  columns: readonly NumberArray[],
+  sources: readonly NumberArray[],
   { start, end }: Range,
 ): Steps<Pointer> {
-  const table = region.allocate(features.length * exports.columnBytes());
+  const columns = region.allocate(features.length * kernel.exports.columnBytes());
   let bytes = 0;
-  for (let index = 0; index < features.length; index++) {
-    const cells = end - start === columns[index].length ? columns[index] : columns[index].subarray(start, end);
-    const { categories } = features[index];
-    if (categories) {
-      const values = region.allocate((categories.length + 1) * 4);
-      exports.describeCategories(
-        table,
-        index,
-        region.copyIn(cells),
-        cells.BYTES_PER_ELEMENT,
-        values,
-        categories.length,
-      );
-    } else {
-      const Values = fitsFloat32(cells) ? Float32Array : Float64Array;
-      // Ranking leaves its table of values here, with one more for missing.
-      const values = region.allocate((cells.length + 1) * Values.BYTES_PER_ELEMENT);
-      new Values(memory.buffer, values, cells.length).set(cells);
-      exports.describeValues(table, index, values, Values.BYTES_PER_ELEMENT);
-    }
+  for (const [index, feature] of features.entries()) {
+    const cells = end - start === sources[index].length ? sources[index] : sources[index].subarray(start, end);
+    const values = region.allocate(valueRoomOf(feature, cells));
+    const codes = feature.categories ? region.allocate(cells.byteLength) : 0;
+    stageColumn(kernel, feature, cells, { columns, index, values, codes });
     bytes += cells.byteLength;
     if (bytes < BYTES_PER_STEP) continue;
     bytes = 0;
     yield;
   }
-  return table;
+  return columns;
+}
+
+/** One staged column, in a shared memory. */
+export class ColumnRecord {
+  readonly #memory: WebAssembly.Memory;
+  readonly #words: Uint32Array;
+
+  constructor({ exports, memory }: Kernel, columns: Pointer, index: number) {
+    this.#memory = memory;
+    this.#words = new Uint32Array(memory.buffer, columns + index * exports.columnBytes(), CODE_COUNT + 1);
+  }
+
+  get tableBytes(): number {
+    const words = this.#words;
+    return words[TABLE] ? (words[CODE_COUNT] + 1) * words[VALUE_BYTES] : 0;
+  }
+
+  /** Gives a copy of the table, and leaves the column with codes alone. */
+  takeTable(): Values {
+    const words = this.#words;
+    const Values = words[VALUE_BYTES] === 4 ? Float32Array : Float64Array;
+    const table = new Values(this.#memory.buffer, words[TABLE], words[CODE_COUNT] + 1).slice();
+    words[TABLE] = 0;
+    return table;
+  }
+
+  setTable(table: Pointer): void {
+    this.#words[TABLE] = table;
+  }
+
+  /** Moves the table and then the cells down to `target`, and returns where the next column may go. */
+  moveDown(target: Pointer, rowCount: number): Pointer {
+    const cells = this.#words[TABLE] ? this.#move(TABLE, this.tableBytes, target) : target;
+    return this.#move(CELLS, rowCount * this.#words[CELL_BYTES], cells);
+  }
+
+  #move(field: number, bytes: number, target: Pointer): Pointer {
+    const distance = this.#words[field] - target;
+    if (distance > 0) new Uint8Array(this.#memory.buffer, target, distance + bytes).copyWithin(0, distance);
+    this.#words[field] = target;
+    return target + footprint(bytes);
+  }
 }

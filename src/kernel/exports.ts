@@ -69,6 +69,7 @@ export interface TrainingExports extends InferenceExports {
   orderRowsByValue(values: Pointer, rowCount: number, order: Pointer, scratch: Pointer): void;
   reorderCells(cells: Pointer, cellBytes: number, order: Pointer, rowCount: number, scratch: Pointer): void;
   reorderColumn(columns: Pointer, index: number, order: Pointer, rowCount: number, scratch: Pointer): void;
+  halfway(low: number, high: number): number;
   planBytes(): number;
   planData(
     plan: Pointer,

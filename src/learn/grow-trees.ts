@@ -6,6 +6,7 @@ import type { Tree } from '../model/tree.js';
 import { BUDGET } from './capacity.js';
 import { graftParts, listParts } from './graft.js';
 import { growClassicTree } from './grow-classic.js';
+import { resolveThresholds } from './outside.js';
 import type { Fitting } from './plan.js';
 
 /** A tree that is shared among threads is cut into about this many parts for each. */
@@ -77,7 +78,8 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   const trees: Tree[] = [];
   // Each root is let go of as it is joined, so that no more than one tree is held twice.
   for (let root = roots.pop(); root; root = roots.pop()) {
-    trees.push(yield* graftParts(root, data.schema.features, settings.criterion === 'absolute-error'));
+    const tree = yield* graftParts(root, data.schema.features, settings.criterion === 'absolute-error');
+    trees.push(yield* resolveThresholds(fitting, tree));
   }
   return trees.reverse();
 }

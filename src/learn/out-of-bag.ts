@@ -14,6 +14,7 @@ import { accuracyOf } from '../metrics/labels.js';
 import type { OutOfBagScore } from '../model/state.js';
 import { decide } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
+import { visitValues } from './outside.js';
 import type { Fitting } from './plan.js';
 import { type TrainingRows, viewOrder } from './stage.js';
 import { type Stages, voteInStages } from './vote-in-stages.js';
@@ -25,7 +26,13 @@ export interface OutOfBagResult {
   readonly predictions: readonly (Label | null)[];
 }
 
-function* markRowsInBag({ data, settings, plan }: Fitting, region: Region, group: Range): Work<Pointer> {
+/** The bits that it gives start at `firstRow`, a multiple of 8. */
+function* markRowsInBag(
+  { data, settings, plan }: Fitting,
+  region: Region,
+  group: Range,
+  firstRow: number,
+): Work<Pointer> {
   const trees = Array.from({ length: group.end - group.start }, (_, index) => ({
     seed: treeSeed(settings.seed, group.start + index),
     bits: region.allocate(Math.ceil(data.rowCount / 8)),
@@ -41,7 +48,7 @@ function* markRowsInBag({ data, settings, plan }: Fitting, region: Region, group
       return range && { plan, trees: trees.slice(range.start, range.end) };
     },
   });
-  return region.copyIn(Uint32Array.from(trees, ({ bits }) => bits));
+  return region.copyIn(Uint32Array.from(trees, ({ bits }) => bits + firstRow / 8));
 }
 
 /** Hands over the totals of the staged rows, after each of `stops` trees. */
@@ -51,23 +58,25 @@ export function voteOutOfBag(
   stops: number[],
   read: Stages['read'],
 ): Work<void> {
-  const { engine, data, columns, settings, report } = fitting;
+  const { engine, data, settings, report } = fitting;
   const { rowCount, schema } = data;
   let done = 0;
-  return voteInStages(
-    engine,
-    { schema, settings, trees },
-    {
-      columns,
-      rowCount,
-      stops,
-      read,
-      markInBag: (region, group) => markRowsInBag(fitting, region, group),
-      onVotes(votes) {
-        done += votes;
-        report({ phase: 'out-of-bag', done: Math.floor(done / trees.length), total: rowCount });
+  return visitValues(fitting, (columns, { start, end }) =>
+    voteInStages(
+      engine,
+      { schema, settings, trees },
+      {
+        columns,
+        rowCount: end - start,
+        stops,
+        read: (stage, totals, firstRow, count) => read(stage, totals, start + firstRow, count),
+        markInBag: (region, group) => markRowsInBag(fitting, region, group, start),
+        onVotes(votes) {
+          done += votes;
+          report({ phase: 'out-of-bag', done: Math.floor(done / trees.length), total: rowCount });
+        },
       },
-    },
+    ),
   );
 }
 

@@ -9,7 +9,8 @@ import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, runBatch, type Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
 import type { Fold } from './folds.js';
-import { CELLS_RANKED_PER_MILLISECOND, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
+import { keepFeatures, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
+import { CELLS_RANKED_PER_MILLISECOND } from './stage-features.js';
 
 export interface TestRows {
   readonly columns: Pointer;
@@ -56,7 +57,7 @@ export function* stageFold(
   // The `Fold` record of assembly/columns/fold.ts.
   const fold = region.copyIn(
     Uint32Array.of(
-      source.columns,
+      (source.outside ? keepFeatures(context, source, [...features.keys()]) : source).columns,
       ...[columns, stageRowList(context, trainPlaces), train.length],
       ...[testColumns, stageRowList(context, testPlaces), test.length],
       Number(layout.needsValues),

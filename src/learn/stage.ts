@@ -2,13 +2,14 @@
 
 import type { Settings } from '../core/settings.js';
 import type { TrainingData } from '../data/schema.js';
-import { orderRowsJob, rankJob } from '../jobs/rank.js';
-import { stageColumns } from '../kernel/columns.js';
+import { orderRowsJob } from '../jobs/rank.js';
+import { ColumnRecord } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Engine, runBatch, runOneJob, type Work } from '../kernel/work.js';
+import { type Engine, runOneJob, type Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
-
-export const CELLS_RANKED_PER_MILLISECOND = 100_000;
+import { BUDGET, checkCapacity, mayLeaveTables } from './capacity.js';
+import type { Outside } from './outside.js';
+import { CELLS_RANKED_PER_MILLISECOND, stageFeatures } from './stage-features.js';
 
 /** Training data without its cells, which are in the arena. */
 export type TrainingRows = Omit<TrainingData, 'columns'>;
@@ -21,6 +22,8 @@ export interface Staged {
   readonly order: Pointer;
   /** One for each feature, if they were asked for. */
   readonly digests: readonly number[];
+  /** Only of very large data that `growsOnCodes`. Some columns then have no table, until `keepFeatures` gives it back. */
+  readonly outside?: Outside;
 }
 
 /** What an algorithm needs of staged data. Fits of one layout can share it. */
@@ -29,12 +32,15 @@ export interface Layout {
   readonly needsValues: boolean;
   /** The kernels find a class as one run of rows, and a median by counting along them. */
   readonly isOrdered: boolean;
+  /** No kernel looks a value up while the trees grow. */
+  readonly growsOnCodes?: boolean;
 }
 
 export function layoutOf({ algorithm, task, criterion }: Settings): Layout {
   return {
     needsValues: algorithm === 'extra-trees',
     isOrdered: task === 'classification' || criterion === 'absolute-error',
+    growsOnCodes: algorithm === 'random-forest' || algorithm === 'cart',
   };
 }
 
@@ -59,47 +65,28 @@ export function viewOrder({ memory }: Engine, order: Pointer, rowCount: number):
 }
 
 export function* stageData(context: Context, data: TrainingData, layout: Layout, wantsDigests: boolean): Work<Staged> {
-  const { engine, region, report } = context;
-  const { rowCount, schema } = data;
+  const spareBytes = checkCapacity(data, layout);
+  const tableBytes = mayLeaveTables(layout) ? Math.min(spareBytes, BUDGET.tableBytes) : Infinity;
   const { targets, order } = yield* stageTargets(context, data.targets, layout);
-  const columns = yield* stageColumns(engine, region, schema.features, data.columns, { start: 0, end: rowCount });
-  const onlyToShrink = layout.needsValues;
-  const features = schema.features.map(({ categories }, index) => ({
-    index,
-    codes: categories ? 0 : region.allocate(rowCount * (onlyToShrink ? 2 : 4)),
-  }));
-  const total = features.length;
-  const milliseconds = (total * rowCount) / CELLS_RANKED_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
-  const digests = new Array<number>(wantsDigests ? total : 0);
-  let done = 0;
-  yield* runBatch({
-    job: rankJob,
-    milliseconds,
-    workspaceBytes: engine.exports.rankScratchBytes(rowCount),
-    next(threads) {
-      const range = nextRange(threads);
-      const common = { columns, rowCount, onlyToShrink, order, wantsDigests };
-      return range && { ...common, features: features.slice(range.start, range.end) };
-    },
-    accept(found, input) {
-      for (const [place, digest] of found.entries()) digests[input.features[place].index] = digest;
-      done += input.features.length;
-      report({ phase: 'rank', done, total });
-    },
-  });
-  return { data, columns, targets, order, digests };
+  return {
+    data,
+    targets,
+    order,
+    ...(yield* stageFeatures(context, data, { layout, order, wantsDigests, tableBytes })),
+  };
 }
 
-/** The same data with only some of its features. No cell is copied. */
+/** The same data with only some of its features, and all their tables in the arena. No cell is copied. */
 export function keepFeatures({ engine, region }: Context, staged: Staged, indexes: readonly number[]): Staged {
   const bytes = engine.exports.columnBytes();
   const columns = region.allocate(indexes.length * bytes);
   for (const [place, index] of indexes.entries()) {
     const record = new Uint8Array(engine.memory.buffer, staged.columns + index * bytes, bytes);
     new Uint8Array(engine.memory.buffer, columns + place * bytes, bytes).set(record);
+    const table = staged.outside?.tables.get(index);
+    if (table) new ColumnRecord(engine, columns, place).setTable(region.copyIn(table));
   }
   const { schema } = staged.data;
   const data = { ...staged.data, schema: { ...schema, features: indexes.map((index) => schema.features[index]) } };
-  return { ...staged, data, columns, digests: indexes.map((index) => staged.digests[index]) };
+  return { ...staged, data, columns, digests: indexes.map((index) => staged.digests[index]), outside: undefined };
 }

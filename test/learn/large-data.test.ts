@@ -1,7 +1,7 @@
 // What very large data makes a fit do, forced on small data by shrinking the budget. No model may change.
 
-import { fit, fitSync } from 'treefit';
-import { afterEach, describe, test } from 'vitest';
+import { fit, fitSync, selectFeatures } from 'treefit';
+import { afterEach, describe, expect, test } from 'vitest';
 import { BUDGET } from '../../dist/learn/capacity.js';
 import { assertSameBytes } from '../oracles/assertions';
 import {
@@ -20,13 +20,16 @@ afterEach(() => Object.assign(BUDGET, USUAL));
 
 const kinds = [withMissing(continuous, 0.1), whole(100), withMissing(text(40), 0.1), continuous, mostlyZero];
 const TASKS = [{ classes: 3 }, { criterion: 'squared-error', weights: 'whole' }, { criterion: 'absolute-error' }];
+const SPILLING = { stepBytes: 9000, tableBytes: 2000 };
 
 async function assertSameWithin(budget, problem, settings) {
   const options = optionsFor(problem, settings);
   const expected = fitSync(problem.columns, options);
   Object.assign(BUDGET, budget);
-  assertSameBytes(fitSync(problem.columns, options), expected);
-  assertSameBytes(await fit(problem.columns, { ...options, threads: 3 }), expected);
+  for (const model of [fitSync(problem.columns, options), await fit(problem.columns, { ...options, threads: 3 })]) {
+    assertSameBytes(model, expected);
+    expect(model.oob).toEqual(expected.oob);
+  }
 }
 
 describe.each(ALGORITHMS)('%s', (algorithm) => {
@@ -37,10 +40,48 @@ describe.each(ALGORITHMS)('%s', (algorithm) => {
     assertSameWithin({ workspaceRoom: 1024 }, makeProblem({ rows: 600, kinds, ...task }), forestOf(5)),
   );
 
+  test.each(TASKS)('ranks in waves, and scores in slabs with some tables outside the arena, %o', (task) =>
+    assertSameWithin(SPILLING, makeProblem({ rows: 600, kinds, ...task }), forestOf(5)),
+  );
+
   test('pauses inside copies of cells, and in parts that threads share', () =>
     assertSameWithin(
       { workspaceRoom: 2 ** 17 },
       makeProblem({ rows: 60_000, kinds, criterion: 'squared-error' }),
       forestOf(1),
     ));
+});
+
+describe('with tables outside the arena', () => {
+  const problem = makeProblem({ rows: 600, kinds, classes: 3 });
+
+  test.each([
+    { algorithm: 'cart', ccpAlpha: 'cv' },
+    { algorithm: 'c4.5', criterion: undefined },
+    { maxLeafNodes: 20, nEstimators: 5 },
+  ])('fits with %o', (settings) => assertSameWithin(SPILLING, problem, settings));
+
+  test('scores the earlier trees of a warm start', () => {
+    const warmStart = fitSync(problem.columns, optionsFor(problem, { nEstimators: 3 }));
+    return assertSameWithin(SPILLING, problem, { nEstimators: 6, warmStart });
+  });
+
+  test('selects the same features', async () => {
+    const select = () => selectFeatures(problem.columns, optionsFor(problem, { nEstimators: 10 }));
+    const expected = await select();
+    Object.assign(BUDGET, SPILLING);
+    expect((await select()).rounds).toEqual(expected.rounds);
+  });
+});
+
+test.each([
+  ['random-forest', Uint8Array, 2000, /2,000,000,000 cells .* at most 1,69\d,\d+,000 cells/],
+  ['extra-trees', Uint16Array, 1000, /1,000,000,000 cells .* at most 85\d,\d+,000 cells/],
+])('%s refuses too many cells before it ranks any', (algorithm, Cells, features, message) => {
+  const cells = new Cells(1_000_000).map((_, row) => row % 2);
+  const columns = Object.fromEntries(Array.from({ length: features }, (_, index) => [`x${index}`, cells]));
+  const onProgress = () => expect.unreachable();
+  expect(() => fitSync(columns, { algorithm, target: cells, onProgress })).toThrow(
+    expect.objectContaining({ code: 'LIMIT_EXCEEDED', message: expect.stringMatching(message) }),
+  );
 });
