@@ -1,9 +1,12 @@
 import { CommanderError } from 'commander';
 import { type ErrorCode, TreefitError } from '../core/errors.js';
-import { spellAsFlags } from './flags.js';
-import { clearProgress, printNotice } from './terminal.js';
+import { fileError } from '../core/file-error.js';
+import { printNotice } from './print.js';
+import { clearProgress, pauseProgress } from './progress.js';
 
-const EXIT = { failure: 1, usage: 2, data: 3, file: 4, model: 5, limit: 6, interrupted: 130, terminated: 143 } as const;
+const EXIT = { failure: 1, usage: 2, data: 3, file: 4, model: 5, limit: 6 } as const;
+const EXIT_BY_SIGNAL = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+type Signal = keyof typeof EXIT_BY_SIGNAL;
 
 const EXIT_BY_ERROR: Readonly<Record<ErrorCode, number>> = {
   INVALID_OPTION: EXIT.usage,
@@ -22,48 +25,61 @@ const EXIT_BY_ERROR: Readonly<Record<ErrorCode, number>> = {
 };
 
 const stopper = new AbortController();
-/** Aborted by Ctrl-C. Work that feeds a file must heed it, since the file is waited for. */
+/** Aborted by Ctrl-C or a kill. Work that feeds a file must heed it, since the file is waited for. */
 export const interruption: AbortSignal = stopper.signal;
 
+let isListening = false;
 let pendingWrite: Promise<unknown> = Promise.resolve();
 
 /** Makes Ctrl-C or a kill wait for a file that is being written, which would otherwise leave its temporary copy behind. */
 export function withoutInterruption(write: Promise<void>): Promise<void> {
-  const terminate = (): Promise<void> => stop(EXIT.terminated);
-  process.once('SIGTERM', terminate);
-  pendingWrite = Promise.allSettled([write]).then(() => process.off('SIGTERM', terminate));
+  pendingWrite = Promise.allSettled([write]);
   return write;
 }
 
-async function stop(exitCode: number): Promise<void> {
-  stopper.abort();
+/** For long work that holds the event loop. No listener could run, so a signal is left to end the process itself. */
+export function blocking<Result>(work: () => Result): Result {
+  pauseProgress();
+  const wasListening = isListening;
+  listen(false);
+  try {
+    return work();
+  } finally {
+    listen(wasListening);
+  }
+}
+
+function listen(isOn: boolean): void {
+  for (const signal of Object.keys(EXIT_BY_SIGNAL)) process[isOn ? 'on' : 'off'](signal, stop);
+  isListening = isOn;
+}
+
+async function stop(signal: Signal): Promise<void> {
+  // A second Ctrl-C then ends the process, whatever it is waiting for.
+  listen(false);
+  stopper.abort(signal);
   await pendingWrite;
   clearProgress();
-  process.exit(exitCode);
+  process.exit(EXIT_BY_SIGNAL[signal]);
 }
 
 export function handleEarlyEnds(): void {
-  // Only once, so that a second Ctrl-C ends the process whatever it is waiting for.
-  process.once('SIGINT', () => stop(EXIT.interrupted));
+  listen(true);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has all that it wants.
-    if (error.code !== 'EPIPE') reportFailure(new TreefitError('FILE_ACCESS', `Cannot print: ${error.message}.`));
-    process.exit();
+    process.exit(error.code === 'EPIPE' ? 0 : reportFailure(fileError('write', 'standard output', error)));
   });
   // Notes that nobody reads are no reason to lose a model.
   process.stderr.on('error', () => {});
+  process.on('uncaughtException', (error) => process.exit(reportFailure(error)));
 }
 
-export function reportFailure(error: unknown): void {
-  if (interruption.aborted) return;
-  if (error instanceof CommanderError) {
-    // Commander has printed its own message, or the help that was asked for.
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-  } else if (error instanceof TreefitError) {
-    printNotice('error', spellAsFlags(error.message));
-    process.exitCode = EXIT_BY_ERROR[error.code];
-  } else {
-    printNotice('error', `treefit failed unexpectedly: ${error}`);
-    process.exitCode = EXIT.failure;
-  }
+/** Gives the exit code. */
+export function reportFailure(error: unknown): number {
+  if (interruption.aborted) return EXIT_BY_SIGNAL[interruption.reason as Signal];
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  const isKnown = error instanceof TreefitError;
+  printNotice('error', isKnown ? error.message : `treefit failed unexpectedly: ${error}`);
+  return isKnown ? EXIT_BY_ERROR[error.code] : EXIT.failure;
 }

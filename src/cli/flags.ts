@@ -1,77 +1,86 @@
-// Flags are the option table in kebab-case. Text that is not of a flag's kind is passed on as it is, so that the
-// library's own check says what is allowed.
+// Flags are an option table in kebab-case. Text that is not of a flag's kind is passed on as it is, so that the
+// option's own rule says what is allowed.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
-import {
-  type FlagArgument,
-  OPTION_NAMES,
-  OPTIONS,
-  type OptionName,
-  type OptionTable,
-  pickOptions,
-} from '../core/options-table.js';
-import { READ_OPTIONS } from '../read/read-options.js';
+import { refuseOption } from '../core/options-check.js';
+import { findValueFault } from '../core/options-faults.js';
+import { type FlagArgument, OPTIONS, type OptionEntry, type OptionTable } from '../core/options-table.js';
+import { suggest } from '../core/suggest.js';
+import { flagOf, registerFlag } from './spell-flags.js';
+
+/** All that commander parsed, by name in camelCase. */
+export interface Flags extends Readonly<Record<string, unknown>> {
+  readonly json?: boolean;
+  readonly out?: string;
+}
 
 /** Stands for null, which commander would turn into ''. */
 const NULL = Symbol('null');
 
-const PARSERS: Readonly<Record<Exclude<FlagArgument, 'switch'>, (text: string, previous?: unknown) => unknown>> = {
+const PARSERS: Readonly<Record<FlagArgument, (text: string, previous?: unknown) => unknown>> = {
   column: String,
   name: String,
   model: String,
   text: (text) => (text === '\\t' ? '\t' : text),
   'true|false': parseTruth,
+  switch: parseTruth,
   number: parseNumber,
   // In scikit-learn 1.0 is every feature and 1 is one. Only here can the two be told apart.
   amount: (text) => (/^1\.0*$/.test(text) ? 'all' : parseNumber(text)),
-  columns: (text, previous = []) => [...(previous as string[]), ...parseList(text)],
+  columns: extendList,
   weights: (text) => (text.includes('=') ? new Map(parseList(text).map(parseWeight)) : parseNumber(text)),
 };
 
-/** The options of `readTable` that are flags. */
-export const READ_NAMES = Object.keys(READ_OPTIONS).filter((name) => READ_OPTIONS[name].argument);
-
-export function addReadFlags(command: Command): void {
-  addFlags(command, READ_OPTIONS);
-}
-
-export function addOptionFlags(command: Command, names: readonly OptionName[]): void {
-  addFlags(command, pickOptions(...names));
-}
-
-export function addFlags(command: Command, table: OptionTable): void {
-  for (const [name, { argument, help }] of Object.entries(table)) {
+/** In help, they stand under `heading`. */
+export function addFlags(command: Command, table: OptionTable, heading = 'Options:'): void {
+  for (const [name, { argument, help, rule }] of Object.entries(table)) {
+    if (!argument) continue;
+    registerFlag(name);
     if (argument === 'switch') {
-      command.option(flagOf(name), help);
+      const advice = help.includes('Default: on') ? ` ${flagOf(name, false)} turns it off.` : '';
+      command.addOption(new Option(flagOf(name), help + advice).helpGroup(heading));
       command.addOption(new Option(flagOf(name, false)).hideHelp());
-    } else if (argument) {
-      command.option(`${flagOf(name)} <${argument}>`, help, PARSERS[argument]);
+    } else {
+      const value = argument === 'column' && rule.accepts(true) ? '[column]' : `<${argument}>`;
+      command.addOption(new Option(`${flagOf(name)} ${value}`, help).argParser(PARSERS[argument]).helpGroup(heading));
     }
   }
 }
 
-/** The named options, out of all that commander parsed. The library checks their values. */
-export function readOptionFlags(flags: object, names: readonly string[]): Record<string, unknown> {
-  const entries = Object.entries(flags).filter(([name]) => names.includes(name));
-  return Object.fromEntries(entries.map(([name, value]) => [name, value === NULL ? null : value]));
+/** For a function that trains. The many options of `fit` are listed apart from its own. */
+export function addTrainingFlags(command: Command, { target, ...others }: OptionTable): void {
+  addFlags(command, { target });
+  for (const [name, entry] of Object.entries(others)) {
+    addFlags(command, { [name]: entry }, Object.hasOwn(OPTIONS, name) ? 'Training:' : undefined);
+  }
 }
 
-const FLAGGED_NAMES: readonly string[] = [...OPTION_NAMES.filter((name) => OPTIONS[name].argument), ...READ_NAMES];
-
-/** Text in double quotes, which is the user's own; or else an option in backticks, with or without a value. */
-const MENTION = /"(?:[^"\\]|\\.)*"|`(\w+)(?:: ([^`]+))?`/g;
-
-/** Rewrites the options that a library message mentions, such as `maxDepth: 3`, as they are typed in a shell. */
-export function spellAsFlags(message: string): string {
-  return message.replace(MENTION, (mention, name: string | undefined, value: string | undefined) => {
-    if (name === undefined || !FLAGGED_NAMES.includes(name)) return mention;
-    if (value === undefined || value === 'true' || value === 'false') return flagOf(name, value !== 'false');
-    return `${flagOf(name)} ${value.replace(/^\[(.*)\]$/, '$1').replace(/^(['"])([\w-]+)\1$/, '$2')}`;
-  });
+/** The table's options out of all the flags, each checked by its rule. */
+export function readFlags<Options = object>(flags: Flags, table: OptionTable): Options {
+  const given = Object.entries(flags).filter(([name, value]) => Object.hasOwn(table, name) && value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, checkValue(name, table[name], value)])) as Options;
 }
 
-function flagOf(name: string, isOn = true): string {
-  return `--${isOn ? '' : 'no-'}${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+/** One value of an option, written as after its flag. */
+export function readValue(name: string, entry: OptionEntry, text: string): unknown {
+  return checkValue(name, entry, PARSERS[entry.argument as FlagArgument](text));
+}
+
+function checkValue(name: string, { rule, help }: OptionEntry, parsed: unknown): unknown {
+  const value = parsed === NULL ? null : parsed;
+  // A shell cannot give a function.
+  const fault = findValueFault(name, rule, value)?.replace('must be a function or ', 'must be ');
+  if (!fault) return value;
+  // An option's words are all in what describes it.
+  const words = `${help} ${rule.allowed}`.match(/\w[\w.-]*\w/g)?.filter(rule.accepts) ?? [];
+  const nearest = typeof value === 'string' && suggest(value, words);
+  return refuseOption(nearest ? `${fault} Did you mean ${nearest}?` : fault);
+}
+
+/** A flag that would do nothing is more likely a mistake than a wish. `reason` completes a sentence about it. */
+export function refuseFlags(flags: Flags, names: readonly string[], reason: string): void {
+  const idle = names.find((name) => flags[name] !== undefined);
+  if (idle) refuseOption(`${flagOf(idle, flags[idle] !== false)} ${reason}.`);
 }
 
 function parseNumber(text: string): number | string | typeof NULL {
@@ -84,10 +93,14 @@ function parseTruth(text: string): boolean | string {
 }
 
 /** A list is one row of CSV, so a name with a comma can be quoted. */
-function parseList(text: string): string[] {
+export function parseList(text: string): string[] {
   const { data, errors } = Papa.parse<string[]>(text, { delimiter: ',' });
   if (errors.length > 0) throw new InvalidArgumentError(`${errors[0].message}.`);
   return data.flat().map((item) => item.trim());
+}
+
+export function extendList(text: string, previous: unknown = []): string[] {
+  return [...(previous as string[]), ...parseList(text)];
 }
 
 function parseWeight(pair: string): [string, unknown] {
@@ -96,4 +109,20 @@ function parseWeight(pair: string): [string, unknown] {
   const weight = parseNumber(pair.slice(sign + 1));
   if (sign < 0 || typeof weight !== 'number') throw new InvalidArgumentError('Write weights as in yes=3,no=1.');
   return [pair.slice(0, sign), weight];
+}
+
+/** For a flag that takes pairs or JSON. Gives undefined for pairs. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch (error) {
+    throw new InvalidArgumentError(`It is not JSON: ${(error as Error).message}.`);
+  }
+}
+
+/** At the first sign, since a value such as <=50K may have one of its own. */
+export function splitPair(text: string, example: string): [name: string, value: string] {
+  const sign = text.indexOf('=');
+  if (sign < 1) throw new InvalidArgumentError(`Write it as in ${example}.`);
+  return [text.slice(0, sign).trim(), text.slice(sign + 1)];
 }

@@ -1,7 +1,7 @@
 // Predictions as text, a batch at a time. Nothing comes out before the first batch, so an early error prints nothing.
 import Papa from 'papaparse';
 import type { Label } from '../core/settings.js';
-import { toJsonText } from './json-text.js';
+import { toJsonText } from './printable.js';
 
 export interface Heading {
   /** The input's columns that are copied. */

@@ -1,19 +1,20 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { addOptionFlags, readOptionFlags, spellAsFlags } from '../../src/cli/flags.js';
-import { OPTION_NAMES } from '../../src/core/options-table.js';
+import { addFlags, readFlags } from '../../src/cli/flags.js';
+import { spellAsFlags } from '../../src/cli/spell-flags.js';
+import { OPTIONS } from '../../src/core/options-table.js';
 
 function parse(...words) {
   const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });
-  addOptionFlags(command, OPTION_NAMES);
-  return readOptionFlags(command.parse(words, { from: 'user' }).opts(), OPTION_NAMES);
+  addFlags(command, OPTIONS);
+  return readFlags(command.parse(words, { from: 'user' }).opts(), OPTIONS);
 }
 
 test.each([
   [[], {}],
   [['--no-bootstrap', '--oob-score'], { bootstrap: false, oobScore: true }],
   [['--target', '7', '--seed', '-7'], { target: '7', seed: -7 }],
-  [['--max-depth', 'null', '--seed', ''], { maxDepth: null, seed: '' }],
+  [['--max-depth', 'null'], { maxDepth: null }],
   [['--max-features', '1.0', '--max-features-per-tree', '1'], { maxFeatures: 'all', maxFeaturesPerTree: 1 }],
   [['--ignore', 'a,"b,c"', '--ignore', 'd, e'], { ignore: ['a', 'b,c', 'd', 'e'] }],
   [['--class-weight', 'balanced'], { classWeight: 'balanced' }],
@@ -22,7 +23,8 @@ test.each([
   expect(parse(...words)).toEqual(options);
 });
 
-test('a malformed list is refused', () => {
+test('a malformed value is refused', () => {
+  expect(() => parse('--seed', '')).toThrow('it is ""');
   expect(() => parse('--class-weight', 'a=1,b')).toThrow('yes=3,no=1');
   expect(() => parse('--ignore', '"a')).toThrow('unterminated');
 });

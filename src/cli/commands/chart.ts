@@ -1,0 +1,132 @@
+import { extname } from 'node:path';
+import type { Command } from 'commander';
+import { TreefitError } from '../../core/errors.js';
+import { refuseOption } from '../../core/options-check.js';
+import type { OptionTable } from '../../core/options-table.js';
+import { confusionChart } from '../../export/charts/confusion.js';
+import { precisionRecallChart, rocChart } from '../../export/charts/curves.js';
+import { importanceChart } from '../../export/charts/importance.js';
+import { oobChart, pruningChart } from '../../export/charts/traces.js';
+import { CHART_OPTIONS, CONFUSION_CHART_OPTIONS, IMPORTANCE_CHART_OPTIONS } from '../../export/options.js';
+import { type ClassCurves, classCurves, EVALUATE_OPTIONS, evaluate } from '../../inspect/evaluate.js';
+import { LABEL_OPTIONS } from '../../inspect/labelled-rows.js';
+import { OOB_CURVE_OPTIONS, oobCurve } from '../../inspect/oob-curve.js';
+import { pruningPath } from '../../inspect/prune.js';
+import type { Model } from '../../model/model.js';
+import { TREE_OPTIONS } from '../../model/pick-tree.js';
+import { loadModel } from '../../store/node-files.js';
+import { blocking } from '../exit.js';
+import { addFlags, type Flags, readFlags } from '../flags.js';
+import { addDataArgument, withData } from '../input.js';
+import { addImportanceFlags, measureImportances } from '../measure-importances.js';
+import { openTextOutput } from '../output.js';
+import { toJsonText } from '../printable.js';
+import { addExamples } from '../program.js';
+import { onProgress } from '../progress.js';
+
+interface Chart<Figures> {
+  readonly summary: string;
+  /** What follows the model. */
+  readonly example: string;
+  readonly addInputs: (command: Command) => void;
+  /** What `--json` gives. */
+  readonly measure: (model: Model, dataPath: string, flags: Flags) => Figures | Promise<Figures>;
+  readonly drawOptions?: OptionTable;
+  readonly draw: (figures: Figures, options: object) => string;
+}
+
+const dataAnd = (table: OptionTable) => (command: Command) => {
+  addFlags(command, table);
+  addDataArgument(command);
+};
+
+const CURVES = {
+  example: 'held-out.csv',
+  addInputs: dataAnd(EVALUATE_OPTIONS),
+  measure: (model: Model, dataPath: string, flags: Flags): Promise<ClassCurves[]> =>
+    withData(dataPath, flags, (table) => blocking(() => classCurves(model, table, readFlags(flags, EVALUATE_OPTIONS)))),
+};
+
+export function define(command: Command): void {
+  const examples = [
+    addChart(command, 'importance', {
+      summary: 'Importances with error bars, measured as by treefit importance.',
+      example: 'people.csv --top 10',
+      addInputs: addImportanceFlags,
+      measure: measureImportances,
+      drawOptions: IMPORTANCE_CHART_OPTIONS,
+      draw: ({ importances, measure }, options) => importanceChart(importances, { axisLabel: measure, ...options }),
+    }),
+    addChart(command, 'oob', {
+      summary: 'Out-of-bag error against the number of trees. It needs the training data.',
+      example: 'people.csv',
+      addInputs: dataAnd(OOB_CURVE_OPTIONS),
+      measure: (model, dataPath, flags) =>
+        withData(dataPath, flags, (table) =>
+          oobCurve(model, table, readFlags({ ...flags, onProgress }, OOB_CURVE_OPTIONS)),
+        ),
+      draw: oobChart,
+    }),
+    addChart(command, 'roc', {
+      summary: 'The ROC curve of the positive class, or of each class.',
+      ...CURVES,
+      draw: (curves, options) => rocChart(new Map(curves.map(({ label, roc }) => [label, roc])), options),
+    }),
+    addChart(command, 'precision-recall', {
+      summary: 'The precision-recall curve of the positive class, or of each class.',
+      ...CURVES,
+      draw: (curves, options) =>
+        precisionRecallChart(new Map(curves.map(({ label, precisionRecall }) => [label, precisionRecall])), options),
+    }),
+    addChart(command, 'confusion', {
+      summary: 'The confusion matrix.',
+      example: 'held-out.csv --normalize',
+      addInputs: dataAnd(LABEL_OPTIONS),
+      async measure(model, dataPath, flags) {
+        if (model.task === 'regression')
+          throw new TreefitError('WRONG_TASK', 'A regression model has no classes to confuse.');
+        const { classes, confusion } = await withData(dataPath, flags, (table) =>
+          blocking(() => evaluate(model as Model<string, 'classification'>, table, readFlags(flags, LABEL_OPTIONS))),
+        );
+        return { classes, confusion };
+      },
+      drawOptions: CONFUSION_CHART_OPTIONS,
+      draw: confusionChart,
+    }),
+    addChart(command, 'pruning', {
+      summary: "A tree's size and impurity against --ccp-alpha.",
+      example: "--title 'Cost and complexity'",
+      addInputs: (chart) => addFlags(chart, TREE_OPTIONS),
+      measure: (model, _, flags) => blocking(() => pruningPath(model, readFlags(flags, TREE_OPTIONS))),
+      draw: pruningChart,
+    }),
+  ];
+  addExamples(command, examples);
+}
+
+/** Gives its example. */
+function addChart<Figures>(parent: Command, name: string, chart: Chart<Figures>): string {
+  const { summary, drawOptions = CHART_OPTIONS } = chart;
+  const example = `chart ${name} income.treefit ${chart.example} --out ${name}.svg`;
+  const command = parent
+    .command(name)
+    .description(summary)
+    .argument('<model>', 'A saved model.')
+    .option('-o, --out <file>', 'Write to a file instead of standard output.')
+    .option('--json', "Write the chart's figures as JSON instead of drawing them.");
+  addFlags(command, drawOptions);
+  chart.addInputs(command);
+  addExamples(command, [example]);
+  command.action(async () => {
+    const [modelPath, dataPath] = command.args;
+    const flags: Flags = command.opts();
+    const options = readFlags(flags, drawOptions);
+    const extension = extname(flags.out ?? '').toLowerCase();
+    if (!flags.json && !['', '.svg'].includes(extension))
+      refuseOption(`A chart is SVG, but --out ends in ${extension}.`);
+    const write = await openTextOutput(flags.out, [modelPath, dataPath]);
+    const figures = await chart.measure(await loadModel(modelPath), dataPath, flags);
+    await write([flags.json ? `${toJsonText(figures)}\n` : chart.draw(figures, options)]);
+  });
+  return example;
+}

@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions } from '../../select/compare.js';
+import { type CrossValidation, crossValidate } from '../../select/cross-validate.js';
+import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
+import { addDataArgument, withTrainingData } from '../input.js';
+import { figureColumn, formatTable, metricTitle } from '../layout.js';
+import { printNotes, printResult } from '../print.js';
+import { addExamples } from '../program.js';
+import { onProgress } from '../progress.js';
+
+export function define(command: Command): void {
+  addTrainingFlags(command.option('--json', 'Print the scores as JSON.'), CROSS_VALIDATE_OPTIONS);
+  addDataArgument(command);
+  addExamples(
+    command.action(run),
+    [
+      'cv people.csv --target income',
+      'cv people.csv --target income --algorithm c4.5 --folds 10 --scoring roc-auc',
+      'cv visits.csv --target outcome --groups patient',
+      'cv sales.csv --target amount --time-ordered --scoring rmse',
+    ],
+    '--time-ordered with no column takes the rows to be in order of time.',
+  );
+}
+
+async function run(dataPath: string, flags: Flags): Promise<void> {
+  const options = readFlags<CrossValidateOptions>({ ...flags, onProgress }, CROSS_VALIDATE_OPTIONS);
+  const result = await withTrainingData(dataPath, flags, (table) => crossValidate(table, options));
+  printNotes(result.notes);
+  printResult(flags, result, () => [formatFolds(result)]);
+}
+
+function formatFolds({ scoring, scores, mean, std }: CrossValidation): string[] {
+  return formatTable([
+    { title: 'Fold', cells: [...scores.map((_, fold) => String(fold + 1)), 'Mean', 'Std'] },
+    figureColumn(metricTitle(scoring), [...scores, mean, std]),
+  ]);
+}

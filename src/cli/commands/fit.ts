@@ -1,0 +1,110 @@
+import type { Command } from 'commander';
+import { checkOptions } from '../../core/options-check.js';
+import { OPTIONS } from '../../core/options-table.js';
+import type { FitOptions } from '../../core/options-types.js';
+import { isSingleTree } from '../../core/settings.js';
+import type { Table } from '../../data/table.js';
+import { showName } from '../../export/wording.js';
+import { fit, fitSync } from '../../learn/fit.js';
+import { type Model, requireState } from '../../model/model.js';
+import { loadModel } from '../../store/node-files.js';
+import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '../describe-model.js';
+import { blocking } from '../exit.js';
+import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
+import { addDataArgument, withTrainingData } from '../input.js';
+import { count, formatFacts, listBriefly, showFigure } from '../layout.js';
+import { openModelOutput } from '../output.js';
+import { printNotes, printResult } from '../print.js';
+import { addExamples } from '../program.js';
+import { onProgress } from '../progress.js';
+
+interface FitFlags extends Flags {
+  readonly warmStart?: string;
+}
+
+const TOP_FEATURE_COUNT = 10;
+/** A hundred trees on this many cells are grown before threads would have started. */
+const FEW_CELLS = 30_000;
+
+export function define(command: Command): void {
+  command.option('-o, --out <file>', 'Where to save the model.').option('--json', 'Print the summary as JSON.');
+  addTrainingFlags(command, OPTIONS);
+  addDataArgument(command);
+  addExamples(command.action(run), [
+    'fit people.csv --target income --out income.treefit',
+    'fit houses.csv.gz --target price --ignore id,address --n-estimators 300 --out price.treefit',
+    'fit people.csv --target income --algorithm c4.5 --out tree.treefit',
+    'fit - --target income --class-weight balanced --json < people.csv',
+  ]);
+}
+
+async function run(dataPath: string, flags: FitFlags): Promise<void> {
+  const warmStart = flags.warmStart === undefined ? undefined : await loadModel(flags.warmStart);
+  const options = checkOptions(readFlags({ ...flags, warmStart, onProgress }, OPTIONS));
+  // The new model has all the trees of a warm start, so it may take that file's place.
+  const save = await openModelOutput(flags.out, [dataPath]);
+  const [model, table] = await withTrainingData(
+    dataPath,
+    flags,
+    async (rows) => [await train(rows, options), rows] as const,
+  );
+  printNotes(model.notes);
+  await save(model);
+  const summary = summarize(model, table, flags);
+  printResult(flags, summary, () => describe(summary));
+}
+
+function train(table: Table, options: FitOptions): Model | Promise<Model> {
+  const hundreds = Math.ceil((options.nEstimators ?? 1) / 100);
+  const isSmall = table.rowCount * table.names.length * hundreds <= FEW_CELLS;
+  return isSmall ? blocking(() => fitSync(table, options)) : fit(table, options);
+}
+
+function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {
+  const { task, algorithm, features, classes, importances, options, notes } = model;
+  const { schema } = requireState(model, 'fit');
+  const { target } = schema;
+  const used = new Set([...features, target, sampleWeight]);
+  const [numeric, categorical] = [true, false].map((isNumeric) =>
+    schema.features.flatMap(({ name, categories }) => (!categories === isNumeric ? name : [])),
+  );
+  return {
+    ...{ task, algorithm, target, classes, rows: table.rowCount, features, numeric, categorical },
+    leftOut: table.names.filter((name) => !used.has(name)),
+    size: isSingleTree(algorithm) ? measureSize(model) : null,
+    oob: model.oob && { score: model.oob.score, coverage: model.oob.coverage },
+    ...{ importances, options, notes, out: out ?? null },
+  };
+}
+
+type Summary = ReturnType<typeof summarize>;
+
+function describe(summary: Summary): string[][] {
+  const { task, target, classes, algorithm, size, options, out } = summary;
+  const facts = formatFacts([
+    ['Task', `${task} of ${showName(target as string)}`],
+    ['Classes', listBriefly(classes)],
+    ['Rows', summary.rows.toLocaleString('en')],
+    ['Features', summary.features.length.toLocaleString('en')],
+    ['  Numeric', listBriefly(summary.numeric)],
+    ['  Categorical', listBriefly(summary.categorical)],
+    ['Left out', listBriefly(summary.leftOut)],
+    ['Model', `${algorithm}, ${size ? describeSize(size) : count(options.nEstimators, 'tree')}`],
+    ['Score', describeScore(summary)],
+    ['Saved to', out !== null && showName(out)],
+  ]);
+  const top = summary.importances.slice(0, TOP_FEATURE_COUNT).filter(({ importance }) => importance > 0);
+  if (top.length === 0) return [facts];
+  return [
+    facts,
+    formatImportances(top, 'Impurity decrease'),
+    [IMPURITY_CAVEAT, 'For a fairer ranking, run treefit importance <model> <data>.'],
+  ];
+}
+
+function describeScore({ oob, task }: Summary): string {
+  if (!oob) return 'none out of bag; treefit cv gives one';
+  if (oob.score === null) return 'none: too few rows were out of bag';
+  const scope = oob.coverage < 1 ? `, on ${Math.floor(oob.coverage * 1000) / 10}% of the rows` : '';
+  return `out-of-bag ${task === 'regression' ? 'R2' : 'accuracy'} ${showFigure(oob.score)}${scope}`;
+}

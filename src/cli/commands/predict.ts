@@ -1,0 +1,111 @@
+import type { Command } from 'commander';
+import { TreefitError } from '../../core/errors.js';
+import { type RunOptions, refuseOption } from '../../core/options.js';
+import { NAMES } from '../../core/options-rules.js';
+import { type OptionTable, pickOptions } from '../../core/options-table.js';
+import type { Label } from '../../core/settings.js';
+import { showValue } from '../../core/show-value.js';
+import { findRepeat } from '../../data/names.js';
+import type { Table } from '../../data/table.js';
+import { type Model, requireState } from '../../model/model.js';
+import { predictRows, type Reading } from '../../model/predict-rows.js';
+import { decide, probabilitiesOf } from '../../model/totals.js';
+import { execute } from '../../parallel/execute.js';
+import { loadModel } from '../../store/node-files.js';
+import { interruption } from '../exit.js';
+import { addFlags, type Flags, readFlags } from '../flags.js';
+import { addDataArgument, readDataBatches } from '../input.js';
+import { count } from '../layout.js';
+import { openTextOutput, writesToFile } from '../output.js';
+import { type Answers, csvHeader, formatCsv, formatJson, type Heading } from '../predictions.js';
+import { addExamples } from '../program.js';
+import { showStage } from '../progress.js';
+
+interface PredictFlags extends Flags {
+  readonly proba?: boolean;
+}
+
+/** Bounds the answers that are in memory at once, however many classes there are. A row's list costs as much as some cells. */
+const MOST_CELLS = 1 << 20;
+const CELLS_PER_LIST = 8;
+
+const PREDICT_OPTIONS: OptionTable = {
+  keep: { rule: NAMES, argument: 'columns', help: 'Columns to copy to the output, such as an id.' },
+  ...pickOptions('threads'),
+};
+
+export function define(command: Command): void {
+  command
+    .argument('<model>', 'A saved model.')
+    .option('--proba', 'Add the probability of each class.')
+    .option('-o, --out <file>', 'Write to a file instead of standard output.')
+    .option('--json', 'Write JSON instead of CSV.');
+  addFlags(command, PREDICT_OPTIONS);
+  addDataArgument(command);
+  addExamples(command.action(run), [
+    'predict income.treefit people.csv',
+    'predict income.treefit people.parquet --keep id --proba --out predictions.csv',
+    'predict income.treefit - --json < people.csv',
+  ]);
+}
+
+async function run(modelPath: string, dataPath: string, flags: PredictFlags): Promise<void> {
+  const { proba, json, out } = flags;
+  const { keep = [], threads } = readFlags<{ keep?: string[]; threads?: number }>(flags, PREDICT_OPTIONS);
+  const write = await openTextOutput(out, [modelPath, dataPath]);
+  const model = await loadModel(modelPath);
+  if (proba && model.task === 'regression') {
+    throw new TreefitError('WRONG_TASK', `--proba is for classification, and ${modelPath} is a regression model.`);
+  }
+
+  const classes = proba ? model.classes : [];
+  const heading = { kept: keep, classes };
+  const repeat = findRepeat(json ? [...keep, 'prediction', 'probabilities'] : csvHeader(heading));
+  if (repeat !== undefined) refuseOption(`--keep would give the output two columns named ${showValue(repeat)}.`);
+
+  const batches = readDataBatches(dataPath, flags, [...model.features, ...keep]);
+  const answers = predictBatches(model, batches, heading, { threads, signal: interruption });
+  // Printed rows would run into the bar.
+  await write((json ? formatJson : formatCsv)(heading, writesToFile(out) ? showCount(answers) : answers));
+}
+
+async function* showCount(answers: AsyncIterable<Answers>): AsyncGenerator<Answers> {
+  let rows = 0;
+  showStage({ label: 'Predicting' });
+  for await (const batch of answers) {
+    rows += batch.rows.length;
+    showStage({ label: 'Predicting', detail: count(rows, 'row') });
+    yield batch;
+  }
+}
+
+async function* predictBatches(
+  model: Model,
+  batches: AsyncIterable<Table>,
+  { kept, classes }: Heading,
+  options: RunOptions,
+): AsyncGenerator<Answers> {
+  const state = requireState(model, 'predict');
+  // The label and the probabilities both come from the totals, so the trees are walked once.
+  const reading: Reading<Label[], Label[][]> = {
+    createList: (rowCount) => new Array(rowCount),
+    read(totals, row) {
+      const decision = decide(totals, row, state.schema);
+      return [state.schema.classes?.[decision] ?? decision, ...probabilitiesOf(totals, row, classes.length)];
+    },
+  };
+  const mostRows = Math.ceil(MOST_CELLS / (kept.length + classes.length + CELLS_PER_LIST));
+  for await (const batch of batches) {
+    for (const part of cutUp(batch, mostRows)) {
+      const texts = kept.map((name) => part.text(name));
+      yield { kept: texts, rows: await execute((engine) => predictRows(engine, state, part, reading), options) };
+    }
+  }
+}
+
+function* cutUp(table: Table, mostRows: number): Generator<Table> {
+  if (table.rowCount <= mostRows) return yield table;
+  for (let start = 0; start < table.rowCount; start += mostRows) {
+    yield table.take(Uint32Array.from({ length: Math.min(mostRows, table.rowCount - start) }, (_, row) => start + row));
+  }
+}

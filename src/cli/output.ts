@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { findDestination, replaceFile } from '../core/node-replace-file.js';
+import { refuseOption } from '../core/options-check.js';
+import type { Model } from '../model/model.js';
+import { withoutInterruption } from './exit.js';
+import { isPrintingToFile, print, printNotice } from './print.js';
+
+/** In the place of a path: standard input or output. */
+export const STANDARD_STREAM = '-';
+
+type Text = Iterable<string> | AsyncIterable<string>;
+type Inputs = readonly (string | undefined)[];
+
+/** Checks `out` now, before the work, and gives what writes text to it later. Without `out`, the text is printed. */
+export async function openTextOutput(out = STANDARD_STREAM, inputs: Inputs): Promise<(text: Text) => Promise<void>> {
+  if (out === STANDARD_STREAM) return printAll;
+  await checkOutput(out, inputs);
+  return (text) => withoutInterruption(replaceFile(out, text));
+}
+
+/** The same for a model, which without `out` is not kept. */
+export async function openModelOutput(
+  out: string | undefined,
+  inputs: Inputs,
+): Promise<(model: Model) => Promise<void>> {
+  if (out === undefined)
+    return async () => printNotice('note', 'The model was not saved. Add --out <file> to keep it.');
+  if (out === STANDARD_STREAM) refuseOption('--out needs a file: a model is not text.');
+  await checkOutput(out, inputs);
+  return (model) => withoutInterruption(replaceFile(out, model.toBytes()));
+}
+
+export function writesToFile(out = STANDARD_STREAM): boolean {
+  return out !== STANDARD_STREAM || isPrintingToFile();
+}
+
+async function printAll(text: Text): Promise<void> {
+  for await (const piece of text) if (!print(piece)) await once(process.stdout, 'drain');
+}
+
+/** Refuses an `out` that cannot be written, or is one of the inputs under any name. */
+async function checkOutput(out: string, inputs: Inputs): Promise<void> {
+  // A file that cannot be examined is reported by whatever opens it.
+  const examine = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
+  const existing = await examine(out);
+  for (const input of inputs.filter((path) => path !== undefined)) {
+    const read = input === STANDARD_STREAM ? fstatSync(0, { bigint: true }) : await examine(input);
+    if (existing && existing.dev === read?.dev && existing.ino === read.ino) {
+      refuseOption(`--out would overwrite the input ${out}. Choose another path.`);
+    }
+  }
+  await findDestination(out);
+}

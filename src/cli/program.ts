@@ -1,0 +1,33 @@
+import { Command, type ParseOptionsResult } from 'commander';
+import { printableLines } from './printable.js';
+
+/** Commander, as every command needs it. */
+export class Program extends Command {
+  constructor(name?: string) {
+    super(name);
+    this.exitOverride();
+    this.configureOutput({ outputError: (message, write) => write(printableLines(message)) });
+  }
+
+  override createCommand(name?: string): Program {
+    return new Program(name);
+  }
+
+  /** In `--time-ordered data.csv`, a flag whose value is optional has taken an argument, and must give it back. */
+  override parseOptions(words: string[]): ParseOptionsResult {
+    const parsed = super.parseOptions(words);
+    const lacksOne = this.registeredArguments[parsed.operands.length]?.required;
+    const taker = this.options.find((flag) => flag.optional && typeof this.opts()[flag.attributeName()] === 'string');
+    if (lacksOne && taker) {
+      parsed.operands.push(this.getOptionValue(taker.attributeName()));
+      this.setOptionValue(taker.attributeName(), true);
+    }
+    return parsed;
+  }
+}
+
+/** Each example is what follows `treefit`. */
+export function addExamples(command: Command, examples: readonly string[], remarks?: string): void {
+  const lines = examples.map((example) => `  treefit ${example}`);
+  command.addHelpText('after', `${remarks ? `\n${remarks}\n` : ''}\nExamples:\n${lines.join('\n')}`);
+}
