@@ -25,11 +25,21 @@ export class Arena {
   readonly memory: WebAssembly.Memory;
   /** Asked to give something back when nothing fits. Returns whether it did. */
   reclaim: () => boolean = () => false;
+  onGrowth: () => void = () => {};
   /** In order of address, and never touching. */
   readonly #free: Extent[] = [{ start: START, end: END }];
+  #takenBytes = 0;
 
   constructor(memory: WebAssembly.Memory) {
     this.memory = memory;
+  }
+
+  get freeBytes(): number {
+    return END - START - this.#takenBytes;
+  }
+
+  get takenBytes(): number {
+    return this.#takenBytes;
   }
 
   /** The lowest extent that fits, since low pages are the ones that the process has already paid for. */
@@ -40,12 +50,14 @@ export class Arena {
     const gap = this.#free[index];
     const extent = { start: gap.start, end: gap.start + size };
     if (!this.#growTo(extent.end)) return undefined;
+    this.#takenBytes += size;
     gap.start = extent.end;
     if (gap.start === gap.end) this.#free.splice(index, 1);
     return extent;
   }
 
   giveBack({ start, end }: Extent): void {
+    this.#takenBytes -= end - start;
     const free = this.#free;
     let index = free.findIndex((gap) => gap.start >= end);
     if (index < 0) index = free.length;
@@ -62,10 +74,11 @@ export class Arena {
     try {
       // Growing interrupts every thread, so it is done seldom.
       this.memory.grow(Math.min(MOST_PAGES, Math.max(needed, pages * 2)) - pages);
-      return true;
     } catch {
       return false;
     }
+    this.onGrowth();
+    return true;
   }
 }
 

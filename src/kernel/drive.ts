@@ -1,36 +1,53 @@
-import { type Batch, type Engine, type Fork, runHere, type Work } from './work.js';
+import { type Engine, runHere, type Step, type Work } from './work.js';
 
-const LONGEST_TURN_MILLISECONDS = 10;
+const LONGEST_TURN_MILLISECONDS = 5;
+
+// All calls share one turn. With one each, twenty of them would hold the event loop twenty times as long.
+let spent = 0;
+let lastInLine: Promise<void> = Promise.resolve();
+
+/** Each in the line gets a round of the event loop to itself. */
+function waitForTurn(): Promise<void> {
+  lastInLine = lastInLine.then(async () => {
+    await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
+    spent = 0;
+  });
+  return lastInLine;
+}
+
+/** Runs a short action on the calling thread: now, or after the event loop has turned if the turn is spent. */
+export async function inTurn<Result>(action: () => Result | Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  if (spent > LONGEST_TURN_MILLISECONDS) await waitForTurn();
+  signal?.throwIfAborted();
+  const start = performance.now();
+  try {
+    return action();
+  } finally {
+    spent += performance.now() - start;
+  }
+}
 
 /** Runs a step somewhere else, or declines by returning nothing. */
-export type Offload = (step: Batch | Fork) => Promise<void> | undefined;
+export type Offload = (step: Step) => Promise<void> | undefined;
 
 /** Drives work to its end, letting the event loop turn and checking `signal` as it goes. */
-export function driveWork<Result>(
+export async function driveWork<Result>(
   engine: Engine,
   work: Work<Result>,
   signal?: AbortSignal,
   offload?: Offload,
 ): Promise<Result> {
-  let turnStart = performance.now();
-
-  async function drive<Value>(current: Work<Value>): Promise<Value> {
-    try {
-      for (;;) {
-        signal?.throwIfAborted();
-        const step = current.next();
-        if (step.done) return step.value;
-        const offloaded = step.value && offload?.(step.value);
-        if (offloaded) await offloaded;
-        else if (step.value) await drive(runHere(engine, step.value));
-        const isDue = performance.now() - turnStart > LONGEST_TURN_MILLISECONDS;
-        if (isDue && !offloaded) await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
-        if (isDue) turnStart = performance.now();
-      }
-    } finally {
-      current.return(undefined as Value);
+  try {
+    for (;;) {
+      const { done, value } = await inTurn(() => work.next(), signal);
+      if (done) return value;
+      if (value) await (offload?.(value) ?? driveHere(engine, value, signal, offload));
     }
+  } finally {
+    work.return(undefined as Result);
   }
+}
 
-  return drive(work);
+function driveHere(engine: Engine, step: Step, signal?: AbortSignal, offload?: Offload): Promise<void> {
+  return 'until' in step ? step.until : driveWork(engine, runHere(engine, step), signal, offload);
 }

@@ -1,11 +1,38 @@
+import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from './idle.js';
 import { BINARY } from './inference.generated.js';
 import { compile } from './instance.js';
 import { createEngine, type Engine } from './work.js';
 
+let module: WebAssembly.Module | undefined;
 let engine: Engine | undefined;
+let wasUsed = false;
+let isWatched = false;
 
-/** The plain memory in which models answer on the calling thread. */
+/** The plain memory in which models answer on the calling thread. Keep it for no longer than one call. */
 export function localEngine(): Engine {
-  engine ??= createEngine(compile(BINARY), false);
+  wasUsed = true;
+  if (!engine) {
+    module ??= compile(BINARY);
+    engine = createEngine(module, false);
+    engine.arena.onGrowth = watchIfLarge;
+  }
   return engine;
+}
+
+function watchIfLarge(): void {
+  if (isWatched || !engine || engine.memory.buffer.byteLength <= LARGE_MEMORY_BYTES) return;
+  isWatched = true;
+  wasUsed = false;
+  afterQuietSpell(() => {
+    isWatched = false;
+    if (wasUsed || !isMostlyEmpty(engine as Engine)) return watchIfLarge();
+    engine = undefined;
+    provokeCollection();
+  });
+}
+
+/** A memory that live models fill is kept, or their next prediction would have to pack them again. */
+function isMostlyEmpty({ arena, memory }: Engine): boolean {
+  // It grows by doubling, so up to half of it has never been touched.
+  return arena.takenBytes < memory.buffer.byteLength / 4;
 }

@@ -17,7 +17,7 @@ export interface Lane {
   readonly cancelFlag: Pointer;
 }
 
-/** Its input and output must survive a structured clone. */
+/** Its input and output must survive a structured clone. It must not keep the arrays of its output. */
 export interface Job<Input, Output, Exports extends InferenceExports = InferenceExports> {
   readonly name: string;
   run(kernel: Kernel<Exports>, input: Input, lane: Lane): Output;
@@ -43,8 +43,21 @@ export interface Fork {
   start(index: number): Work<void>;
 }
 
-/** Yields a batch or a fork to have it run, or nothing to let the event loop turn. */
-export type Work<Result> = Generator<Batch | Fork | undefined, Result, undefined>;
+/** Waits until other calls leave room for about this much of the arena. Only the first claim of a call counts. */
+export interface Claim {
+  readonly claimedBytes: number;
+}
+
+/** Waits for another call. The promise must not reject. */
+export interface Wait {
+  readonly until: Promise<void>;
+}
+
+/** A synchronous call cannot wait, so it goes straight on past a claim or a wait. */
+export type Step = Batch | Fork | Claim | Wait;
+
+/** Yields a step to have it run, or nothing to let the event loop turn. */
+export type Work<Result> = Generator<Step | undefined, Result, undefined>;
 
 export function createEngine<Exports extends InferenceExports>(
   module: WebAssembly.Module,
@@ -120,9 +133,9 @@ export function openCancelFlag(region: Region): Pointer {
 }
 
 /** Runs a batch on the calling thread, with a pause after each job, or the pieces of a fork one after another. */
-export function* runHere(engine: Engine, step: Batch | Fork): Work<void> {
+export function* runHere(engine: Engine, step: Step): Work<void> {
   if ('job' in step) yield* runBatchHere(engine, step);
-  else for (let index = 0; index < step.count; index++) yield* step.start(index);
+  if ('start' in step) for (let index = 0; index < step.count; index++) yield* step.start(index);
 }
 
 function runBatchHere(engine: Engine, batch: Batch): Work<void> {

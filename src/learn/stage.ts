@@ -67,6 +67,8 @@ export function viewOrder({ memory }: Engine, order: Pointer, rowCount: number):
 export function* stageData(context: Context, data: TrainingData, layout: Layout, wantsDigests: boolean): Work<Staged> {
   const spareBytes = checkCapacity(data, layout);
   const tableBytes = mayLeaveTables(layout) ? Math.min(spareBytes, BUDGET.tableBytes) : Infinity;
+  const { columns, rowCount } = data;
+  yield { claimedBytes: columns.reduce((bytes, cells) => bytes + cells.byteLength + rowCount * 4, rowCount * 32) };
   const { targets, order } = yield* stageTargets(context, data.targets, layout);
   return {
     data,

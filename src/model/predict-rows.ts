@@ -4,7 +4,8 @@ import type { EncodedRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { stageColumns } from '../kernel/columns.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import { cachedForest, type Forest } from './packed-forest.js';
+import { cachedForest } from './forest-cache.js';
+import type { Forest } from './packed-forest.js';
 import { addVotes, slabsOf, totalsPerRow } from './totals.js';
 
 /** How to turn totals into what the caller asked for. */
@@ -36,12 +37,14 @@ export function* predictTotals(
 ): Work<void> {
   const { schema } = forest;
   const width = totalsPerRow(schema);
+  const bytesPerRow = (schema.features.length + width) * 8;
   const cached = yield* cachedForest(engine, forest);
   cached.readers++;
   try {
-    for (const slab of slabsOf(rowCount, (schema.features.length + width) * 8)) {
+    for (const slab of slabsOf(rowCount, bytesPerRow)) {
       yield* withRegion(engine, function* (region) {
         const count = slab.end - slab.start;
+        yield { claimedBytes: count * bytesPerRow };
         const staged = yield* stageColumns(engine, region, schema.features, columns, slab);
         const totals = region.allocate(count * width * 8);
         // Another call may grow the memory during any pause, so views are not kept.

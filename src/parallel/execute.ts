@@ -1,10 +1,11 @@
 import type { RunOptions } from '../core/options.js';
-import { Region } from '../kernel/arena.js';
-import { driveWork } from '../kernel/drive.js';
-import type { Pointer, TrainingExports } from '../kernel/exports.js';
-import { type Batch, type Engine, type Fork, finishWork, openCancelFlag, type Work } from '../kernel/work.js';
-import { coreCount } from './pool.js';
-import { acquireRuntime, type Runtime, releaseRuntime } from './runtime.js';
+import { driveWork, inTurn } from '../kernel/drive.js';
+import type { TrainingExports } from '../kernel/exports.js';
+import { type Batch, type Engine, type Fork, finishWork, type Work } from '../kernel/work.js';
+import { Call } from './call.js';
+import { coreCount } from './node-threads.js';
+import { onAbort } from './on-abort.js';
+import { acquireRuntime, releaseRuntime } from './runtime.js';
 
 /** Less work than this is done sooner than it is handed over, and does not hold the event loop for long. */
 const POOL_MILLISECONDS = 4;
@@ -15,124 +16,83 @@ const FORK_MILLISECONDS = 40;
 
 type Start<Result> = (engine: Engine<TrainingExports>) => Work<Result>;
 
-/** Where memory is short there are fewer workspaces, and so fewer threads work. The lowest is taken first. */
-function allocateWorkspaces(region: Region, bytes: number, threads: number): Pointer[] {
-  const workspaces = [region.allocate(bytes)];
-  while (workspaces.length < threads) {
-    const workspace = region.tryAllocate(bytes);
-    if (workspace === undefined) break;
-    workspaces.unshift(workspace);
-  }
-  return workspaces;
-}
-
-/** Keeps a job running in each workspace. After a failure it waits for them, since they are using the memory. */
-async function runJobs(
-  { engine, module, pool }: Runtime,
-  batch: Batch,
-  idle: Pointer[],
-  cancelFlag: Pointer,
-  signal?: AbortSignal,
-): Promise<void> {
-  const { memory } = engine;
-  const threads = idle.length;
+/** Keeps up to `threads` jobs going. After a failure it waits for them, since they are using the memory. */
+async function runOnPool(call: Call, batch: Batch, threads: number): Promise<void> {
   const running = new Set<Promise<void>>();
-  const failures: unknown[] = [];
-  const fail = (error: unknown): void => {
-    failures.push(error);
-    Atomics.store(new Int32Array(memory.buffer, cancelFlag, 1), 0, 1);
-  };
-  const abort = (): void => fail(signal?.reason);
 
-  async function runJob(input: unknown, workspace: Pointer): Promise<void> {
-    const output = await pool.run({ module, memory, name: batch.job.name, input, lane: { workspace, cancelFlag } });
-    idle.push(workspace);
-    if (failures.length === 0) batch.accept?.(output, input);
+  async function runJob(input: unknown): Promise<void> {
+    const output = await call.runJob(batch, input);
+    await inTurn(() => batch.accept?.(output, input), call.signal);
   }
 
   function startJobs(): void {
-    while (idle.length > 0 && failures.length === 0) {
+    while (running.size < threads && !call.signal.aborted) {
       const input = batch.next(threads);
       if (input === undefined) return;
-      const job: Promise<void> = runJob(input, idle.pop() as Pointer)
-        .then(startJobs)
-        .catch(fail)
-        .then(() => void running.delete(job));
+      const job: Promise<void> = runJob(input)
+        .catch(call.fail)
+        .then(() => {
+          running.delete(job);
+          startJobs();
+        })
+        .catch(call.fail);
       running.add(job);
     }
   }
 
-  signal?.addEventListener('abort', abort);
-  await Promise.resolve().then(startJobs).catch(fail);
+  await inTurn(startJobs).catch(call.fail);
   while (running.size > 0) await Promise.all(running);
-  signal?.removeEventListener('abort', abort);
-  if (failures.length > 0) throw failures[0];
 }
 
-async function runOnPool(runtime: Runtime, batch: Batch, threads: number, signal?: AbortSignal): Promise<void> {
-  await runtime.pool.provide(threads);
-  signal?.throwIfAborted();
-  const region = new Region(runtime.engine.arena);
-  try {
-    const cancelFlag = openCancelFlag(region);
-    await runJobs(runtime, batch, allocateWorkspaces(region, batch.workspaceBytes, threads), cancelFlag, signal);
-  } finally {
-    region.release();
-  }
-}
-
-/** After a failure it stops the other lanes and waits for them, since they are using the memory. */
-async function runFork(runtime: Runtime, fork: Fork, threads: number, signal?: AbortSignal): Promise<void> {
-  await runtime.pool.provide(threads);
-  signal?.throwIfAborted();
+/** After a failure it waits for the other lanes to stop, since they are using the memory. */
+async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
   const laneCount = Math.max(1, Math.min(threads, fork.count, fork.lanes(threads)));
-  const controllers = Array.from({ length: laneCount }, () => new AbortController());
-  const failures: unknown[] = [];
-  const fail = (error: unknown): void => {
-    failures.push(error);
-    for (const controller of controllers) controller.abort(error);
-  };
-  const abort = (): void => fail(signal?.reason);
   let next = 0;
   function* takePieces(): Work<void> {
     while (next < fork.count) yield* fork.start(next++);
   }
-  signal?.addEventListener('abort', abort);
-  const lanes = controllers.map(({ signal }, lane) => {
-    const share = Math.floor((threads + lane) / laneCount);
-    return drive(runtime, takePieces(), { threads: share, signal }, LANE_MILLISECONDS).catch(fail);
-  });
-  await Promise.all(lanes);
-  signal?.removeEventListener('abort', abort);
-  if (failures.length > 0) throw failures[0];
+  const shares = Array.from({ length: laneCount }, (_, lane) => Math.floor((threads + lane) / laneCount));
+  await Promise.all(shares.map((share) => drive(call, takePieces(), share, LANE_MILLISECONDS).catch(call.fail)));
 }
 
-function drive<Result>(
-  runtime: Runtime,
-  work: Work<Result>,
-  { threads = coreCount(), signal }: RunOptions,
-  shortestBatch: number,
-): Promise<Result> {
-  return driveWork(runtime.engine, work, signal, (step) => {
-    if ('job' in step) return step.milliseconds < shortestBatch ? undefined : runOnPool(runtime, step, threads, signal);
-    return threads === 1 || step.milliseconds < FORK_MILLISECONDS ? undefined : runFork(runtime, step, threads, signal);
+function drive<Result>(call: Call, work: Work<Result>, threads: number, shortestBatch: number): Promise<Result> {
+  return driveWork(call.runtime.engine, work, call.signal, (step) => {
+    if ('claimedBytes' in step) return call.claim(step.claimedBytes);
+    if ('job' in step && step.milliseconds >= shortestBatch) return runOnPool(call, step, threads);
+    if ('start' in step && threads > 1 && step.milliseconds >= FORK_MILLISECONDS) return runFork(call, step, threads);
+    return undefined;
   });
 }
 
-export async function execute<Result>(start: Start<Result>, options: RunOptions): Promise<Result> {
-  const runtime = acquireRuntime();
-  try {
-    return await drive(runtime, start(runtime.engine), options, POOL_MILLISECONDS);
-  } finally {
-    releaseRuntime(runtime);
-  }
+/**
+ * An abort or a failure rejects at once, however long the running jobs take to notice. The call keeps its memory until
+ * they have.
+ */
+export function execute<Result>(start: Start<Result>, { threads = coreCount(), signal }: RunOptions): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const runtime = acquireRuntime();
+    const call = new Call(runtime, threads);
+    const stopListening = signal && onAbort(signal, () => call.fail(signal.reason));
+    onAbort(call.signal, () => reject(call.signal.reason));
+    const run = async (): Promise<Result> => {
+      try {
+        return await drive(call, start(runtime.engine), threads, POOL_MILLISECONDS);
+      } finally {
+        stopListening?.();
+        call.end();
+        releaseRuntime();
+      }
+    };
+    run().then(resolve, reject);
+  });
 }
 
 export function executeSync<Result>(start: Start<Result>, { signal }: RunOptions): Result {
-  const runtime = acquireRuntime();
+  const { engine } = acquireRuntime();
   try {
-    return finishWork(runtime.engine, start(runtime.engine), signal);
+    return finishWork(engine, start(engine), signal);
   } finally {
-    releaseRuntime(runtime);
+    releaseRuntime();
   }
 }

@@ -1,42 +1,55 @@
-// The one shared memory and the pool that works on it. Both start on first use and are dropped after a quiet spell,
-// which is the only way to give a WebAssembly memory back.
+// The one shared memory and the pool that works on it. Both start on first use and are dropped after a quiet spell.
 
 import type { TrainingExports } from '../kernel/exports.js';
+import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from '../kernel/idle.js';
 import { compile } from '../kernel/instance.js';
 import { BINARY } from '../kernel/training.generated.js';
 import { createEngine, type Engine } from '../kernel/work.js';
-import { Pool } from './pool.js';
-
-const IDLE_MILLISECONDS = 30_000;
+import { Gate } from './gate.js';
+import { coreCount, openPool } from './node-threads.js';
+import type { Pool } from './pool.js';
+import { SPARE_THREADS } from './sharing.js';
 
 export interface Runtime {
   readonly module: WebAssembly.Module;
   readonly engine: Engine<TrainingExports>;
-  readonly pool: Pool;
-  users: number;
+  readonly jobs: Gate;
+  readonly claims: Gate;
+  pool?: Pool;
 }
 
 /** Kept for good, since it carries the engine's optimised code. */
 let module: WebAssembly.Module | undefined;
 let current: Runtime | undefined;
-let idleTimer: NodeJS.Timeout | undefined;
+let users = 0;
+let idleTimer: ReturnType<typeof afterQuietSpell> | undefined;
 
 function retire(): void {
-  current?.pool.close();
+  const { engine, pool } = current as Runtime;
+  const isLarge = engine.memory.buffer.byteLength > LARGE_MEMORY_BYTES;
   current = undefined;
+  // The memory is in use until every thread has ended.
+  void Promise.resolve(pool?.close()).then(() => isLarge && setTimeout(provokeCollection));
 }
 
 export function acquireRuntime(): Runtime {
   clearTimeout(idleTimer);
   module ??= compile(BINARY);
-  if (current?.pool.hasFailed) retire();
-  current ??= { module, engine: createEngine(module, true), pool: new Pool(), users: 0 };
-  current.users++;
+  current ??= { module, engine: createEngine(module, true), jobs: new Gate(), claims: new Gate() };
+  users++;
   return current;
 }
 
-export function releaseRuntime(runtime: Runtime): void {
-  if (--runtime.users > 0 || runtime !== current) return;
-  if (runtime.pool.hasFailed) retire();
-  else idleTimer = setTimeout(retire, IDLE_MILLISECONDS).unref();
+export function releaseRuntime(): void {
+  if (--users === 0) idleTimer = afterQuietSpell(retire);
+}
+
+/** A pool in working order, with room for a call on this many threads. */
+export function poolOf(runtime: Runtime, threads: number): Pool {
+  const capacity = Math.max(threads, coreCount()) + SPARE_THREADS;
+  if (!runtime.pool || runtime.pool.capacity < capacity) {
+    void runtime.pool?.close();
+    runtime.pool = openPool(threads, capacity);
+  }
+  return runtime.pool;
 }

@@ -1,4 +1,4 @@
-// The entry of a pool thread.
+// What a thread of any pool does. It uses nothing of Node's, and is bundled into both kinds of worker script.
 
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { cutJob } from '../jobs/cut.js';
@@ -7,17 +7,10 @@ import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { instantiate, type Kernel } from '../kernel/instance.js';
-import type { Job, Lane } from '../kernel/work.js';
+import type { Job } from '../kernel/work.js';
 import { packJob } from '../model/packed-forest.js';
 import { voteJob } from '../model/totals.js';
-
-export interface Assignment {
-  readonly module: WebAssembly.Module;
-  readonly memory: WebAssembly.Memory;
-  readonly name: string;
-  readonly input: unknown;
-  readonly lane: Lane;
-}
+import type { Assignment } from './pool.js';
 
 const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   rankJob,
@@ -36,8 +29,22 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
 
 let kernel: Kernel<TrainingExports> | undefined;
 
-export default function runAssignment({ module, memory, name, input, lane }: Assignment): unknown {
+export function runAssignment({ module, memory, name, input, lane }: Assignment): unknown {
   // A pool serves one memory all its life. The copy that came with this job is sure to know its present size.
   kernel ??= instantiate(module, memory);
   return JOBS.find((job) => job.name === name)?.run({ exports: kernel.exports, memory }, input as never, lane);
+}
+
+/** A smaller buffer is copied sooner than it is handed over. */
+const SMALLEST_TRANSFER_BYTES = 2 ** 16;
+
+/** The large buffers of an output. Copied, they would hold the event loop of the thread that receives them. */
+export function listTransfers(output: unknown, found = new Set<ArrayBuffer>()): Set<ArrayBuffer> {
+  if (ArrayBuffer.isView(output)) {
+    const { buffer, byteLength } = output;
+    if (buffer instanceof ArrayBuffer && byteLength >= SMALLEST_TRANSFER_BYTES) found.add(buffer);
+  } else if (typeof output === 'object' && output !== null) {
+    for (const part of Object.values(output)) listTransfers(part, found);
+  }
+  return found;
 }

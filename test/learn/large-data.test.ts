@@ -1,8 +1,9 @@
 // What very large data makes a fit do, forced on small data by shrinking the budget. No model may change.
 
-import { fit, fitSync, selectFeatures } from 'treefit';
 import { afterEach, describe, expect, test } from 'vitest';
-import { BUDGET } from '../../dist/learn/capacity.js';
+// The built package does not export the budget.
+import { fit, fitSync, selectFeatures } from '../../src/index.js';
+import { BUDGET } from '../../src/learn/capacity.js';
 import { assertSameBytes } from '../oracles/assertions';
 import {
   ALGORITHMS,

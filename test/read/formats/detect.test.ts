@@ -75,7 +75,7 @@ test('a library is loaded only for its format', () => {
 test('the formats bundle for browsers, with their libraries split off', async () => {
   const { metafile } = await build({
     absWorkingDir: repository,
-    entryPoints: ['dist/read/formats/read-source.js'],
+    entryPoints: ['src/read/formats/read-source.ts'],
     external: ['../read-csv.js'],
     platform: 'browser',
     format: 'esm',

@@ -1,0 +1,47 @@
+// Bundles the workers and the entries into dist/, where tsc then adds the types. A few files load several times as fast
+// as a file for each module does.
+
+import { rm, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { type BuildOptions, build } from 'esbuild';
+
+const COMMON = { bundle: true, outdir: 'dist', target: 'es2023', logLevel: 'warning' } satisfies BuildOptions;
+
+await rm('dist', { recursive: true, force: true });
+
+// The hash keeps a running process from starting the worker of another release.
+const piscina = await build({
+  ...COMMON,
+  entryPoints: ['src/parallel/piscina-worker.ts'],
+  entryNames: '[name]-[hash]',
+  outExtension: { '.js': '.cjs' },
+  platform: 'node',
+  external: ['piscina'],
+  metafile: true,
+});
+
+// Built for browsers, so that a job that needs a module of Node fails the build.
+const script = await build({
+  ...COMMON,
+  entryPoints: { 'treefit-worker': 'src/parallel/script-worker.ts' },
+  platform: 'browser',
+  minify: true,
+  write: false,
+});
+const [{ path, text }] = script.outputFiles;
+await writeFile(path, text);
+await writeFile(
+  'src/parallel/worker.generated.ts',
+  `export const PISCINA_WORKER_FILE: string = './${basename(Object.keys(piscina.metafile.outputs)[0])}';
+export const WORKER_SCRIPT: string = ${JSON.stringify(text)};\n`,
+);
+
+// The entries share chunks, so there is one `Model` and one `TreefitError`, and readers of formats load when needed.
+await build({
+  ...COMMON,
+  entryPoints: ['src/index.ts', 'src/predict.ts', 'src/cli/main.ts'],
+  platform: 'node',
+  format: 'esm',
+  splitting: true,
+  packages: 'external',
+});

@@ -1,0 +1,37 @@
+// A container's CPU limit. `availableParallelism` ignores it in Node 20, and in later releases when it is under one CPU.
+
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+function readOrEmpty(...path: string[]): string {
+  try {
+    return readFileSync(join(...path), 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** Version 2 of cgroups writes "max" for no limit, and version 1 writes -1. */
+function readGroup(folder: string, isVersion2: boolean): number {
+  const [quota, period] = isVersion2
+    ? readOrEmpty(folder, 'cpu.max').split(' ')
+    : [readOrEmpty(folder, 'cpu.cfs_quota_us'), readOrEmpty(folder, 'cpu.cfs_period_us')];
+  const cpus = Number(quota) / Number(period);
+  return cpus > 0 ? cpus : Infinity;
+}
+
+/** In CPUs: the least quota of this process's control group and those above it, or Infinity. */
+export function readCpuQuota(root = '/'): number {
+  let least = Infinity;
+  for (const [, controllers, path] of readOrEmpty(root, 'proc/self/cgroup').matchAll(/^\d+:([^:]*):(.*)$/gm)) {
+    const isVersion2 = controllers === '';
+    if (!isVersion2 && !controllers.split(',').includes('cpu')) continue;
+    // A container may be told its path on the host, and yet have its own group mounted as the top one.
+    const names = path.split('/');
+    for (let depth = 1; depth <= names.length; depth++) {
+      const folder = join(root, 'sys/fs/cgroup', controllers, ...names.slice(0, depth));
+      least = Math.min(least, readGroup(folder, isVersion2));
+    }
+  }
+  return least;
+}

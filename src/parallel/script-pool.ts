@@ -1,0 +1,56 @@
+import type { Assignment, Pool } from './pool.js';
+
+export type Reply = { readonly output: unknown } | { readonly failure: unknown };
+
+/** A thread that runs script-worker.ts, on any platform. */
+export interface Thread {
+  post(assignment: Assignment): void;
+  stop(): unknown;
+}
+
+/** `onEnd` must be called if the thread fails to start or dies, once it has stopped. */
+export type StartThread = (onReply: (reply: Reply) => void, onEnd: (failure: unknown) => void) => Thread;
+
+/** Starts a thread whenever a job finds none idle. */
+export class ScriptPool implements Pool {
+  readonly capacity = Infinity;
+  readonly #startThread: StartThread;
+  readonly #idle = new Set<Thread>();
+  readonly #answers = new Map<Thread, (reply: Reply) => void>();
+
+  constructor(startThread: StartThread) {
+    this.#startThread = startThread;
+  }
+
+  async run(assignment: Assignment): Promise<unknown> {
+    const [thread = this.#start()] = this.#idle;
+    thread.post(assignment);
+    this.#idle.delete(thread);
+    const reply = await new Promise<Reply>((resolve) => this.#answers.set(thread, resolve));
+    if ('failure' in reply) throw reply.failure;
+    return reply.output;
+  }
+
+  /** It is never outgrown and never breaks down, so it is closed only when all its threads are idle. */
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#idle, (thread) => thread.stop()));
+  }
+
+  #start(): Thread {
+    const answer = (reply: Reply): void => {
+      this.#answers.get(thread)?.(reply);
+      this.#answers.delete(thread);
+    };
+    const thread = this.#startThread(
+      (reply) => {
+        this.#idle.add(thread);
+        answer(reply);
+      },
+      (failure) => {
+        this.#idle.delete(thread);
+        answer({ failure });
+      },
+    );
+    return thread;
+  }
+}

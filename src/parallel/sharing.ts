@@ -1,0 +1,36 @@
+// How calls that overlap share the threads and the memory. Those of like size take turns, and none waits for one that
+// is far larger.
+
+import type { Arena } from '../kernel/arena.js';
+
+const FAR_LARGER = 4;
+/** Threads beyond the cores, for batches that would otherwise wait for the long jobs of far larger ones. */
+export const SPARE_THREADS = 2;
+
+/** A claim of less than this never waits. */
+export const SMALLEST_CLAIM_BYTES = 2 ** 20;
+/** More calls at once would end no sooner, since they share the threads. */
+const BUSY_BYTES = 2 ** 29;
+/** Leaves a quarter of the arena for workspaces. */
+const FULL_BYTES = 3 * 2 ** 30;
+const SLIGHT_BYTES = 2 ** 26;
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+/** `running` has, for each running job, the milliseconds of its batch. */
+export function hasThread(running: readonly number[], milliseconds: number, threads: number): boolean {
+  if (running.length < threads) return true;
+  return running.length < threads + SPARE_THREADS && running.every((other) => other > milliseconds * FAR_LARGER);
+}
+
+/** Many threads could fill the arena with workspaces, so some room is left for the data of other calls. */
+export function hasWorkspace({ freeBytes }: Arena, runningCount: number, bytes: number): boolean {
+  return freeBytes >= bytes * (1 + runningCount / 8);
+}
+
+/** `claims` are those of the calls under way. */
+export function hasMemory(claims: readonly number[], bytes: number): boolean {
+  const held = sum(claims);
+  const fits = held + bytes <= FULL_BYTES || Math.min(held, bytes) < SLIGHT_BYTES;
+  return fits && sum(claims.filter((other) => other <= bytes * FAR_LARGER)) < BUSY_BYTES;
+}
