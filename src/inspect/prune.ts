@@ -6,6 +6,7 @@ import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
+import type { Work } from '../kernel/work.js';
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';
@@ -99,7 +100,7 @@ function markUseless(tree: Tree, losses: Float64Array): Uint8Array {
 }
 
 /** Class weights say what an error costs. Without them, pruning would take away the splits that find a rare class. */
-function weighErrors({ schema, settings }: ModelState, rows: LabelledRows): Float64Array | null {
+function weighErrors({ schema, settings }: ModelState, rows: LabelledRows): Work<Float64Array | null> {
   const { classes } = rows;
   const given = settings.classWeight;
   const classWeight = Array.isArray(given) && classes ? classes.map((_, label) => given[label] ?? 1) : given;
@@ -111,7 +112,7 @@ function reduceErrors(state: ModelState, options: PruneOptions): Tree[] {
     const rows = yield* encodeLabelledRows(state, options.validation as Data, options);
     const range = { start: 0, end: rows.rowCount };
     const columns = yield* stageColumns(engine, region, state.schema.features, rows.columns, range);
-    const test = { columns, targets: rows.targets, weights: weighErrors(state, rows) };
+    const test = { columns, targets: rows.targets, weights: yield* weighErrors(state, rows) };
     const trees: Tree[] = [];
     for (const tree of state.trees) {
       trees.push(cutTree(state, tree, markUseless(tree, yield* measureNodeLosses(engine, state, tree, test))));

@@ -26,5 +26,5 @@ export function* restage(context: Context, state: ModelState, input: Data, optio
   // Nothing is grown, so nothing needs ranks.
   const staged = yield* stageData(context, data, { ...layoutOf(settings), needsValues: true }, true);
   const fitting = yield* makePlan(context, staged, settings);
-  return digestDraws(fitting) === state.trainingDigest ? fitting : refuseData();
+  return (yield* digestDraws(fitting)) === state.trainingDigest ? fitting : refuseData();
 }

@@ -1,13 +1,10 @@
 // `ccpAlpha: 'cv'`. Each fold grows one tree. Every node of it is a leaf over one range of alphas, so one pass of the
 // test rows gives the fold's loss at all of them.
 
-import { bisectLeft } from 'd3-array';
 import { takeValues } from '../data/column.js';
+import { listCandidates, listChanges } from '../jobs/alphas.js';
 import { runLanes, type Work, withRegion } from '../kernel/work.js';
-import type { Forest } from '../model/packed-forest.js';
 import type { Tree } from '../model/tree.js';
-import { indexTree } from '../model/tree-index.js';
-import { findLinks, listSteps } from '../model/weakest-links.js';
 import { makeFolds } from './folds.js';
 import { growTrees } from './grow-trees.js';
 import { measureNodeLosses } from './node-losses.js';
@@ -17,33 +14,10 @@ import { stageFold } from './stage-fold.js';
 
 export const ALPHA_FOLDS = 5;
 
-/** One for each tree on the path: the geometric middle of the alphas that give it. */
-function listCandidates(forest: Forest, tree: Tree): number[] {
-  const alphas = [...new Set(listSteps(findLinks(forest, tree)).alphas)];
-  return alphas.map((alpha, step) => Math.sqrt(alpha) * Math.sqrt(alphas[step + 1] ?? alpha * 4));
-}
-
-/** How the loss changes from each candidate to the next. */
-function listChanges(forest: Forest, tree: Tree, losses: Float64Array, candidates: readonly number[]): Float64Array {
-  const { alphas } = findLinks(forest, tree);
-  const { firstChildren } = indexTree(tree);
-  const changes = new Float64Array(candidates.length + 1);
-  const goneFrom = new Uint32Array(alphas.length).fill(candidates.length);
-  for (let node = 0; node < alphas.length; node++) {
-    // The first candidate is 0, which prunes nothing.
-    const leafFrom = Math.min(goneFrom[node], bisectLeft(candidates, alphas[node], 1));
-    goneFrom.fill(leafFrom, firstChildren[node], firstChildren[node + 1]);
-    changes[0] += losses[node * 2 + 1];
-    changes[leafFrom] += losses[node * 2] - losses[node * 2 + 1];
-    changes[goneFrom[node]] -= losses[node * 2];
-  }
-  return changes;
-}
-
 /** The alpha with the least held-out loss, and of those the one that leaves the smallest tree. */
 export function* chooseAlpha(fitting: Fitting, tree: Tree): Work<number> {
   const { engine, data, settings, weights, report } = fitting;
-  const candidates = listCandidates({ schema: data.schema, settings, trees: [] }, tree);
+  const candidates = yield* listCandidates({ schema: data.schema, settings, trees: [tree] });
   if (candidates.length === 1) return 0;
   const folds = yield* makeFolds([], data, { folds: Math.min(ALPHA_FOLDS, data.rowCount), seed: settings.seed });
   const changesByFold = new Array<Float64Array>(folds.count);
@@ -58,11 +32,11 @@ export function* chooseAlpha(fitting: Fitting, tree: Tree): Work<number> {
         const fold = folds.at(index);
         const { staged, test } = yield* stageFold(context, fitting, fold, layoutOf(settings));
         const [grown] = yield* growTrees(yield* makePlan(context, staged, settings), 0);
-        const forest = { schema: staged.data.schema, settings, trees: [] };
+        const forest = { schema: staged.data.schema, settings, trees: [grown] };
         // Class weights say what an error costs, so they count here too.
         const rows = { ...test, weights: weights && (yield* takeValues(weights, fold.test)) };
         const losses = yield* measureNodeLosses(engine, forest, grown, rows);
-        changesByFold[index] = listChanges(forest, grown, losses, candidates);
+        changesByFold[index] = yield* listChanges(forest, losses, candidates);
         report({ phase: 'cross-validate', done: ++done, total: folds.count });
       }),
   });

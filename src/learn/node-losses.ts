@@ -6,7 +6,7 @@ import { summarizeTree } from '../model/summary.js';
 import type { Tree } from '../model/tree.js';
 import type { TestRows } from './stage-fold.js';
 
-const ROWS_PER_STEP = 1 << 14;
+const ROWS_PER_STEP = 1 << 9;
 
 /** Two numbers for each node: its loss as a leaf on the rows that reach it, and its loss on those that stop at it. */
 export function measureNodeLosses(
@@ -19,8 +19,10 @@ export function measureNodeLosses(
   return withRegion(engine, function* (region) {
     const length = tree.childCounts.length * 2;
     const linked = linkTree(engine, region, forest, tree);
+    yield;
     const criterion = criterionNumber(forest.settings.criterion);
     const answers = region.copyIn(summarizeTree(forest, tree).values);
+    yield;
     const rows = [columns, region.copyIn(targets), weights ? region.copyIn(weights) : 0] as const;
     const losses = region.copyIn(new Float64Array(length));
     const scratch = region.allocate(exports.traceBytes(linked, 0));

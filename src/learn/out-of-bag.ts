@@ -93,22 +93,24 @@ function* decideRows(fitting: Fitting, trees: readonly Tree[]): Work<Float64Arra
   return decisions;
 }
 
-function summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): OutOfBagScore {
+/** Overwrites the decisions. */
+function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): Work<OutOfBagScore> {
   const actual = new Float64Array(targets.length);
-  const predicted = new Float64Array(targets.length);
   // 1 for a class that has rows, and 3 once one of them is covered.
   const seen = new Uint8Array(classes?.length ?? 0);
   let count = 0;
-  for (let row = 0; row < targets.length; row++) {
-    const isCovered = !Number.isNaN(decisions[row]);
-    if (classes) seen[targets[row]] |= isCovered ? 3 : 1;
-    if (!isCovered) continue;
-    actual[count] = targets[row];
-    predicted[count++] = decisions[row];
-  }
+  yield* inSlices(targets.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      const isCovered = !Number.isNaN(decisions[row]);
+      if (classes) seen[targets[row]] |= isCovered ? 3 : 1;
+      if (!isCovered) continue;
+      actual[count] = targets[row];
+      decisions[count++] = decisions[row];
+    }
+  });
   const coverage = count / targets.length;
   if (count === 0 || seen.includes(1)) return { score: null, coverage };
-  const covered = { actual: actual.subarray(0, count), predicted: predicted.subarray(0, count) };
+  const covered = { actual: actual.subarray(0, count), predicted: decisions.subarray(0, count) };
   return {
     score: (classes ? accuracyOf : r2Of)({ classes, ...covered, probabilities: null, weights: null }),
     coverage,
@@ -119,11 +121,12 @@ export function* scoreOutOfBag(fitting: Fitting, trees: readonly Tree[]): Work<O
   const { schema, inputRowCount, inputRows } = fitting.data;
   const decisions = yield* decideRows(fitting, trees);
   const predictions = new Array<Label | null>(inputRowCount).fill(null);
+  yield;
   yield* inSlices(decisions.length, (start, end) => {
     for (let row = start; row < end; row++) {
       if (Number.isNaN(decisions[row])) continue;
       predictions[inputRows ? inputRows[row] : row] = schema.classes ? schema.classes[decisions[row]] : decisions[row];
     }
   });
-  return { summary: summarize(fitting.data, decisions), predictions: Object.freeze(predictions) };
+  return { summary: yield* summarize(fitting.data, decisions), predictions: Object.freeze(predictions) };
 }

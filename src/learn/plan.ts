@@ -34,13 +34,14 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
   const { rowCount, schema } = staged.data;
   const { features, classes } = schema;
   const counts = resolveCounts(settings, rowCount, features.length);
-  const weights = combineWeights(staged.data, settings);
+  const weights = yield* combineWeights(staged.data, settings);
   const draws = countDraws(settings, rowCount, weights);
 
   const order = viewOrder(engine, staged.order, rowCount);
   const rowWeights = weights ? region.copyIn(order ? yield* takeValues(weights, order) : weights) : 0;
   const plan = region.allocate(exports.planBytes());
   exports.planData(plan, staged.columns, features.length, rowCount, classes?.length ?? 0, staged.targets, rowWeights);
+  yield;
 
   const drawTableLength = weights && draws > 0 ? rowCount : 0;
   const balancesEachDraw = draws > 0 && settings.classWeight === 'balanced-subsample';
@@ -51,6 +52,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
     region.allocate(drawTableLength * 8),
     region.allocate(drawTableLength * 4),
   );
+  yield;
 
   const { algorithm } = settings;
   exports.planSplits(

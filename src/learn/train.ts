@@ -3,6 +3,7 @@ import { TreefitError } from '../core/errors.js';
 import { type FitOptions, impliedTask, resolveSettings } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
+import { inSlices } from '../data/slices.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { cutTrees } from '../jobs/cut.js';
 import type { Work } from '../kernel/work.js';
@@ -45,11 +46,14 @@ export function resolveRecipe(options: FitOptions, data: TrainingRows): Recipe {
 }
 
 /** Covers the rows and all that decides which of them a tree draws. Without a bootstrap, nothing depends on it. */
-export function digestDraws({ data, weights, digests, settings: { seed, bootstrap, maxSamples } }: Fitting): number {
+export function* digestDraws({ data, weights, digests, settings }: Fitting): Work<number> {
+  const { seed, bootstrap, maxSamples } = settings;
   if (!bootstrap) return 0;
   let digest = crc32.str(JSON.stringify([seed, maxSamples, digests]));
   for (const numbers of weights ? [data.targets, weights] : [data.targets]) {
-    digest = crc32.buf(new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength), digest);
+    yield* inSlices(numbers.length, (start, end) => {
+      digest = crc32.buf(new Uint8Array(numbers.buffer, numbers.byteOffset + start * 8, (end - start) * 8), digest);
+    });
   }
   return digest >>> 0;
 }
@@ -75,7 +79,7 @@ export function* growAndPrune(
 export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, earlier?: ModelState): Work<Model> {
   const { settings, choosesAlpha } = recipe;
   const fitting = yield* makePlan(context, staged, settings);
-  const digest = digestDraws(fitting);
+  const digest = yield* digestDraws(fitting);
   const hasSameDraws = !earlier || earlier.trainingDigest === digest;
   const { trees: grown, ccpAlpha } = yield* growAndPrune(fitting, choosesAlpha, earlier?.trees.length);
   const trees = [...(earlier?.trees ?? []), ...grown];

@@ -1,30 +1,41 @@
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Settings } from '../core/settings.js';
+import type { Steps } from '../core/steps.js';
+import { inSlices } from '../data/slices.js';
 import type { TrainingRows } from './stage.js';
 
 type WeighedRows = Pick<TrainingRows, 'schema' | 'targets' | 'weights'>;
 
-function balancedWeights({ schema, targets, weights }: WeighedRows): Float64Array {
+function* balancedWeights({ schema, targets, weights }: WeighedRows): Steps<Float64Array> {
   const totals = new Float64Array(schema.classes?.length ?? 0);
-  for (let row = 0; row < targets.length; row++) totals[targets[row]] += weights ? weights[row] : 1;
+  yield* inSlices(targets.length, (start, end) => {
+    for (let row = start; row < end; row++) totals[targets[row]] += weights ? weights[row] : 1;
+  });
   const present = totals.filter((total) => total > 0);
   const each = present.reduce((sum, total) => sum + total, 0) / present.length;
   return totals.map((total) => each / total);
 }
 
 /** Sample weight times class weight, or null if every row weighs 1. */
-export function combineWeights(
+export function* combineWeights(
   data: WeighedRows,
   { classWeight, bootstrap }: Pick<Settings, 'classWeight' | 'bootstrap'>,
-): Float64Array | null {
+): Steps<Float64Array | null> {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
     return weights?.some((weight) => weight !== 1) ? weights : null;
   }
-  const factors = typeof classWeight === 'string' ? balancedWeights(data) : classWeight;
-  const combined = targets.map((label, row) => factors[label] * (weights ? weights[row] : 1));
-  if (!combined.every(Number.isFinite) || !combined.some((weight) => weight > 0)) {
+  const factors = typeof classWeight === 'string' ? yield* balancedWeights(data) : classWeight;
+  const combined = new Float64Array(targets.length);
+  let heaviest = 0;
+  yield* inSlices(targets.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      combined[row] = factors[targets[row]] * (weights ? weights[row] : 1);
+      heaviest = Math.max(heaviest, combined[row]);
+    }
+  });
+  if (!Number.isFinite(heaviest) || heaviest === 0) {
     const message = '`classWeight` times `sampleWeight` must be finite for every row, and above 0 for some row.';
     throw new TreefitError('INVALID_OPTION', message);
   }

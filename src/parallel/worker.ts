@@ -1,5 +1,6 @@
 // What a thread of any pool does. It uses nothing of Node's, and is bundled into both kinds of worker script.
 
+import { candidatesJob, changesJob } from '../jobs/alphas.js';
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { cutJob } from '../jobs/cut.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
@@ -20,6 +21,8 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   growClassicJob,
   gainsJob,
   cutJob,
+  candidatesJob,
+  changesJob,
   markInBagJob,
   permuteOutOfBagJob,
   permuteRowsJob,
