@@ -45,12 +45,17 @@ function checkLength({ length }: string, name: string, line: number): void {
 export function splitLines(name: string): Splitter {
   let pending = '';
   let line = 1;
+  let blankLines = 0;
   function write(piece: string): Item[] {
     const lines = piece.split('\n');
     lines[0] = pending + lines[0];
     checkLength(lines[0], name, line);
     pending = lines.pop() as string;
-    return lines.map((text) => ({ text: text.trim(), line: line++ })).filter(({ text }) => text !== '');
+    const items = lines.map((text) => ({ text: text.trim(), line: line++ })).filter(({ text }) => text !== '');
+    // No other limit would stop a small gzip file of line ends.
+    blankLines += lines.length - items.length;
+    if (blankLines > LIMITS.rows) refuseSize(`${name} has more than ${LIMITS.rows} blank lines. Remove them.`);
+    return items;
   }
   return { write, end: () => write('\n') };
 }
