@@ -9,6 +9,7 @@ import { gatherCodes } from '../columns/gather';
 import { randomAt, toIndex } from '../core/random';
 import { Records, Span } from '../core/span';
 import { proposeBestCut } from '../split/best-cut';
+import { NO_GAIN } from '../split/histogram';
 import { proposeAtRandom } from '../split/random-cut';
 import { Proposal } from '../split/search';
 import { proposeSubset } from '../split/subset';
@@ -92,6 +93,7 @@ function markConstant(grower: Grower, feature: i32): void {
 function propose(grower: Grower, columns: Records<Column>, feature: i32): Proposal {
   const column = columns[feature];
   let proposal: Proposal;
+  if (grower.plan.isMonotonic) grower.search.direction = grower.plan.directions[feature];
   if (grower.plan.cutsAtRandom) proposal = proposeAtRandom(grower.search, feature, column);
   else if (column.categoryCount > 0) proposal = proposeSubset(grower.search, feature, column);
   else proposal = proposeBestCut(grower.search, feature, column);
@@ -148,5 +150,7 @@ export function proposeFeatures(grower: Grower, columns: Records<Column>): void 
   let wanted = plan.featuresPerSplit;
   while (wanted > 0 && grower.drawnEnd < plan.featuresPerTree && !isPerfect(grower)) {
     wanted -= i32(propose(grower, columns, drawFeature(grower)) === Proposal.Made);
+    // Constraints often forbid every cut that was drawn, which would end the tree long before its data does.
+    if (plan.isMonotonic && grower.search.floor === NO_GAIN) wanted = max(wanted, 1);
   }
 }

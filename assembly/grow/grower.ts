@@ -19,6 +19,9 @@ export class Bud {
   rootWeight: f64;
   /** Of its split, once found, in true weight times impurity. */
   gain: f64;
+  /** The bounds that monotonic constraints put on its mean, and on all below it. */
+  lowestMean: f64;
+  highestMean: f64;
   node: i32;
   /** Its rows are a range of `Grower.rows`, which its children divide between them. */
   start: i32;

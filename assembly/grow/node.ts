@@ -10,6 +10,7 @@ import { lowerCeiling } from '../split/pairwise';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
 import { applySplit } from './apply-split';
+import { recordMiddle } from './bounds';
 import { endDraws, proposeDrawnFeatures, proposeFeatures, startDraws } from './feature-draw';
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
@@ -89,7 +90,9 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   padPayloads(statistics);
   // A side that weighs exactly the minimum must not be lost to rounding.
   statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
-  const forbidsCuts = plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
+  statistics.lowestMean = bud.lowestMean;
+  statistics.highestMean = bud.highestMean;
+  const forbidsCuts = plan.isMonotonic || plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
   statistics.bucketBytes = statistics.sumBytes + (forbidsCuts ? TALLY_BYTES : 0);
   search.feature = NO_FEATURE;
   search.waitingFeature = NO_FEATURE;
@@ -137,6 +140,7 @@ function searchAndApply(grower: Grower, bud: Bud): bool {
     breakErrorTie(grower, bud);
   }
   applySplit(grower, bud);
+  if (plan.isMonotonic) recordMiddle(grower, bud);
   return true;
 }
 

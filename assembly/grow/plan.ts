@@ -45,6 +45,13 @@ export class Plan {
   minimumLeafRows: i32;
   /** 0 for no limit, in which case the tree grows depth first. */
   maximumLeaves: i32;
+  /** For each feature, 1 or -1 if predictions may only rise or only fall with it. 0 if no feature is constrained. */
+  directions: Span<i8>;
+
+  @inline
+  get isMonotonic(): bool {
+    return this.directions.address !== 0;
+  }
 
   /** Of ID3 and C4.5, whose gains are for one unit of weight. ID3's covers only rounding. */
   @inline
@@ -86,6 +93,7 @@ export function planSplits(
   tiesToEarliestColumn: bool,
   featuresPerTree: i32,
   featuresPerSplit: i32,
+  directions: Span<i8>,
 ): void {
   plan.criterion = criterion;
   plan.isClassic = false;
@@ -93,6 +101,7 @@ export function planSplits(
   plan.tiesToEarliestColumn = tiesToEarliestColumn;
   plan.featuresPerTree = featuresPerTree;
   plan.featuresPerSplit = featuresPerSplit;
+  plan.directions = directions;
   if (criterion === Criterion.Entropy) fillEntropyTerms(plan.entropyTerms);
 }
 

@@ -3,6 +3,7 @@
 import { randomAt } from '../core/random';
 import { copyRecord } from '../core/span';
 import { listRootRows } from './bootstrap';
+import { narrowBounds } from './bounds';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
 import { growNode, makeLeaf, makeLeafOfOneRow, summarizeNode } from './node';
@@ -16,7 +17,8 @@ function isCancelled(grower: Grower): bool {
 }
 
 /** Turns a copy of a split bud into one of its children. */
-function descend(bud: Bud, firstChild: i32, side: i32): void {
+function descend(grower: Grower, bud: Bud, firstChild: i32, side: i32): void {
+  if (grower.plan.isMonotonic) narrowBounds(grower, bud, side);
   if (bud.count >= INDEPENDENT_ROWS) bud.constantCount = 0;
   bud.seed = randomAt(~bud.seed, side);
   bud.node = firstChild + side;
@@ -57,13 +59,13 @@ function growDepthFirst(grower: Grower, sharedRows: i32): void {
       if (bud.count === 2) {
         makeLeafOfOneRow(grower, bud, firstChild + 1, bud.start + 1);
         top--;
-      } else descend(bud, firstChild, smallerSide ^ 1);
+      } else descend(grower, bud, firstChild, smallerSide ^ 1);
       continue;
     }
     const smaller = grower.buds[top + 1];
     copyRecord<Bud>(smaller, bud);
-    descend(smaller, firstChild, smallerSide);
-    descend(bud, firstChild, smallerSide ^ 1);
+    descend(grower, smaller, firstChild, smallerSide);
+    descend(grower, bud, firstChild, smallerSide ^ 1);
     if (isShared && smaller.count * SMALLEST_SHARE >= smaller.count + bud.count) {
       handOver(grower, bud);
       handOver(grower, smaller);
@@ -116,7 +118,7 @@ function growBestFirst(grower: Grower): void {
     for (let side = 0; side < 2; side++) {
       const child = grower.buds[firstChild + side];
       copyRecord<Bud>(child, bud);
-      descend(child, firstChild, side);
+      descend(grower, child, firstChild, side);
       // Other branches have reshuffled the constants since this one was searched.
       child.constantCount = 0;
       if (growNode(grower, child, false)) pushToHeap(grower, size++, firstChild + side);
@@ -155,6 +157,8 @@ export function plantRoot(grower: Grower, seed: u64): void {
   root.depth = 0;
   root.constantCount = 0;
   root.block = 0;
+  root.lowestMean = -Infinity;
+  root.highestMean = Infinity;
   if (grower.plan.balancesEachDraw) balanceClasses(grower, root);
 }
 

@@ -60,6 +60,7 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
   statistics.minimumLeafRows = plan.minimumLeafRows;
+  statistics.isMonotonic = i32(plan.isMonotonic);
   return statistics;
 }
 

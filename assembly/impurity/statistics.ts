@@ -55,6 +55,10 @@ export class Statistics {
   /** No row's target is further than this from the mean. */
   reach: f64;
   minimumLeafWeight: f64;
+  /** Under monotonic constraints: the bounds on the true mean of either side. */
+  lowestMean: f64;
+  highestMean: f64;
+  isMonotonic: i32;
 
   scan: Scan;
   count: i32;

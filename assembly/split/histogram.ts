@@ -34,6 +34,8 @@ export class Histogram {
   /** When coarse, bucket `i` ends at code `lowest + (i << shift)`, so the lowest code, often a zero, is alone. */
   shift: u32;
   cut: u32;
+  /** 1 or -1 if the mean must rise or fall with the codes. */
+  direction: i32;
   bucketCount: i32;
   /** One fewer than the buckets when the last of them ends the node. */
   edgeCount: i32;

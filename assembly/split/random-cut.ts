@@ -74,6 +74,8 @@ function drawFromValues(search: Search, feature: i32, column: Column): Proposal 
     threshold = interpolate(values.lowest, values.highest, toFraction(bits));
     missingGoesLeft = i32(values.anyMissing !== 0) & (bits as i32);
   } else if (values.lowest > values.highest || values.anyMissing === 0) return Proposal.Constant;
+  // Parting the known values from the missing ones puts nothing in order.
+  else search.direction = 0;
   if (values.anyMissing) replaceMissing(values, statistics.count, missingGoesLeft);
   search.offer(feature, gainOfCut<f64>(search, values.items, threshold), threshold, 0, missingGoesLeft);
   return Proposal.Made;

@@ -68,6 +68,7 @@ function refineRun(
   const highest = min(coarse.codes.highest, origin + (last << coarse.shift));
   const nodeHighest = search.waiting.codes.highest;
   fine.codes.items = search.subsetCodes.from(top);
+  fine.direction = coarse.direction;
   fine.positions = search.subsetPositions.from(top);
   selectRows(source, lowest, highest, fine, search.shuffles);
   if (fine.codes.count === 0) return;

@@ -4,11 +4,13 @@ import { Off, On } from '../core/flag';
 import { firstFloat, larger, secondFloat } from '../core/lanes';
 import { Scan, Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
+import { strikeUnorderedCuts } from './monotonic';
 import { scanClassCosts, scanGini } from './scan-classes';
 import { scanMoments, scanPoisson } from './scan-moments';
 
 /** Strikes out the edges that leave a side too small or all zero, and the buckets in which every cut would. */
 function strikeForbiddenCuts(statistics: Statistics, histogram: Histogram): void {
+  if (statistics.isMonotonic) strikeUnorderedCuts(statistics, histogram);
   const fewestRows = statistics.minimumLeafRows as f64;
   const allPositives = statistics.positiveRows as f64;
   const hasZeros = statistics.positiveRows < statistics.count;

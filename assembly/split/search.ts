@@ -27,6 +27,8 @@ export class Search {
   padding: i32;
   bestCategories: Span<u32>;
   bestCategoryCount: i32;
+  /** That of the feature that is proposing, as in `Histogram`. */
+  direction: i32;
 
   /** The most promising feature waits, unrefined, in case a later one beats it outright. */
   waiting: Histogram;

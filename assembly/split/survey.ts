@@ -80,6 +80,7 @@ export function surveyCodes(search: Search, histogram: Histogram): void {
     sweepAbsoluteError(search, histogram);
     return;
   }
+  histogram.direction = search.direction;
   fillBuckets(search.statistics, histogram, true);
   scanHistogram(search.statistics, histogram);
 }

@@ -94,6 +94,7 @@ export interface TrainingExports extends InferenceExports {
     tiesToEarliestColumn: Flag,
     featuresPerTree: number,
     featuresPerSplit: number,
+    directions: Pointer,
   ): void;
   planStops(
     plan: Pointer,
