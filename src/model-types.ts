@@ -2,7 +2,7 @@
 
 export { type ErrorCode, TreefitError } from './core/errors.js';
 export type { RunOptions } from './core/options.js';
-export type { Algorithm, Criterion, Label, Settings, Task } from './core/settings.js';
+export type { Algorithm, Criterion, Label, Loss, Settings, Task } from './core/settings.js';
 export type { Data } from './data/input.js';
 export type { Importance, TreeImportance } from './model/importances.js';
 export type { ModelJson } from './model/json.js';

@@ -116,7 +116,7 @@ export function permuteRows(forest: Forest, shuffled: Shuffled, start: i32, end:
     return;
   }
   const permuter = openPermuter(forest, scratch);
-  const isRegression = forest.classCount === 0;
+  const hasValues = forest.hasValues;
   const totalsPerRow = forest.totalsPerRow;
   for (let row = start; row < end; row++) {
     permuter.listed[row - start] = row;
@@ -128,7 +128,7 @@ export function permuteRows(forest: Forest, shuffled: Shuffled, start: i32, end:
     for (let place = 0; place < shuffled.featureCount; place++) {
       const feature = shuffled.features[place];
       const restarts = permuter.restartsOf(feature);
-      const totals = shuffled.totalsOf(forest, place, start);
+      const totals = shuffled.totalsOf(forest, place, start).from(forest.outputOf(tree));
       const total = permuter.restartCounts[feature];
       let changed = 0;
       rewalk(permuter, feature);
@@ -141,8 +141,8 @@ export function permuteRows(forest: Forest, shuffled: Shuffled, start: i32, end:
         const sums = totals.from(restart.row * totalsPerRow);
         const before = permuter.nodes[restart.row].test;
         const after = restart.node.test;
-        inline.always(addLeaf(before, isRegression, -1, sums));
-        inline.always(addLeaf(after, isRegression, 1, sums));
+        inline.always(addLeaf(before, hasValues, -1, sums));
+        inline.always(addLeaf(after, hasValues, 1, sums));
       }
     }
   }

@@ -17,7 +17,7 @@ export const BATCH_BYTES = 2048 + WALK_BYTES + WALKERS * 20;
 export class Batch {
   walk: usize;
   leaves: Span<PackedNode>;
-  /** For each walker, its row's number and cells. */
+  /** For each walker, the place of its row's totals, and its row's cells. */
   rows: Span<i32>;
   rowCells: Span<usize>;
   values: Values;

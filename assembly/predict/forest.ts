@@ -1,6 +1,7 @@
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
 import { LinkedTree } from '../tree/linked';
+import { BinnedForest } from './binned';
 import { PackedTree } from './pack';
 import { describeRows, RowLayout } from './route';
 
@@ -12,6 +13,22 @@ export class Forest extends RowLayout {
   classCount: i32;
   /** In place of `trees`: one tree that shares missing values among its branches. Otherwise 0. */
   linked: LinkedTree;
+  /** Its trees hold scores, and come in rounds of one for each class, or of one for the second of two classes. */
+  isBoosted: bool;
+  /** A quicker form of the same trees for batches, or 0. */
+  binned: BinnedForest;
+
+  @inline
+  get hasValues(): bool {
+    return this.classCount === 0 || this.isBoosted;
+  }
+
+  /** Which of a row's totals a tree's values are added to. */
+  @inline
+  outputOf(tree: i32): i32 {
+    if (!this.isBoosted || this.classCount === 0) return 0;
+    return this.classCount === 2 ? 1 : tree % this.classCount;
+  }
 
   @inline
   get isLinked(): bool {
@@ -21,23 +38,25 @@ export class Forest extends RowLayout {
   /** For `storeChosen`. The table follows the record. */
   @inline
   get shuffles(): usize {
-    return changetype<usize>(this) + 32;
+    return changetype<usize>(this) + 48;
   }
 
-  /** A row's totals are one for each class, or one for regression, and then the count of trees that voted. */
+  /** A row's totals are one for each class, or one for regression, and then a count of votes, unless boosted. */
   @inline
   get totalsPerRow(): i32 {
     return max(this.classCount, 1) + 1;
   }
 }
 
-export const FOREST_BYTES = 32 + COMPRESSION_BYTES;
+export const FOREST_BYTES = 48 + COMPRESSION_BYTES;
 
 export function describeForest(
   forest: Forest,
   trees: Records<PackedTree>,
   treeCount: i32,
   linked: LinkedTree,
+  isBoosted: bool,
+  binned: BinnedForest,
   featureCount: i32,
   classCount: i32,
   categoryCounts: Span<i32>,
@@ -47,5 +66,7 @@ export function describeForest(
   forest.trees = trees;
   forest.treeCount = treeCount;
   forest.linked = linked;
+  forest.isBoosted = isBoosted;
+  forest.binned = binned;
   forest.classCount = classCount;
 }

@@ -3,21 +3,30 @@
 import { Column } from '../columns/column';
 import { Records, Span } from '../core/span';
 import { BATCH_BYTES, Batch, fillCells, openBatch, walkBatch, warmUp } from './batch';
+import { binnedScratchBytes, voteBinned } from './binned';
 import { Forest } from './forest';
 import { ClassShare } from './pack';
 import { LOWEST_KEY, writeCells } from './route';
 import { blendRow, openTrace, traceBytes } from './trace';
 import { placeWalker, WALKERS } from './walk';
 
+const FEWEST_BINNED_ROWS = 12;
+
+function isWorthBinning(forest: Forest, rowCount: i32): bool {
+  return changetype<usize>(forest.binned) !== 0 && rowCount >= FEWEST_BINNED_ROWS;
+}
+
 export function predictionScratchBytes(forest: Forest, rowCount: i32): f64 {
   if (forest.isLinked) return traceBytes(forest.linked, forest.classCount);
+  if (isWorthBinning(forest, rowCount))
+    return binnedScratchBytes(forest.binned) + predictionScratchBytes(forest, FEWEST_BINNED_ROWS - 1);
   return (BATCH_BYTES as f64) + (forest.rowBytes(true) as f64) * rowCount;
 }
 
 /** `leaf` is the test of a packed leaf. */
-export function addLeaf(leaf: u64, isRegression: bool, sign: f64, sums: Span<f64>): void {
+export function addLeaf(leaf: u64, hasValues: bool, sign: f64, sums: Span<f64>): void {
   const shareCount = (leaf >> 32) as i32;
-  if (isRegression) sums[0] += sign * reinterpret<f64>(leaf);
+  if (hasValues) sums[0] += sign * reinterpret<f64>(leaf);
   else if (shareCount === 0) sums[leaf as i32] += sign;
   else {
     const shares = changetype<Records<ClassShare>>(leaf as usize);
@@ -31,12 +40,13 @@ function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>
   warmUp(batch, batch.rowCells[0], batch.rowCells[count - 1] - batch.rowCells[0], count);
   walkBatch(forest, batch, count);
   const totalsPerRow = forest.totalsPerRow;
-  const isRegression = forest.classCount === 0;
+  const hasValues = forest.hasValues;
+  const countsVotes = !forest.isBoosted;
   for (let index = 0; index < count; index++) {
     const leaf = batch.leaves[index].test;
-    const sums = totals.from(batch.rows[index] * totalsPerRow);
-    sums[totalsPerRow - 1] += 1;
-    inline.always(addLeaf(leaf, isRegression, 1, sums));
+    const sums = totals.from(batch.rows[index]);
+    if (countsVotes) sums[totalsPerRow - 1] += 1;
+    inline.always(addLeaf(leaf, hasValues, 1, sums));
   }
 }
 
@@ -54,14 +64,16 @@ function voteRows(
   const rows = batch.rows;
   const rowCells = batch.rowCells;
   const firstCells = batch.cells;
+  const totalsPerRow = forest.totalsPerRow;
   let count = 0;
   for (let tree = 0; tree < forest.treeCount; tree++) {
     const root = forest.trees[tree].root;
+    const output = forest.outputOf(tree);
     warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);
     for (let row = 0; row < rowCount; row++) {
       const cells = firstCells + (row as usize) * rowBytes;
       placeWalker(walk, count, root, cells, count);
-      rows[count] = row;
+      rows[count] = row * totalsPerRow + output;
       rowCells[count] = cells;
       const place = firstRow + row;
       count += inBag.address === 0 ? 1 : ~((inBag[tree][place >> 3] as i32) >> (place & 7)) & 1;
@@ -91,6 +103,10 @@ export function predictRows(
       trace.row = firstRow + row;
       blendRow(forest.linked, trace, forest.classCount, totals.from(row * forest.totalsPerRow));
     }
+    return;
+  }
+  if (isWorthBinning(forest, rowCount)) {
+    voteBinned(forest, columns, firstRow, rowCount, totals, scratch);
     return;
   }
   const batch = openBatch(scratch);

@@ -5,6 +5,7 @@ export const LIMITS = {
   classes: 10_000,
   categories: 1_000_000,
   trees: 100_000,
+  boostedLeaves: 4096,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
   /** Of a search. */

@@ -1,7 +1,7 @@
 import { TreefitError } from './errors.js';
 import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
 import { isObject } from './options-rules.js';
-import { CRITERION_TASKS, OPTIONS, type OptionTable, pickOptions } from './options-table.js';
+import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionTable, pickOptions } from './options-table.js';
 import type { FitOptions, RunOptions } from './options-types.js';
 import { isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
@@ -20,6 +20,9 @@ const FOREIGN_NAMES = new Map<string, string>([
   ['paramDistributions', 'grid'],
   ['nIter', 'iterations'],
   ['nRepeats', 'repeats'],
+  ['subsample', 'maxSamples'],
+  ['numLeaves', 'maxLeafNodes'],
+  ['objective', 'loss'],
 ]);
 
 export function refuseOption(message: string): never {
@@ -34,7 +37,13 @@ export function checkOptions(options: unknown): FitOptions {
   if (fitOptions.warmStart) checkWarmStart(fitOptions, fitOptions.warmStart.options);
   const bootstrap = resolveBootstrap(fitOptions);
   const algorithm = fitOptions.algorithm ?? fitOptions.warmStart?.options.algorithm ?? 'random-forest';
-  const conflict = findConflict({ ...fitOptions, algorithm, task: impliedTask(fitOptions), bootstrap });
+  const conflict = findConflict({
+    loss: fitOptions.warmStart?.options.loss,
+    ...fitOptions,
+    algorithm,
+    task: impliedTask(fitOptions),
+    bootstrap,
+  });
   return conflict ? refuseOption(conflict) : fitOptions;
 }
 
@@ -43,11 +52,14 @@ export function checkRunOptions(options: unknown): RunOptions {
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
-export function impliedTask({ task, criterion, algorithm, warmStart }: FitOptions): Task | undefined {
-  const conflict = findConflict({ task, criterion });
+export function impliedTask({ task, criterion, loss, algorithm, warmStart }: FitOptions): Task | undefined {
+  const conflict = findConflict({ task, criterion, loss });
   if (conflict) refuseOption(conflict);
   const chosen =
-    task ?? (criterion && CRITERION_TASKS[criterion]) ?? (isClassic(algorithm) ? 'classification' : undefined);
+    task ??
+    (criterion && CRITERION_TASKS[criterion]) ??
+    (loss && LOSS_TASKS[loss]) ??
+    (isClassic(algorithm) ? 'classification' : undefined);
   if (warmStart) checkUnchanged('task', chosen, warmStart.options);
   return chosen ?? warmStart?.options.task;
 }
@@ -62,7 +74,7 @@ export function checkSettings(value: unknown): Settings {
   if (fault) throw new TreefitError('INVALID_MODEL', `The model's settings are not valid: ${fault}`);
   const entries = SETTING_NAMES.map((name) => {
     const setting = (value as Settings)[name];
-    return [name, Array.isArray(setting) ? Object.freeze([...setting]) : setting];
+    return [name, typeof setting === 'object' ? Object.freeze(structuredClone(setting)) : setting];
   });
   return Object.freeze(Object.fromEntries(entries));
 }
@@ -95,6 +107,7 @@ function checkWarmStart(options: FitOptions, earlier: Settings): void {
     refuseOption('`warmStart` adds trees to a forest, and this model is a single tree.');
   checkUnchanged('algorithm', options.algorithm, earlier);
   checkUnchanged('criterion', options.criterion, earlier);
+  checkUnchanged('loss', options.loss, earlier);
   if ((options.nEstimators ?? 0) <= earlier.nEstimators) {
     refuseOption(
       `With \`warmStart\`, \`nEstimators\` is the total number of trees. Set it above the ${earlier.nEstimators} that the model has.`,
@@ -102,8 +115,12 @@ function checkWarmStart(options: FitOptions, earlier: Settings): void {
   }
 }
 
-function checkUnchanged(name: 'algorithm' | 'task' | 'criterion', value: string | undefined, earlier: Settings): void {
-  if (value === undefined || value === earlier[name]) return;
+function checkUnchanged(
+  name: 'algorithm' | 'task' | 'criterion' | 'loss',
+  value: string | null | undefined,
+  earlier: Settings,
+): void {
+  if (!value || value === earlier[name]) return;
   refuseOption(
     `The \`warmStart\` model has \`${name}: '${earlier[name]}'\`, which cannot change to '${value}'. Leave \`${name}\` out.`,
   );

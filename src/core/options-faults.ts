@@ -1,10 +1,10 @@
 // Faults are returned as sentences, since the same fault is a bad option in a call and a bad model in a file.
 // Option names stand in backticks, by which the command finds them and spells them as flags.
 
-import { isObject, type Rule } from './options-rules.js';
-import { CRITERION_TASKS, OPTIONS, type OptionName } from './options-table.js';
+import { isObject, isValidationData, type Rule } from './options-rules.js';
+import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
-import { type Algorithm, isClassic, isSingleTree, type Settings } from './settings.js';
+import { type Algorithm, isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
 
 /** In the order in which they are saved. */
@@ -28,6 +28,14 @@ export const SETTING_NAMES = [
   'ccpAlpha',
   'pruning',
   'confidenceFactor',
+  'loss',
+  'learningRate',
+  'maxBins',
+  'l2Regularization',
+  'quantile',
+  'earlyStopping',
+  'validation',
+  'monotonic',
   'classWeight',
   'unknownCategory',
   'seed',
@@ -50,7 +58,13 @@ const RESTRICTIONS: readonly Restriction[] = [
   {
     bindsOn: isClassic,
     isFor: 'CART and forests',
-    only: { maxFeatures: 'all', maxFeaturesPerTree: 'all', minWeightFractionLeaf: 0, maxLeafNodes: null },
+    only: {
+      maxFeatures: 'all',
+      maxFeaturesPerTree: 'all',
+      minWeightFractionLeaf: 0,
+      maxLeafNodes: null,
+      monotonic: null,
+    },
   },
   {
     bindsOn: (algorithm) => algorithm === 'c4.5',
@@ -58,6 +72,24 @@ const RESTRICTIONS: readonly Restriction[] = [
     only: { criterion: 'gain-ratio', minImpurityDecrease: 0 },
   },
   { bindsOn: (algorithm) => algorithm !== 'c4.5', isFor: 'C4.5', only: { pruning: false, confidenceFactor: null } },
+  {
+    bindsOn: (algorithm) => algorithm === 'gradient-boosting',
+    isFor: 'trees that are not boosted',
+    only: { criterion: null, bootstrap: false, oobScore: false, voting: 'soft', minWeightFractionLeaf: 0, ccpAlpha: 0 },
+  },
+  {
+    bindsOn: (algorithm) => algorithm !== 'gradient-boosting',
+    isFor: 'gradient boosting',
+    only: {
+      loss: null,
+      learningRate: null,
+      maxBins: null,
+      l2Regularization: null,
+      quantile: null,
+      earlyStopping: false,
+      validation: null,
+    },
+  },
 ];
 
 export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
@@ -75,8 +107,8 @@ function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions
       return `\`${name}\` is for ${isFor}, and ${named} cannot honour it. Leave one of them out.`;
     }
   }
-  if (isSingleTree(algorithm) && options.classWeight === 'balanced-subsample') {
-    return "`classWeight: 'balanced-subsample'` is for forests. For one tree, use `classWeight: 'balanced'`.";
+  if ((isSingleTree(algorithm) || algorithm === 'gradient-boosting') && options.classWeight === 'balanced-subsample') {
+    return "`classWeight: 'balanced-subsample'` is for forests. Use `classWeight: 'balanced'`.";
   }
   if (!isSingleTree(algorithm) && options.ccpAlpha === 'cv') {
     return `\`ccpAlpha: 'cv'\` is for single trees. For ${named}, give a number, or search a grid of them.`;
@@ -90,23 +122,58 @@ function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions
   return undefined;
 }
 
+function findBoostingConflict({
+  loss,
+  quantile,
+  earlyStopping,
+  validation,
+  maxSamples,
+}: Partial<FitOptions>): string | undefined {
+  if (typeof quantile === 'number' && loss !== 'quantile' && loss !== 'huber') {
+    return "`quantile` needs `loss: 'quantile'` or `loss: 'huber'`.";
+  }
+  if (earlyStopping === false && validation)
+    return '`validation` is for early stopping, and `earlyStopping: false` turns that off.';
+  if (maxSamples && maxSamples > 1 && !Number.isInteger(maxSamples)) {
+    return 'Boosting draws rows without replacement, so `maxSamples` is a share up to 1, or a count.';
+  }
+  return undefined;
+}
+
+/** A criterion or a loss of the other task. */
+function findTaskConflict(
+  task: Task,
+  option: string,
+  tasks: Record<string, Task>,
+  value?: string | null,
+): string | undefined {
+  if (!value || tasks[value] === task) return undefined;
+  const fitting = Object.keys(tasks).filter((name) => tasks[name] === task);
+  return `\`${option}: '${value}'\` is not for ${task}. Use one of: ${fitting.join(', ')}.`;
+}
+
 /** Looks for options that cannot hold together. Unset ones are taken to fit. */
 export function findConflict(options: Partial<FitOptions>): string | undefined {
   const { algorithm, task, criterion, bootstrap, classWeight } = options;
-  const conflict = algorithm && findAlgorithmConflict(algorithm, options);
+  const isBoosted = algorithm === 'gradient-boosting';
+  const conflict =
+    (algorithm && findAlgorithmConflict(algorithm, options)) ||
+    (task &&
+      (findTaskConflict(task, 'criterion', CRITERION_TASKS, criterion) ??
+        findTaskConflict(task, 'loss', LOSS_TASKS, options.loss))) ||
+    (isBoosted && findBoostingConflict(options));
   if (conflict) return conflict;
   if (options.pruning === false && typeof options.confidenceFactor === 'number') {
     return '`confidenceFactor` sets how far C4.5 prunes, and `pruning: false` turns that off. Leave one of them out.';
   }
-  if (bootstrap === false) {
+  if (bootstrap === false && !isBoosted) {
     if (options.oobScore) return '`oobScore` needs `bootstrap: true`: without it no row is out of bag.';
     if (typeof options.maxSamples === 'number') {
       return '`maxSamples` needs `bootstrap: true`: without it every tree takes every row.';
     }
   }
-  if (task && criterion && CRITERION_TASKS[criterion] !== task) {
-    const fitting = Object.entries(CRITERION_TASKS).flatMap(([name, itsTask]) => (itsTask === task ? [name] : []));
-    return `\`criterion: '${criterion}'\` is not for ${task}. Use one of: ${fitting.join(', ')}.`;
+  if (options.monotonic && criterion === 'absolute-error') {
+    return "`monotonic` bounds means, and `criterion: 'absolute-error'` predicts medians. Use another criterion.";
   }
   if (task === 'regression' && (classWeight || options.voting === 'hard')) {
     const option = classWeight ? 'classWeight' : "voting: 'hard'";
@@ -128,6 +195,12 @@ export function findSettingsFault(value: unknown): string | undefined {
     if (fault) return fault;
   }
   if (value.maxFeatures === null || value.maxFeaturesPerTree === null) return 'an amount of features is null.';
+  const isBoosted = value.algorithm === 'gradient-boosting';
+  const needed = isBoosted ? ['loss', 'learningRate', 'maxBins', 'l2Regularization'] : ['criterion'];
+  if (needed.some((name) => value[name] === null)) return 'one that its algorithm needs is null.';
+  if (value.earlyStopping === true || isValidationData(value.validation) || Array.isArray(value.monotonic)) {
+    return 'one of them has not been resolved.';
+  }
   if (value.ccpAlpha === 'cv') return 'no alpha has been chosen.';
   if (isObject(value.classWeight)) return 'the class weights are not a list.';
   return findConflict(value);

@@ -1,6 +1,7 @@
 import { checkSettings, refuseOption, resolveBootstrap } from './options-check.js';
 import { findConflict } from './options-faults.js';
-import { isObject } from './options-rules.js';
+import { type FeatureKind, resolveDirections } from './options-monotonic.js';
+import { isObject, isValidationData } from './options-rules.js';
 import type { FitOptions } from './options-types.js';
 import {
   type Algorithm,
@@ -8,6 +9,7 @@ import {
   type FeatureAmount,
   isSingleTree,
   type Label,
+  type Loss,
   type Settings,
 } from './settings.js';
 import { showValue } from './show-value.js';
@@ -23,19 +25,51 @@ export interface Counts {
 
 const OWN_CRITERIA: Partial<Record<Algorithm, Criterion>> = { id3: 'entropy', 'c4.5': 'gain-ratio' };
 
+const OWN_LEAF_SIZES: Partial<Record<Algorithm, number>> = { 'c4.5': 2, 'gradient-boosting': 20 };
+const OWN_QUANTILES: Partial<Record<Loss, number>> = { quantile: 0.5, huber: 0.9 };
+
+const NO_BOOSTING = {
+  loss: null,
+  learningRate: null,
+  maxBins: null,
+  l2Regularization: null,
+  quantile: null,
+  earlyStopping: false,
+  validation: null,
+} as const;
+
+function resolveBoosting(chosen: FitOptions, classifies: boolean): Pick<Settings, keyof typeof NO_BOOSTING> {
+  const { validation, earlyStopping = Boolean(validation) } = chosen;
+  const loss = chosen.loss ?? (classifies ? 'log-loss' : 'squared-error');
+  return {
+    loss,
+    learningRate: chosen.learningRate ?? 0.1,
+    maxBins: chosen.maxBins ?? 255,
+    l2Regularization: chosen.l2Regularization ?? 0,
+    quantile: chosen.quantile ?? OWN_QUANTILES[loss] ?? null,
+    earlyStopping: earlyStopping === true ? 10 : earlyStopping,
+    validation: earlyStopping && !isValidationData(validation) ? (validation ?? 0.1) : null,
+  };
+}
+
 /** Fills in the defaults of options that `checkOptions` gave. `classes` is null for regression. */
-export function resolveSettings(options: FitOptions, classes: readonly Label[] | null): Settings {
+export function resolveSettings(
+  options: FitOptions,
+  classes: readonly Label[] | null,
+  features: readonly FeatureKind[] = [],
+): Settings {
   const chosen = { ...options.warmStart?.options, ...options };
   const { algorithm = 'random-forest' } = chosen;
-  const { maxFeatures = classes && !isSingleTree(algorithm) ? 'sqrt' : 'all' } = chosen;
+  const isBoosted = algorithm === 'gradient-boosting';
+  const { maxFeatures = classes && !isSingleTree(algorithm) && !isBoosted ? 'sqrt' : 'all' } = chosen;
   const bootstrap = resolveBootstrap(options);
   // What a warm start's bootstrap brought with it is not inherited once the bootstrap is off.
-  const { maxSamples = null, oobScore = bootstrap } = bootstrap ? chosen : options;
+  const { maxSamples = null, oobScore = bootstrap } = bootstrap || isBoosted ? chosen : options;
   const { pruning = algorithm === 'c4.5', ccpAlpha = 0 } = chosen;
   const settings = {
     algorithm,
     task: classes ? 'classification' : 'regression',
-    criterion: chosen.criterion ?? OWN_CRITERIA[algorithm] ?? (classes ? 'gini' : 'squared-error'),
+    criterion: isBoosted ? null : (chosen.criterion ?? OWN_CRITERIA[algorithm] ?? (classes ? 'gini' : 'squared-error')),
     nEstimators: chosen.nEstimators ?? (isSingleTree(algorithm) ? 1 : 100),
     maxFeatures: maxFeatures ?? 'all',
     maxFeaturesPerTree: chosen.maxFeaturesPerTree ?? 'all',
@@ -45,13 +79,15 @@ export function resolveSettings(options: FitOptions, classes: readonly Label[] |
     voting: chosen.voting ?? 'soft',
     maxDepth: chosen.maxDepth ?? null,
     minSamplesSplit: chosen.minSamplesSplit ?? 2,
-    minSamplesLeaf: chosen.minSamplesLeaf ?? (algorithm === 'c4.5' ? 2 : 1),
+    minSamplesLeaf: chosen.minSamplesLeaf ?? OWN_LEAF_SIZES[algorithm] ?? 1,
     minWeightFractionLeaf: chosen.minWeightFractionLeaf ?? 0,
-    maxLeafNodes: chosen.maxLeafNodes ?? null,
+    maxLeafNodes: chosen.maxLeafNodes === undefined && isBoosted ? 31 : (chosen.maxLeafNodes ?? null),
     minImpurityDecrease: chosen.minImpurityDecrease ?? 0,
     ccpAlpha: ccpAlpha === 'cv' ? 0 : ccpAlpha,
     pruning,
     confidenceFactor: chosen.confidenceFactor ?? (pruning ? 0.25 : null),
+    ...(isBoosted ? resolveBoosting(chosen, classes !== null) : NO_BOOSTING),
+    monotonic: resolveDirections(chosen.monotonic, features, classes),
     classWeight: (classes ? listClassWeights(chosen.classWeight, classes) : chosen.classWeight) ?? null,
     unknownCategory: chosen.unknownCategory ?? 'missing',
     seed: chosen.seed ?? 0,

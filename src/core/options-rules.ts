@@ -86,3 +86,19 @@ export const WEIGHTS_BY_CLASS: Rule = {
     return isListOf(isPlain ? Object.values(value as object) : value, isWeight);
   },
 };
+
+export function orNull(rule: Rule): Rule {
+  return either(rule, ...literals(null));
+}
+
+export function isValidationData(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+export const DIRECTIONS: Rule = {
+  allowed: '1, -1 or 0 for each feature, in an object, a Map or a list',
+  accepts(value) {
+    const directions = value instanceof Map ? [...value.values()] : isObject(value) ? Object.values(value) : value;
+    return isListOf(directions, (each): each is number => each === 1 || each === -1 || each === 0);
+  },
+};

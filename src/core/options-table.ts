@@ -3,19 +3,22 @@ import {
   AMOUNT,
   BOOLEAN,
   COLUMN,
+  DIRECTIONS,
   either,
   isBetween,
   isObject,
+  isValidationData,
   literals,
   NAMES,
   oneOf,
+  orNull,
   type Rule,
   SHARE,
   WEIGHTS_BY_CLASS,
   wholeNumber,
 } from './options-rules.js';
 import type { FitOptions } from './options-types.js';
-import type { Criterion, Task } from './settings.js';
+import type { Criterion, Loss, Task } from './settings.js';
 
 export type OptionName = keyof FitOptions;
 
@@ -43,15 +46,24 @@ export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
   poisson: 'regression',
 };
 
+export const LOSS_TASKS: Readonly<Record<Loss, Task>> = {
+  'log-loss': 'classification',
+  'squared-error': 'regression',
+  'absolute-error': 'regression',
+  huber: 'regression',
+  quantile: 'regression',
+  poisson: 'regression',
+};
+
 const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literals('sqrt', 'log2', 'all', null));
 
 /** Every option of `fit`. Validation, the command's flags and its help all come from here. */
 export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   target: { rule: COLUMN, argument: 'column', help: 'The column to predict.' },
   algorithm: {
-    rule: oneOf('random-forest', 'extra-trees', 'cart', 'id3', 'c4.5'),
+    rule: oneOf('random-forest', 'extra-trees', 'gradient-boosting', 'cart', 'id3', 'c4.5'),
     argument: 'name',
-    help: 'random-forest (default), extra-trees, or a single tree: cart, id3 or c4.5.',
+    help: 'random-forest (default), extra-trees, gradient-boosting, or a single tree: cart, id3 or c4.5.',
   },
   task: {
     rule: oneOf('classification', 'regression'),
@@ -73,11 +85,15 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     help: 'What a category not seen in training is at prediction: missing (default) or error.',
   },
   criterion: {
-    rule: oneOf(...Object.keys(CRITERION_TASKS)),
+    rule: orNull(oneOf(...Object.keys(CRITERION_TASKS))),
     argument: 'name',
     help: 'gini (default), entropy or error; for id3 entropy (default) or gain-ratio too; for regression squared-error (default), absolute-error or poisson.',
   },
-  nEstimators: { rule: wholeNumber(1, LIMITS.trees), argument: 'number', help: 'The number of trees. Default: 100.' },
+  nEstimators: {
+    rule: wholeNumber(1, LIMITS.trees),
+    argument: 'number',
+    help: 'The number of trees, or of boosting rounds. Default: 100.',
+  },
   maxFeatures: {
     rule: FEATURE_AMOUNT,
     argument: 'amount',
@@ -112,7 +128,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     help: "soft (default) averages the trees' probabilities; hard counts their votes.",
   },
   maxDepth: {
-    rule: either(wholeNumber(1), ...literals(null)),
+    rule: orNull(wholeNumber(1)),
     argument: 'number',
     help: 'The most splits between the root and a leaf. Default: no limit.',
   },
@@ -124,7 +140,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   minSamplesLeaf: {
     rule: either(wholeNumber(1), SHARE),
     argument: 'number',
-    help: 'The fewest rows in a leaf: a count or a share. Default: 1, and 2 for c4.5.',
+    help: 'The fewest rows in a leaf: a count or a share. Default: 1; 2 for c4.5; 20 for boosting.',
   },
   minWeightFractionLeaf: {
     rule: { allowed: 'a number from 0 to 0.5', accepts: (value) => isBetween(value, 0, 0.5) },
@@ -132,9 +148,9 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     help: 'The smallest share of the total weight in a leaf. Default: 0.',
   },
   maxLeafNodes: {
-    rule: either(wholeNumber(2), ...literals(null)),
+    rule: orNull(wholeNumber(2)),
     argument: 'number',
-    help: 'The most leaves in a tree, which then grows best split first. Default: no limit.',
+    help: 'The most leaves in a tree, which then grows best split first. Default: no limit; 31 for boosting.',
   },
   minImpurityDecrease: {
     rule: AMOUNT,
@@ -148,9 +164,49 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   },
   pruning: { rule: BOOLEAN, argument: 'switch', help: 'Whether c4.5 prunes its tree. Default: on.' },
   confidenceFactor: {
-    rule: either(SHARE, ...literals(null)),
+    rule: orNull(SHARE),
     argument: 'number',
     help: 'The lower it is, the more c4.5 prunes. Default: 0.25.',
+  },
+  loss: {
+    rule: orNull(oneOf(...Object.keys(LOSS_TASKS))),
+    argument: 'name',
+    help: 'What boosting lowers: log-loss; for regression squared-error (default), absolute-error, huber, quantile or poisson.',
+  },
+  learningRate: {
+    rule: orNull({ allowed: 'a number from 1e-9 to 1', accepts: (value) => isBetween(value, 1e-9, 1) }),
+    argument: 'number',
+    help: "The share of each boosted tree's step that is taken. Default: 0.1.",
+  },
+  maxBins: {
+    rule: orNull(wholeNumber(2, 255)),
+    argument: 'number',
+    help: 'The most bins of a feature in boosting. Default: 255.',
+  },
+  l2Regularization: {
+    rule: orNull(AMOUNT),
+    argument: 'number',
+    help: "The penalty on the square of a boosted leaf's value. Default: 0.",
+  },
+  quantile: {
+    rule: orNull(SHARE),
+    argument: 'number',
+    help: 'The quantile to predict (default 0.5), or for huber the share of residuals that count as near (0.9).',
+  },
+  earlyStopping: {
+    rule: either(...literals(true, false), wholeNumber(1)),
+    argument: 'number',
+    help: 'End boosting after this many rounds without a better validation loss. Default: off, or 10 with a validation.',
+  },
+  validation: {
+    rule: either(SHARE, { allowed: 'data with the target', accepts: isValidationData }, ...literals(null)),
+    argument: 'number',
+    help: 'The share of the rows that early stopping holds out. Default: 0.1.',
+  },
+  monotonic: {
+    rule: orNull(DIRECTIONS),
+    argument: 'weights',
+    help: 'Features with which predictions may only rise or only fall, as in age=1,debt=-1.',
   },
   sampleWeight: { rule: COLUMN, argument: 'column', help: 'The column that holds the weight of each row.' },
   classWeight: {

@@ -1,4 +1,6 @@
-import type { Algorithm, Criterion, FeatureAmount, Label, Settings, Task } from './settings.js';
+import type { Algorithm, Criterion, FeatureAmount, Label, Loss, Settings, Task } from './settings.js';
+
+type Direction = 1 | 0 | -1;
 
 export interface Progress {
   readonly phase: 'rank' | 'grow' | 'out-of-bag' | 'cross-validate' | 'permute' | 'select';
@@ -41,8 +43,8 @@ export interface FitOptions extends WatchOptions {
   /** What a category not seen in training is at prediction. Default: `'missing'`. */
   readonly unknownCategory?: Settings['unknownCategory'];
   /** The impurity that splits reduce. Default: `'gini'` or `'squared-error'`; `'entropy'` for ID3. */
-  readonly criterion?: Criterion;
-  /** The number of trees, those of `warmStart` included. Default: 100. */
+  readonly criterion?: Criterion | null;
+  /** The number of trees or of boosting rounds, those of `warmStart` included. Default: 100. */
   readonly nEstimators?: number;
   /** Features tried at each split; `1` is one feature. Default: `'sqrt'` for forests that classify, else `'all'`. */
   readonly maxFeatures?: FeatureAmount | null;
@@ -60,11 +62,11 @@ export interface FitOptions extends WatchOptions {
   readonly maxDepth?: number | null;
   /** The fewest rows that a node needs to be split: a count, or a share below 1. Default: 2. */
   readonly minSamplesSplit?: number;
-  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1, and 2 for C4.5. */
+  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1; 2 for C4.5; 20 for boosting. */
   readonly minSamplesLeaf?: number;
   /** The smallest share of the total weight in a leaf. Default: 0. */
   readonly minWeightFractionLeaf?: number;
-  /** The most leaves in a tree, which then grows best split first. Default: no limit. */
+  /** The most leaves in a tree, which then grows best split first. Default: no limit; 31 for boosting. */
   readonly maxLeafNodes?: number | null;
   /** The least that a split must lower impurity, scaled by its node's share of the weight. Default: 0. */
   readonly minImpurityDecrease?: number;
@@ -74,6 +76,26 @@ export interface FitOptions extends WatchOptions {
   readonly pruning?: boolean;
   /** The lower it is, the more C4.5 prunes. Default: 0.25. */
   readonly confidenceFactor?: number | null;
+  /** What boosting lowers. Default: `'log-loss'`, or `'squared-error'` for regression. */
+  readonly loss?: Loss | null;
+  /** The share of each boosted tree's step that is taken. Default: 0.1. */
+  readonly learningRate?: number | null;
+  /** The most bins of a feature in boosting. Default: 255. */
+  readonly maxBins?: number | null;
+  /** The penalty on the square of a boosted leaf's value. Default: 0. */
+  readonly l2Regularization?: number | null;
+  /** The quantile to predict (default 0.5), or under Huber's loss the share of residuals that count as near (0.9). */
+  readonly quantile?: number | null;
+  /** Ends boosting after this many rounds, or 10, without a better validation loss. Default: off without `validation`. */
+  readonly earlyStopping?: boolean | number;
+  /** What early stopping goes by: a share of the rows (default 0.1), or other data with the target's column. */
+  readonly validation?: number | object | null;
+  /** Features with which predictions may only rise (1) or only fall (-1): by name, or one for each feature. */
+  readonly monotonic?:
+    | Readonly<Record<string, Direction>>
+    | ReadonlyMap<string, Direction>
+    | readonly Direction[]
+    | null;
   /** Row weights: the name of a column, or an array with one weight per row. */
   readonly sampleWeight?: string | ArrayLike<number>;
   /** A rule, weights by class (classes left out weigh 1), or a list in the order of `classes`. */

@@ -1,6 +1,7 @@
 export type Label = string | number | boolean | bigint;
 export type Task = 'classification' | 'regression';
-export type Algorithm = 'random-forest' | 'extra-trees' | 'cart' | 'id3' | 'c4.5';
+export type Algorithm = 'random-forest' | 'extra-trees' | 'cart' | 'id3' | 'c4.5' | 'gradient-boosting';
+export type Loss = 'log-loss' | 'squared-error' | 'absolute-error' | 'huber' | 'quantile' | 'poisson';
 export type Criterion = 'gini' | 'entropy' | 'error' | 'gain-ratio' | 'squared-error' | 'absolute-error' | 'poisson';
 
 /** A whole number is a count, and a number below 1 a share of the features. */
@@ -10,7 +11,9 @@ export type FeatureAmount = number | 'sqrt' | 'log2' | 'all';
 export interface Settings {
   readonly algorithm: Algorithm;
   readonly task: Task;
-  readonly criterion: Criterion;
+  /** Null in boosting, which has a `loss`. */
+  readonly criterion: Criterion | null;
+  /** Trees, or rounds of boosting. After early stopping, the rounds that were kept. */
   readonly nEstimators: number;
   readonly maxFeatures: FeatureAmount;
   readonly maxFeaturesPerTree: FeatureAmount;
@@ -31,6 +34,18 @@ export interface Settings {
   /** Whether C4.5 pruned the tree, and if so by what confidence. */
   readonly pruning: boolean;
   readonly confidenceFactor: number | null;
+  /** These are null, or false, but in boosting. */
+  readonly loss: Loss | null;
+  readonly learningRate: number | null;
+  readonly maxBins: number | null;
+  readonly l2Regularization: number | null;
+  readonly quantile: number | null;
+  /** How many rounds without a better validation loss end the fit. */
+  readonly earlyStopping: number | false;
+  /** The share of the rows that was held out for that. Null if other data was given. */
+  readonly validation: number | null;
+  /** By feature: 1 if predictions only rise with it, and -1 if they only fall. */
+  readonly monotonic: Readonly<Record<string, 1 | -1>> | null;
   /** A list has one weight per class, in the order of `classes`. */
   readonly classWeight: 'balanced' | 'balanced-subsample' | readonly number[] | null;
   readonly unknownCategory: 'missing' | 'error';

@@ -68,7 +68,7 @@ function listClasses(mix: Mix, classes: readonly Label[]): string[] {
 function listDetails(outline: Outline, { node, kind }: Entry, mix: Mix): string[] {
   const { schema, settings } = outline.state;
   const [samples, weight] = [showWeight(node.samples), showWeight(node.weight)];
-  const impurity = settings.criterion.replace('gain-ratio', 'entropy').replace('-', ' ');
+  const impurity = (settings.criterion ?? 'gain below').replace('gain-ratio', 'entropy').replace('-', ' ');
   return [
     outline.options.nodeIds && node.id !== null && `node #${node.id}`,
     `samples = ${samples}`,

@@ -8,6 +8,7 @@ import type { OptionTable } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { type Model, requireState } from '../model/model.js';
 import { pickTree } from '../model/pick-tree.js';
+import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
 import type { TreeNode } from '../model/tree-view.js';
 import { type Condition, conditionOf } from './conditions.js';
@@ -93,7 +94,9 @@ export class Outline {
   readonly #categories: Map<string, readonly string[] | null>;
 
   constructor(model: Model, options: unknown, table: OptionTable, caller: string) {
-    this.state = requireState(model, caller);
+    const state = requireState(model, caller);
+    // A boosted tree is shown as the regression tree that it is.
+    this.state = isBoosted(state) ? { ...state, schema: { ...state.schema, classes: null, target: 'score' } } : state;
     const defaults = { tree: 0, maxDepth: null, nodeIds: false, exact: false, showMissing: true };
     this.options = { ...defaults, ...checkEach<ShowOptions>(options, table) };
     const { tree, maxDepth, showMissing } = this.options;

@@ -6,6 +6,7 @@ import { finishSteps } from '../core/steps.js';
 import type { Data } from '../data/input.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { finishWork } from '../kernel/work.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
 import { type Focus, POSITIVE, resolveFocus } from '../metrics/averaging.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
@@ -22,8 +23,6 @@ import { listMetrics, METRICS } from '../metrics/scoring.js';
 import { type Model, requireState } from '../model/model.js';
 import { predictTotals } from '../model/predict-rows.js';
 import type { ModelState } from '../model/state.js';
-
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
 
 export interface EvaluateOptions extends LabelOptions {
   /** The class to score against the rest. Default: the later of a model's two classes, or else every class. */
@@ -141,7 +140,7 @@ function judge(state: ModelState, data: Data, options: unknown): { outcome: Outc
   // A stray new class must not turn the figures of a model's two classes into means.
   const focus = resolveFocus((positive === undefined ? known : rows.classes) ?? [], positive);
   const outcome = openOutcome(rows.classes, rows, true);
-  const work = predictTotals(localEngine(), state, rows, (...slice) => readTotals(outcome, state.schema, ...slice));
+  const work = predictTotals(localEngine(), state, rows, (...slice) => readTotals(outcome, state, ...slice));
   finishWork(localEngine(), work);
   return { outcome, focus };
 }

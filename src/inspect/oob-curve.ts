@@ -2,13 +2,13 @@ import { checkEach, type WatchOptions } from '../core/options.js';
 import { type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import type { Work } from '../kernel/work.js';
+import { LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
 import { voteOutOfBag } from '../learn/out-of-bag.js';
 import type { Fitting } from '../learn/plan.js';
 import { type Model, requireState } from '../model/model.js';
 import { decide } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
 import { executeInContext } from '../parallel/context.js';
-import { LABEL_OPTIONS, type LabelOptions } from './labelled-rows.js';
 import { restage } from './restage.js';
 
 const MOST_POINTS = 100;
@@ -34,12 +34,13 @@ function listStops(treeCount: number): number[] {
 function* traceErrors(fitting: Fitting, trees: readonly Tree[]): Work<OobCurve> {
   const { schema, rowCount } = fitting.data;
   const targets = new Float64Array(fitting.engine.memory.buffer, fitting.targets, rowCount);
+  const kind = { schema, settings: fitting.settings };
   const stops = listStops(trees.length);
   const losses = new Float64Array(stops.length);
   const covered = new Float64Array(stops.length);
   yield* voteOutOfBag(fitting, trees, stops, (stage, totals, firstRow, count) => {
     for (let row = 0; row < count; row++) {
-      const distance = decide(totals, row, schema) - targets[firstRow + row];
+      const distance = decide(totals, row, kind) - targets[firstRow + row];
       if (Number.isNaN(distance)) continue;
       losses[stage] += schema.classes ? Number(distance !== 0) : distance * distance;
       covered[stage]++;

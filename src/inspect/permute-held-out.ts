@@ -5,13 +5,13 @@ import { permuteRowsJob } from '../jobs/permute.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
 import { runBatch, type Work, withRegion } from '../kernel/work.js';
+import type { LabelledRows } from '../learn/labelled-rows.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { type Forest, packForest } from '../model/packed-forest.js';
 import { addVotes, slabsOf, totalsPerRow } from '../model/totals.js';
 import type { Context } from '../parallel/context.js';
-import type { LabelledRows } from './labelled-rows.js';
 
 const WALKS_PER_MILLISECOND = 6000;
 /** Keeps a job short enough to cancel, unless that would leave it too few rows to fill the walkers. */
@@ -73,7 +73,7 @@ export function* permuteHeldOut(
   function* score(totals: Pointer): Work<number> {
     const read = (start: number, end: number): void => {
       const sums = view(totals).subarray(start * width, end * width);
-      readTotals(outcome, schema, schema.classes && trees.length > 1 ? roundVotes(sums) : sums, start, end - start);
+      readTotals(outcome, forest, schema.classes && trees.length > 1 ? roundVotes(sums) : sums, start, end - start);
     };
     yield* inSlices(rowCount, read, width);
     return scorer.score(outcome) * (scorer.higherIsBetter ? 1 : -1);

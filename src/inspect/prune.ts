@@ -6,12 +6,17 @@ import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
+
 import type { Work } from '../kernel/work.js';
+
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
+
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';
 import { Model, requireState } from '../model/model.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
+import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
 import { indexTree } from '../model/tree-index.js';
@@ -19,7 +24,6 @@ import type { TreeNode, TreeView } from '../model/tree-view.js';
 import { findLinks, listSteps, type PruningPath } from '../model/weakest-links.js';
 import { finishInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from './labelled-rows.js';
 
 /** Exactly one of the first three says how to prune. */
 export interface PruneOptions extends LabelOptions {
@@ -132,9 +136,17 @@ function pruneState(model: Model, state: ModelState, options: PruneOptions): Par
   return { trees, notes: [...new Set([...state.notes, note])] };
 }
 
+function requireUnboosted(model: unknown, caller: string): ModelState {
+  const state = requireState(model, caller);
+  if (!isBoosted(state)) return state;
+  return refuseOption(
+    'Each boosted tree corrects those before it, so none can be pruned. Train with a lower `maxLeafNodes`.',
+  );
+}
+
 /** Gives a smaller model, and leaves this one as it is. It has no out-of-bag score, since that was of other trees. */
 export function prune<L extends Label, T extends Task>(model: Model<L, T>, options: PruneOptions): Model<L, T> {
-  const state = requireState(model, 'prune');
+  const state = requireUnboosted(model, 'prune');
   const checked = checkEach<PruneOptions>(options, PRUNE_OPTIONS);
   const [way, companions] =
     Object.entries<string[]>(WAYS).find(([name]) => name in checked) ??
@@ -146,7 +158,7 @@ export function prune<L extends Label, T extends Task>(model: Model<L, T>, optio
 
 /** Every step of cost-complexity pruning of one tree. */
 export function pruningPath(model: Model, options?: TreeOptions): PruningPath {
-  const state = requireState(model, 'pruningPath');
+  const state = requireUnboosted(model, 'pruningPath');
   const { tree } = checkEach<TreeOptions>(options, TREE_OPTIONS);
   return listSteps(findLinks(state, pickTree(state.trees, tree)));
 }

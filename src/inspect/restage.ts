@@ -4,12 +4,12 @@ import { TreefitError } from '../core/errors.js';
 import { refuseOption } from '../core/options.js';
 import type { Data } from '../data/input.js';
 import type { Work } from '../kernel/work.js';
+import { encodeLabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
 import { type Fitting, makePlan } from '../learn/plan.js';
 import { layoutOf, stageData } from '../learn/stage.js';
 import { digestDraws } from '../learn/train.js';
 import type { ModelState } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
-import { encodeLabelledRows, type LabelOptions } from './labelled-rows.js';
 
 function refuseData(): never {
   const problem = 'Out-of-bag figures need the data that the model was trained on, and this data differs from it.';

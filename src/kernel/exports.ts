@@ -9,9 +9,9 @@ type Flag = boolean;
 /** A criterion's number is its place here. */
 const CRITERIA: readonly Criterion[] = ['gini', 'entropy', 'error', 'squared-error', 'absolute-error', 'poisson'];
 
-/** The gain ratio is a ratio of entropies. */
-export function criterionNumber(criterion: Criterion): number {
-  return CRITERIA.indexOf(criterion === 'gain-ratio' ? 'entropy' : criterion);
+/** The gain ratio is a ratio of entropies. Boosted trees have no criterion, and store what absolute error does. */
+export function criterionNumber(criterion: Criterion | null): number {
+  return CRITERIA.indexOf(criterion === 'gain-ratio' ? 'entropy' : (criterion ?? 'absolute-error'));
 }
 
 export interface InferenceExports {
@@ -33,6 +33,8 @@ export interface InferenceExports {
     trees: Pointer,
     treeCount: number,
     linked: Pointer,
+    isBoosted: Flag,
+    binned: Pointer,
     featureCount: number,
     classCount: number,
     categoryCounts: Pointer,
@@ -55,7 +57,48 @@ export interface InferenceExports {
   summarizeTree(tree: Pointer, criterion: number, classCount: number, output: Pointer): void;
 }
 
-export interface TrainingExports extends InferenceExports {
+interface BoostingExports {
+  readonly BUNDLING_BYTES: WebAssembly.Global;
+  layOutBooster(
+    block: Pointer,
+    loss: number,
+    outputCount: number,
+    featureCount: number,
+    trainingCount: number,
+    validationCount: number,
+  ): number;
+  planBoosterData(
+    booster: Pointer,
+    targets: Pointer,
+    weights: Pointer,
+    scores: Pointer,
+    isWeighted: Flag,
+    weightUnit: number,
+    targetUnit: number,
+    directions: Pointer,
+  ): void;
+  planBoosterRules(booster: Pointer, seed: bigint, ...rules: number[]): void;
+  binFeature(
+    booster: Pointer,
+    index: number,
+    columns: Pointer,
+    validation: Pointer,
+    rows: Pointer,
+    mostBins: number,
+    scratch: Pointer,
+  ): void;
+  bundleFeatures(booster: Pointer, room: Pointer, scratch: Pointer): number;
+  planGroups(booster: Pointer, threads: number, cells: Pointer): number;
+  interleaveGroup(booster: Pointer, index: number): void;
+  startScores(booster: Pointer, output: number, scratch: Pointer): void;
+  planTreeBytes(booster: Pointer): number;
+  layOutHand(booster: Pointer, workspace: Pointer): number;
+  assembleHands(booster: Pointer): void;
+  openHand(booster: Pointer, workspace: Pointer, teamSize: number, cancelFlag: Pointer): Pointer;
+  boostRounds(hand: Pointer, firstRound: number, roundCount: number, output: Pointer, losses: Pointer): void;
+}
+
+export interface TrainingExports extends InferenceExports, BoostingExports {
   readonly RECORD_BYTES: WebAssembly.Global;
   rankScratchBytes(rowCount: number): number;
   rankColumn(

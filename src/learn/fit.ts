@@ -1,5 +1,5 @@
 import { checkOptions, type FitOptions } from '../core/options.js';
-import type { Label, Task } from '../core/settings.js';
+import type { Label, Loss, Task } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { Model } from '../model/model.js';
 import { executeInContext, finishInContext } from '../parallel/context.js';
@@ -25,7 +25,7 @@ type LabelOf<D, O extends FitOptions> = OnlyLabels<TargetCell<D, O['target']>>;
 
 type TaskOf<D, O extends FitOptions> = O extends { task: infer T extends Task }
   ? T
-  : O extends { criterion: 'squared-error' | 'absolute-error' | 'poisson' }
+  : O extends { criterion: 'squared-error' | 'absolute-error' | 'poisson' } | { loss: Exclude<Loss, 'log-loss'> }
     ? 'regression'
     : O extends { criterion: 'gini' | 'entropy' | 'error' } | { algorithm: 'id3' | 'c4.5' }
       ? 'classification'

@@ -83,11 +83,12 @@ export function voteOutOfBag(
 /** A class index or a number for each row, and NaN where every tree drew it. */
 function* decideRows(fitting: Fitting, trees: readonly Tree[]): Work<Float64Array> {
   const { rowCount, schema } = fitting.data;
+  const kind = { schema, settings: fitting.settings };
   const decisions = new Float64Array(rowCount);
   const order = viewOrder(fitting.engine, fitting.order, rowCount);
   yield* voteOutOfBag(fitting, trees, [trees.length], (_, totals, firstRow, count) => {
     for (let row = 0; row < count; row++) {
-      decisions[order ? order[firstRow + row] : firstRow + row] = decide(totals, row, schema);
+      decisions[order ? order[firstRow + row] : firstRow + row] = decide(totals, row, kind);
     }
   });
   return decisions;

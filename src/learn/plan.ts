@@ -3,6 +3,7 @@
 import { resolveCounts } from '../core/options.js';
 import { isClassic, type Settings } from '../core/settings.js';
 import { takeValues } from '../data/column.js';
+import type { Schema } from '../data/schema.js';
 import { criterionNumber, type Pointer } from '../kernel/exports.js';
 import type { Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
@@ -18,6 +19,11 @@ export interface Fitting extends Context, Staged {
   readonly weights: Float64Array | null;
   readonly plan: Pointer;
   readonly millisecondsPerTree: number;
+}
+
+/** For each feature: 1 or -1 if predictions may only rise or only fall with it, and otherwise 0. */
+export function listDirections({ features }: Schema, { monotonic }: Settings): Int8Array {
+  return Int8Array.from(features, ({ name }) => (monotonic && Object.hasOwn(monotonic, name) ? monotonic[name] : 0));
 }
 
 /** C4.5 counts weight as it is. ID3 has no least size of its own, so the scale of the weights must not stop it. */

@@ -39,7 +39,7 @@ export interface Layout {
 export function layoutOf({ algorithm, task, criterion }: Settings): Layout {
   return {
     needsValues: algorithm === 'extra-trees',
-    isOrdered: task === 'classification' || criterion === 'absolute-error',
+    isOrdered: criterion !== null && (task === 'classification' || criterion === 'absolute-error'),
     growsOnCodes: algorithm === 'random-forest' || algorithm === 'cart',
   };
 }

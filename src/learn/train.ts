@@ -1,6 +1,7 @@
 import crc32 from 'crc-32';
 import { TreefitError } from '../core/errors.js';
 import { type FitOptions, impliedTask, resolveSettings } from '../core/options.js';
+import { isValidationData } from '../core/options-rules.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import { inSlices } from '../data/slices.js';
@@ -8,17 +9,21 @@ import { encodeTrainingData } from '../data/training-data.js';
 import { cutTrees } from '../jobs/cut.js';
 import type { Work } from '../kernel/work.js';
 import { Model } from '../model/model.js';
+import { treesPerRound } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
 import type { Context } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
+import { boost } from './boost.js';
 import { ALPHA_FOLDS, chooseAlpha } from './choose-alpha.js';
 import { growTrees } from './grow-trees.js';
 import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
+import { type RowSet, stageValidation } from './validation.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
+const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
 const LIGHT_ROWS =
   'C4.5 counts weight as rows, and these weights are small, so it stops and prunes early. Scale them to a mean of 1.';
 
@@ -27,21 +32,20 @@ export interface Recipe {
   readonly settings: Settings;
   /** `ccpAlpha: 'cv'`. The settings then have 0. */
   readonly choosesAlpha: boolean;
+  /** Data of its own for boosting to stop by. */
+  readonly validation?: RowSet;
 }
 
 function checkPoissonTargets({ targets, inputRows }: TrainingRows): void {
   const row = targets.findIndex((target) => target < 0);
   if (row < 0 && targets.some((target) => target > 0)) return;
   const found = row < 0 ? 'all are 0' : `row ${inputRows?.[row] ?? row} has ${targets[row]}`;
-  throw new TreefitError(
-    'INVALID_DATA',
-    `\`criterion: 'poisson'\` needs targets of 0 or more, some above 0, but ${found}.`,
-  );
+  throw new TreefitError('INVALID_DATA', `The 'poisson' loss needs targets of 0 or more, some above 0, but ${found}.`);
 }
 
 export function resolveRecipe(options: FitOptions, data: TrainingRows): Recipe {
-  const settings = resolveSettings(options, data.schema.classes);
-  if (settings.criterion === 'poisson') checkPoissonTargets(data);
+  const settings = resolveSettings(options, data.schema.classes, data.schema.features);
+  if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
   return { settings, choosesAlpha: options.ccpAlpha === 'cv' };
 }
 
@@ -63,14 +67,14 @@ function hasLightRows({ settings, weights }: Fitting): boolean {
   return weights.reduce((sum, weight) => sum + weight, 0) < weights.length / 2;
 }
 
-/** The trees from `firstTree` on, and the alpha that they were pruned by. */
+/** The trees that follow `earlier`, and the alpha that they were pruned by. */
 export function* growAndPrune(
   fitting: Fitting,
-  choosesAlpha: boolean,
-  firstTree = 0,
+  { choosesAlpha, validation }: Recipe,
+  earlier: readonly Tree[] = [],
 ): Work<{ trees: readonly Tree[]; ccpAlpha: number }> {
   const { data, settings } = fitting;
-  const trees = yield* growTrees(fitting, firstTree);
+  const trees = yield* settings.loss ? boost(fitting, earlier, validation) : growTrees(fitting, earlier.length);
   const ccpAlpha = choosesAlpha ? yield* chooseAlpha(fitting, trees[0]) : settings.ccpAlpha;
   return { trees: yield* cutTrees({ schema: data.schema, settings, trees }, { ccpAlpha }), ccpAlpha };
 }
@@ -81,16 +85,20 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
   const fitting = yield* makePlan(context, staged, settings);
   const digest = yield* digestDraws(fitting);
   const hasSameDraws = !earlier || earlier.trainingDigest === digest;
-  const { trees: grown, ccpAlpha } = yield* growAndPrune(fitting, choosesAlpha, earlier?.trees.length);
+  const { trees: grown, ccpAlpha } = yield* growAndPrune(fitting, recipe, earlier?.trees);
   const trees = [...(earlier?.trees ?? []), ...grown];
   const outOfBag = settings.oobScore && hasSameDraws ? yield* scoreOutOfBag(fitting, trees) : undefined;
   const notes = new Set([...(earlier?.notes ?? []), ...staged.data.notes]);
   if (settings.oobScore && !hasSameDraws) notes.add(NO_OUT_OF_BAG);
   if (hasLightRows(fitting)) notes.add(LIGHT_ROWS);
   if (choosesAlpha) notes.add(`${ALPHA_FOLDS}-fold cross-validation chose \`ccpAlpha: ${ccpAlpha}\`.`);
+  const nEstimators = trees.length / treesPerRound({ schema: staged.data.schema, settings });
+  if (nEstimators < settings.nEstimators)
+    notes.add(`Early stopping kept ${nEstimators} of up to ${settings.nEstimators} rounds.`);
+  if (settings.loss && trees.every(({ features }) => features.length === 0)) notes.add(NO_SPLIT);
   const state = {
     schema: staged.data.schema,
-    settings: Object.freeze({ ...settings, ccpAlpha }),
+    settings: Object.freeze({ ...settings, nEstimators, ccpAlpha }),
     notes: [...notes],
     oob: outOfBag?.summary ?? null,
     // A forest of mixed draws must match no later warm start either.
@@ -111,5 +119,7 @@ export function* train(context: Context, input: Data, options: FitOptions): Work
   const data = yield* encodeTrainingData(input, { ...options, task: impliedTask(options) }, earlier?.schema);
   const recipe = resolveRecipe(options, data);
   const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
-  return yield* trainStaged(context, staged, recipe, earlier);
+  const kind = { schema: data.schema, settings: recipe.settings };
+  const validation = isValidationData(options.validation) ? yield* stageValidation(context, kind, options) : undefined;
+  return yield* trainStaged(context, staged, { ...recipe, validation }, earlier);
 }

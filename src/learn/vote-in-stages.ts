@@ -3,15 +3,18 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { type Engine, type Range, type Work, withRegion } from '../kernel/work.js';
 import { type Forest, packedBytes, packForest } from '../model/packed-forest.js';
+import { treesPerRound } from '../model/rounds.js';
 import { addVotes, slabsOf, totalsPerRow } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
 
 /** Trees are packed a group at a time, so that scoring adds little to the peak memory of a fit. */
 const GROUP_BYTES = 2 ** 26;
 
-export function* groupsOf(trees: readonly Tree[], range: Range, rowCount: number): Generator<Range> {
+/** A group is whole rounds of `step` trees. */
+export function* groupsOf(trees: readonly Tree[], range: Range, rowCount: number, step = 1): Generator<Range> {
   for (let start = range.start, end = start; start < range.end; start = end) {
-    for (let bytes = 0; end < range.end && bytes < GROUP_BYTES; end++) bytes += packedBytes(trees[end]) + rowCount / 8;
+    for (let bytes = 0; end < range.end && (bytes < GROUP_BYTES || end % step > 0); end++)
+      bytes += packedBytes(trees[end]) + rowCount / 8;
     yield { start, end };
   }
 }
@@ -38,7 +41,12 @@ export function* voteInStages(engine: Engine, { schema, settings, trees }: Fores
       const totals = slabRegion.allocate(count * width * 8);
       const sums = new Float64Array(engine.memory.buffer, totals, count * width).fill(0);
       for (const [stage, end] of stops.entries()) {
-        for (const group of groupsOf(trees, { start: stops[stage - 1] ?? 0, end }, rowCount)) {
+        for (const group of groupsOf(
+          trees,
+          { start: stops[stage - 1] ?? 0, end },
+          rowCount,
+          treesPerRound({ schema, settings }),
+        )) {
           yield* withRegion(engine, function* (region) {
             const forest = { schema, settings, trees: trees.slice(group.start, group.end) };
             const packed = yield* packForest(engine, region, forest);

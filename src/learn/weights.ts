@@ -17,16 +17,17 @@ function* balancedWeights({ schema, targets, weights }: WeighedRows): Steps<Floa
   return totals.map((total) => each / total);
 }
 
-/** Sample weight times class weight, or null if every row weighs 1. */
+/** Sample weight times the class weight that `training` gives, or null if every row weighs 1. */
 export function* combineWeights(
   data: WeighedRows,
   { classWeight, bootstrap }: Pick<Settings, 'classWeight' | 'bootstrap'>,
+  training: WeighedRows = data,
 ): Steps<Float64Array | null> {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
     return weights?.some((weight) => weight !== 1) ? weights : null;
   }
-  const factors = typeof classWeight === 'string' ? yield* balancedWeights(data) : classWeight;
+  const factors = typeof classWeight === 'string' ? yield* balancedWeights(training) : classWeight;
   const combined = new Float64Array(targets.length);
   let heaviest = 0;
   yield* inSlices(targets.length, (start, end) => {

@@ -1,5 +1,5 @@
-import type { Schema } from '../data/schema.js';
-import { decide, totalsPerRow } from '../model/totals.js';
+import type { ModelKind } from '../model/rounds.js';
+import { decide, writeProbabilities } from '../model/totals.js';
 import { allocateProbabilities, type Outcome } from './outcome.js';
 
 /** An outcome that waits for its predictions. */
@@ -15,17 +15,14 @@ export function openOutcome(
 /** Fills in some rows, whose totals start `totals`. A class that the model never saw keeps probability 0. */
 export function readTotals(
   { classes, predicted, probabilities }: Outcome,
-  schema: Schema,
+  kind: ModelKind,
   totals: Float64Array,
   firstRow: number,
   count: number,
 ): void {
-  const width = totalsPerRow(schema);
   for (let row = 0; row < count; row++) {
-    predicted[firstRow + row] = decide(totals, row, schema);
-    if (!classes || !probabilities) continue;
-    const votes = totals[(row + 1) * width - 1];
-    const first = (firstRow + row) * classes.length;
-    for (let index = 0; index < width - 1; index++) probabilities[first + index] = totals[row * width + index] / votes;
+    predicted[firstRow + row] = decide(totals, row, kind);
+    if (classes && probabilities)
+      writeProbabilities(totals, row, kind, probabilities, (firstRow + row) * classes.length);
   }
 }

@@ -1,15 +1,17 @@
 import type { Forest } from './packed-forest.js';
+import { leafClasses, storesEveryValue } from './rounds.js';
 import { summarizeTree } from './summary.js';
 import { buildTree, compact, type Tree, type TreeField } from './tree.js';
 import { forLeavesBelow, indexTree } from './tree-index.js';
 
 /** Makes leaves of the nodes that are marked, and drops all below them. */
 export function cutTree(forest: Forest, tree: Tree, marks: Uint8Array): Tree {
-  const { features, classes } = forest.schema;
+  const { features } = forest.schema;
+  const classes = leafClasses(forest);
   const index = indexTree(tree);
   const { firstChildren, classStarts } = index;
   const summary = classes ? undefined : summarizeTree(forest, tree);
-  const keepsEveryValue = forest.settings.criterion === 'absolute-error';
+  const keepsEveryValue = storesEveryValue(forest);
   const kept = buildTree(() => [] as never) as unknown as Record<TreeField, number[]>;
   const classWeights = new Float64Array(classes?.length ?? 0);
   let samples = 0;

@@ -1,5 +1,6 @@
 import type { Feature } from '../data/schema.js';
 import type { Forest } from './packed-forest.js';
+import { isBoosted } from './rounds.js';
 import { listFalls, summarizeTree } from './summary.js';
 import type { Tree } from './tree.js';
 
@@ -14,15 +15,23 @@ export interface Importance extends TreeImportance {
   readonly std: number;
 }
 
-/** Each feature's share of one tree's fall in impurity, or null if it has none. */
-function sharesOf(forest: Forest, tree: Tree): Float64Array | null {
+/** Each feature's part of one tree's fall in impurity. */
+function fallsOf(forest: Forest, tree: Tree): Float64Array {
   const nodeFalls = listFalls(tree, summarizeTree(forest, tree));
   const falls = new Float64Array(forest.schema.features.length);
-  let total = 0;
+
   for (let node = 0, split = 0; node < nodeFalls.length; node++) {
     if (tree.childCounts[node] > 0) falls[tree.features[split++]] += nodeFalls[node];
-    total += nodeFalls[node];
   }
+  return falls;
+}
+
+const sumOf = (numbers: Float64Array): number => numbers.reduce((sum, number) => sum + number, 0);
+
+/** Null if the tree lowers no impurity. */
+function sharesOf(forest: Forest, tree: Tree): Float64Array | null {
+  const falls = fallsOf(forest, tree);
+  const total = sumOf(falls);
   return total > 0 ? falls.map((fall) => fall / total) : null;
 }
 
@@ -73,9 +82,13 @@ export class ImportanceTally {
   }
 }
 
-/** Over the trees that lower impurity at all. */
+/** Over the trees that lower impurity at all. Boosted trees count by their gain, since late ones have little. */
 export function forestImportances(forest: Forest): readonly Importance[] {
   const tally = new ImportanceTally(forest.schema.features);
-  for (const tree of forest.trees) tally.add(sharesOf(forest, tree));
-  return tally.list();
+  for (const tree of forest.trees) tally.add(isBoosted(forest) ? fallsOf(forest, tree) : sharesOf(forest, tree));
+  if (!isBoosted(forest)) return tally.list();
+  const total = tally.list().reduce((sum, { importance }) => sum + importance, 0) || 1;
+  return largestFirst(
+    tally.list().map((item) => ({ ...item, importance: item.importance / total, std: item.std / total })),
+  );
 }

@@ -11,7 +11,7 @@ import { type ModelJson, modelFromJson, modelToJson } from './json.js';
 import { createRecordPredictor } from './predict-record.js';
 import { predictRows } from './predict-rows.js';
 import type { ModelState, OutOfBagScore } from './state.js';
-import { decide, probabilitiesOf } from './totals.js';
+import { decide, probabilitiesOf, rawScoresOf, writeProbabilities } from './totals.js';
 import { TreeView } from './tree-view.js';
 
 export type Predictions<L extends Label, T extends Task> = T extends 'regression' ? Float64Array : L[];
@@ -89,6 +89,18 @@ export class Model<L extends Label = Label, T extends Task = Task> {
     return finishWork(localEngine(), this.#probabilities(localEngine(), data));
   }
 
+  /**
+   * What the trees add up to, for each row. In a boosted model these are the scores before the loss turns them into
+   * predictions: one for each class, or one for two classes or for regression.
+   */
+  predictRaw(data: Data): number[][] {
+    const work = predictRows<number[], number[][]>(localEngine(), this.#state, data, {
+      createList: (rowCount) => new Array(rowCount),
+      read: (totals, row) => rawScoresOf(totals, row, this.#state),
+    });
+    return finishWork(localEngine(), work);
+  }
+
   async predictAsync(data: Data, options?: RunOptions): Promise<Predictions<L, T>> {
     return this.#execute((engine) => this.#predictions(engine, data), checkRunOptions(options));
   }
@@ -101,15 +113,15 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   predictOne(record: object): Prediction<L, T> {
     this.#predictRecord ??= createRecordPredictor(this.#state);
     const totals = this.#predictRecord(record);
-    const { schema, trees } = this.#state;
-    const decision = decide(totals, 0, schema);
-    const { classes } = schema;
+
+    const decision = decide(totals, 0, this.#state);
+    const { classes } = this.#state.schema;
     if (!classes) return { prediction: decision } as Prediction<L, T>;
     // Copying an object that has the keys already is quick, and keeps a class named __proto__ an ordinary key.
     this.#noProbabilities ??= Object.fromEntries(classes.map((label) => [label, Number.NaN]));
     const probabilities = { ...this.#noProbabilities };
-    for (let index = 0; index < classes.length; index++)
-      probabilities[classes[index] as string] = totals[index] / trees.length;
+    writeProbabilities(totals, 0, this.#state, totals);
+    for (let index = 0; index < classes.length; index++) probabilities[classes[index] as string] = totals[index];
     return { prediction: classes[decision], probabilities } as Prediction<L, T>;
   }
 
@@ -122,22 +134,21 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   }
 
   #predictions(engine: Engine, data: Data): Work<Predictions<L, T>> {
-    const { schema } = this.#state;
-    const { classes } = schema;
+    const state = this.#state;
+    const { classes } = state.schema;
     return predictRows<Label, Label[] | Float64Array>(engine, this.#state, data, {
       createList: (rowCount) => (classes ? new Array(rowCount) : new Float64Array(rowCount)),
-      read: (totals, row) => (classes ? classes[decide(totals, row, schema)] : decide(totals, row, schema)),
+      read: (totals, row) => (classes ? classes[decide(totals, row, state)] : decide(totals, row, state)),
     }) as Work<Predictions<L, T>>;
   }
 
   #probabilities(engine: Engine, data: Data): Work<number[][]> {
-    const classCount = this.classes.length;
-    if (classCount === 0) {
+    if (this.classes.length === 0) {
       throw new TreefitError('WRONG_TASK', 'A regression model has no class probabilities. Use `predict`.');
     }
     return predictRows<number[], number[][]>(engine, this.#state, data, {
       createList: (rowCount) => new Array(rowCount),
-      read: (totals, row) => probabilitiesOf(totals, row, classCount),
+      read: (totals, row) => probabilitiesOf(totals, row, this.#state),
     });
   }
 }

@@ -4,7 +4,11 @@ import { isClassic } from '../core/settings.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { dealRanges, type Engine, type Job, runBatch, type Work } from '../kernel/work.js';
+
+import { binForest } from './binned-forest.js';
 import { linkTree, stageCategoryCounts } from './linked-tree.js';
+import { isBoosted } from './rounds.js';
+
 import type { ModelState } from './state.js';
 import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
@@ -49,8 +53,9 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   const linked = isClassic(settings.algorithm) ? linkTree(engine, region, source, trees[0]) : 0;
   const entries = linked ? [] : trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0]);
   const treeTable = region.copyIn(Uint32Array.from(entries));
+  const binned = isBoosted(source) ? binForest(region, source) : 0;
   const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
-  engine.exports.describeForest(forest, treeTable, trees.length, linked, ...shape);
+  engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), binned, ...shape);
   if (linked) return forest;
 
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;

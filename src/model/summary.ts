@@ -2,6 +2,7 @@ import { Region } from '../kernel/arena.js';
 import { criterionNumber } from '../kernel/exports.js';
 import { localEngine } from '../kernel/local-engine.js';
 import type { Forest } from './packed-forest.js';
+import { leafClasses } from './rounds.js';
 import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 
@@ -14,7 +15,7 @@ export interface TreeSummary {
   readonly values: Float64Array;
 }
 
-export function summarizeTree({ schema, settings }: Forest, tree: Tree): TreeSummary {
+export function summarizeTree(forest: Forest, tree: Tree): TreeSummary {
   const { arena, exports, memory } = localEngine();
   const nodeCount = tree.childCounts.length;
   const region = new Region(arena);
@@ -22,7 +23,7 @@ export function summarizeTree({ schema, settings }: Forest, tree: Tree): TreeSum
     const staged = region.allocate(stagedTreeBytes(tree));
     const output = region.allocate(nodeCount * 48);
     stageTree(memory, tree, staged);
-    exports.summarizeTree(staged, criterionNumber(settings.criterion), schema.classes?.length ?? 0, output);
+    exports.summarizeTree(staged, criterionNumber(forest.settings.criterion), leafClasses(forest)?.length ?? 0, output);
     const floats = new Float64Array(memory.buffer, output, nodeCount * 4).slice();
     const [samples, weights, impurities, values] = [0, 1, 2, 3].map((part) =>
       floats.subarray(part * nodeCount, (part + 1) * nodeCount),

@@ -3,6 +3,7 @@
 import { hasEmptyLeaves, listAddedLeaves } from './empty-leaves.js';
 import { type TreeImportance, treeImportances } from './importances.js';
 import type { Forest } from './packed-forest.js';
+import { leafClasses } from './rounds.js';
 import { summarizeTree } from './summary.js';
 import type { CompactArray, Tree } from './tree.js';
 import { forLeavesBelow, indexTree, listDepths, runningTotals } from './tree-index.js';
@@ -26,14 +27,15 @@ export interface TreeNode {
   readonly samples: number;
   readonly weight: number;
   readonly impurity: number;
-  /** The share of each of the model's classes, or the predicted number. */
+  /** The share of each of the model's classes, or the predicted number, or what a boosted tree adds to a score. */
   readonly value: readonly number[] | number;
 }
 
 const LEAF = { feature: null, threshold: null, categories: null, missingChild: null, children: Object.freeze([]) };
 
 function createRoot(forest: Forest, tree: Tree): TreeNode {
-  const { features, classes } = forest.schema;
+  const { features } = forest.schema;
+  const classes = leafClasses(forest);
   const summary = summarizeTree(forest, tree);
   const index = indexTree(tree);
   const { firstChildren, splitsBefore, classStarts } = index;

@@ -1,7 +1,8 @@
 // Kernels walk a tree with no bounds checks, so each invariant written in tree.ts is enforced here.
 import { TreefitError } from '../core/errors.js';
-import { isClassic, type Settings } from '../core/settings.js';
+import { isClassic } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
+import { leafClasses, type ModelKind, storesEveryValue } from './rounds.js';
 import type { CompactArray, Tree, TreeField } from './tree.js';
 
 export function refuseModel(cause: string): never {
@@ -17,7 +18,8 @@ const FINITE: Bounds = { least: -Number.MAX_VALUE, most: Number.MAX_VALUE };
 const COUNT: Bounds = { least: 1, most: 2 ** 32 - 1 };
 
 /** `position` is the tree's place in the model, for messages. */
-export function validateTree(tree: Tree, position: number, schema: Schema, settings: Settings): void {
+export function validateTree(tree: Tree, position: number, kind: ModelKind): void {
+  const { schema, settings } = kind;
   const refuse = (field: TreeField, fault: string): never => refuseModel(`in tree ${position}, "${field}" ${fault}`);
 
   /** Checks a field's length and range, and gives its sum. */
@@ -62,14 +64,14 @@ export function validateTree(tree: Tree, position: number, schema: Schema, setti
     ? checkNumbers('samples', leafCount, { ...COUNT, least: Number.MIN_VALUE })
     : checkWholeNumbers('samples', leafCount, COUNT);
   if (rowCount > COUNT.most) refuse('samples', 'adds up to too many rows');
-  const { classes } = schema;
+  const classes = leafClasses(kind);
   const entryCount = checkWholeNumbers('classCounts', classes ? leafCount : 0, COUNT);
   checkWholeNumbers('classes', entryCount, { least: 0, most: (classes?.length ?? 0) - 1 });
   if (!runsAscend(tree.classes, tree.classCounts)) refuse('classes', 'holds a run that does not ascend');
   const weight = checkNumbers('weights', classes ? entryCount : leafCount, { ...FINITE, least: Number.MIN_VALUE });
   if (weight === Infinity) refuse('weights', 'adds up to infinity');
 
-  const regressorValueCount = settings.criterion === 'absolute-error' ? nodeCount : leafCount;
+  const regressorValueCount = storesEveryValue(kind) ? nodeCount : leafCount;
   const valueCount = classes ? 0 : regressorValueCount;
   checkNumbers('values', valueCount, FINITE);
   checkNumbers('impurities', valueCount, { ...FINITE, least: 0 });

@@ -9,6 +9,7 @@ import { showValue } from '../core/show-value.js';
 import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
 import { FORMAT_VERSION } from './header.js';
+import { treesPerRound } from './rounds.js';
 import type { ModelState, OutOfBagScore } from './state.js';
 import type { Tree } from './tree.js';
 import { refuseModel, validateTree } from './validate-tree.js';
@@ -42,9 +43,9 @@ export function validateModel(header: unknown, readTree: (position: number) => T
   }
   const oob = readOutOfBag(header.oob);
   const trees: Tree[] = [];
-  for (let position = 0; position < settings.nEstimators; position++) {
+  for (let position = 0; position < settings.nEstimators * treesPerRound({ schema, settings }); position++) {
     trees.push(readTree(position));
-    validateTree(trees[position], position, schema, settings);
+    validateTree(trees[position], position, { schema, settings });
   }
   return { schema, settings, notes: [...notes], oob, trainingDigest, trees };
 }

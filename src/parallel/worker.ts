@@ -1,6 +1,9 @@
 // What a thread of any pool does. It uses nothing of Node's, and is bundled into both kinds of worker script.
 
 import { candidatesJob, changesJob } from '../jobs/alphas.js';
+
+import { binJob, boostJob, bundleJob, interleaveJob, startScoresJob } from '../jobs/boost.js';
+
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { cutJob } from '../jobs/cut.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
@@ -26,6 +29,11 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   markInBagJob,
   permuteOutOfBagJob,
   permuteRowsJob,
+  binJob,
+  bundleJob,
+  interleaveJob,
+  startScoresJob,
+  boostJob,
   packJob,
   voteJob,
 ];

@@ -2,6 +2,7 @@
 
 import { deviation, mean } from 'd3-array';
 import { checkOptions, type FitOptions, impliedTask, refuseOption } from '../core/options.js';
+import { isValidationData } from '../core/options-rules.js';
 import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
@@ -54,6 +55,9 @@ export function* compare(
   refits: boolean,
 ): Work<Comparison> {
   const candidates = changes.map((change) => takeFitOptions({ ...options, ...change }));
+  if (candidates.some(({ validation }) => isValidationData(validation))) {
+    refuseOption('Each fold stops early by rows of its own. Give `validation` as a share, or leave it out.');
+  }
   const tasks = new Set(candidates.map(impliedTask).filter(Boolean));
   if (tasks.size > 1) refuseOption('Some candidates are for classification and some for regression. Keep to one.');
   // A group's name tells nothing about new groups, unless the user asks for it as a feature.

@@ -23,12 +23,13 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
 
 /** Best-first growth, C4.5's pruning and the choice of alpha all depend on what lies below. */
 function canBeCutShort({ settings, choosesAlpha }: Recipe): boolean {
-  return !isClassic(settings.algorithm) && settings.maxLeafNodes === null && !choosesAlpha;
+  return !isClassic(settings.algorithm) && settings.maxLeafNodes === null && !settings.loss && !choosesAlpha;
 }
 
 export function listFamilies(candidates: readonly Candidate[]): Candidate[][] {
   return groupBy(candidates, (candidate) => {
-    const later = { nEstimators: 0, ccpAlpha: 0, voting: 0, oobScore: 0, unknownCategory: 0 };
+    const nEstimators = candidate.settings.earlyStopping && candidate.settings.nEstimators;
+    const later = { nEstimators, ccpAlpha: 0, voting: 0, oobScore: 0, unknownCategory: 0 };
     const stops = canBeCutShort(candidate) && { maxDepth: 0, minSamplesSplit: 0 };
     return [{ ...candidate.settings, ...later, ...stops }, candidate.choosesAlpha];
   });

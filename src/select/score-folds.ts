@@ -12,6 +12,7 @@ import { growAndPrune } from '../learn/train.js';
 import { voteInStages } from '../learn/vote-in-stages.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
+import { treesPerRound } from '../model/rounds.js';
 import type { Context } from '../parallel/context.js';
 import { type Candidate, cutRuleOf, groupBy, listFamilies, loosestSettings, mostTreesOf } from './families.js';
 
@@ -24,11 +25,13 @@ type Note = (candidate: Candidate, score: number) => void;
 function* scoreFamily(fitting: Fitting, test: TestRows, family: Candidate[], scorer: Scorer, note: Note): Work<void> {
   const { engine, data } = fitting;
   const { schema } = data;
-  const grown = (yield* growAndPrune(fitting, family[0].choosesAlpha)).trees;
+  const grown = (yield* growAndPrune(fitting, family[0])).trees;
   for (const alike of groupBy(family, ({ settings }) => ({ ...settings, nEstimators: 0 }))) {
     const { settings } = alike[0];
-    const stops = [...new Set(alike.map((each) => each.settings.nEstimators))].sort((left, right) => left - right);
-    const whole = { schema, settings, trees: grown.slice(0, mostTreesOf(alike)) };
+    const perRound = treesPerRound({ schema, settings });
+    const countTrees = (each: Candidate): number => Math.min(grown.length, each.settings.nEstimators * perRound);
+    const stops = [...new Set(alike.map(countTrees))].sort((left, right) => left - right);
+    const whole = { schema, settings, trees: grown.slice(0, stops.at(-1)) };
     const trees = yield* cutTrees(whole, cutRuleOf(settings, fitting.settings, data));
     const outcomes = stops.map(() => openOutcome(schema.classes, test, scorer.needsProbabilities));
     yield* voteInStages(
@@ -38,11 +41,11 @@ function* scoreFamily(fitting: Fitting, test: TestRows, family: Candidate[], sco
         columns: test.columns,
         rowCount: test.targets.length,
         stops,
-        read: (stage, ...rows) => readTotals(outcomes[stage], schema, ...rows),
+        read: (stage, ...rows) => readTotals(outcomes[stage], whole, ...rows),
       },
     );
     for (const candidate of alike) {
-      note(candidate, scorer.score(outcomes[stops.indexOf(candidate.settings.nEstimators)]));
+      note(candidate, scorer.score(outcomes[stops.indexOf(countTrees(candidate))]));
       yield;
     }
   }

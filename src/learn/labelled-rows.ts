@@ -16,7 +16,7 @@ import { cellToNumber } from '../data/spelling.js';
 import { Table } from '../data/table.js';
 import { readKnownTarget, type Target } from '../data/target.js';
 import { readWeights, resolveColumn, selectRows } from '../data/training-data.js';
-import type { ModelState } from '../model/state.js';
+import type { ModelKind } from '../model/rounds.js';
 
 export interface LabelOptions extends Pick<FitOptions, 'sampleWeight' | 'dropMissingTarget'> {
   /** The true values: a column's name, or an array with one per row. Default: the model's target column. */
@@ -38,7 +38,7 @@ export interface LabelledRows extends EncodedRows {
 
 /** Reads data with its true values by a model's schema. It drops the rows that training would. */
 export function* encodeLabelledRows(
-  { schema, settings }: ModelState,
+  { schema, settings }: ModelKind,
   data: Data,
   options: LabelOptions,
 ): Steps<LabelledRows> {

@@ -1,0 +1,85 @@
+// Turns a ranked column into bins of one byte. A column of few values keeps them all. Otherwise numbers get bins of
+// about equal rows, and the commonest categories get one each, while the rest go the way of a missing value.
+
+import { binOfValue, MISSING_BIN } from '../columns/bin-of-value';
+import { Column, MISSING_CODE } from '../columns/column';
+import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { Records, Span } from '../core/span';
+import { BinnedFeature, Booster } from './booster';
+
+/** Replaces each code's count by its bin. */
+function binNumbers(column: Column, counts: Span<i32>, rowCount: i32, mostBins: i32, feature: BinnedFeature): void {
+  let rowsLeft = rowCount - counts[MISSING_CODE];
+  let codesLeft = 0;
+  // A value that fills a bin by itself is set aside, so that the others share the remaining bins evenly.
+  const heavy = rowsLeft / mostBins + 1;
+  let binsLeft = mostBins;
+  for (let code = 1; code <= column.codeCount; code++) {
+    codesLeft += i32(counts[code] > 0);
+    if (counts[code] < heavy) continue;
+    rowsLeft -= counts[code];
+    binsLeft--;
+  }
+  let bin = MISSING_BIN;
+  for (let code = 1, previous = 0, filled = 0, wanted = 0; code <= column.codeCount; code++) {
+    const count = counts[code];
+    if (count === 0) continue;
+    if (bin < mostBins && (filled >= wanted || count >= heavy || codesLeft <= mostBins - bin)) {
+      if (bin > MISSING_BIN) feature.edges[bin] = column.thresholdBetween(previous, code);
+      bin++;
+      filled = 0;
+      wanted = count >= heavy ? 0 : rowsLeft / max(1, binsLeft--);
+    }
+    if (count < heavy) rowsLeft -= count;
+    filled += count;
+    codesLeft--;
+    counts[code] = bin;
+    previous = code;
+  }
+  feature.edges[bin] = Infinity;
+  feature.binCount = bin + 1;
+}
+
+function binCategories(column: Column, counts: Span<i32>, mostBins: i32, feature: BinnedFeature): void {
+  const codeCount = column.codeCount;
+  const words = changetype<Span<u64>>(counts.from((codeCount + 2) & ~1));
+  for (let code = 1; code <= codeCount; code++) words[code - 1] = tagKey(~counts[code], code);
+  sortTaggedKeys(words, codeCount, words.from(codeCount), changetype<Span<i32>>(words.from(codeCount * 2)));
+  for (let place = mostBins; place < codeCount; place++) counts[positionOf(words[place])] = 0;
+  feature.binCount = 1;
+  for (let code = 1; code <= codeCount; code++) {
+    if (counts[code] === 0) continue;
+    feature.edges[feature.binCount] = code;
+    counts[code] = feature.binCount++;
+  }
+}
+
+/** `rows` lists, for each of the booster's rows, its row in `columns` or in `validation`. Only the first shape bins. */
+export function binFeature(
+  booster: Booster,
+  index: i32,
+  columns: Records<Column>,
+  validation: Records<Column>,
+  rows: Span<i32>,
+  mostBins: i32,
+  counts: Span<i32>,
+): void {
+  const column = columns[index];
+  const feature = booster.features[index];
+  const bins = feature.bins;
+  const rowCount = booster.trainingCount;
+  const codes = changetype<Span<u32>>(counts);
+  counts = counts.from((rowCount + 3) & ~3);
+  memory.fill(counts.address, 0, ((column.codeCount + 1) as usize) << 2);
+  for (let row = 0; row < rowCount; row++) codes[row] = column.codeOfRow(rows[row]);
+  for (let row = 0; row < rowCount; row++) counts[codes[row]] += 1;
+  feature.isCategorical = i32(column.categoryCount > 0);
+  if (feature.isCategorical) binCategories(column, counts, mostBins, feature);
+  else binNumbers(column, counts, rowCount, mostBins, feature);
+  counts[MISSING_CODE] = MISSING_BIN;
+  for (let row = 0; row < rowCount; row++) bins[row] = counts[codes[row]] as u8;
+  for (let row = booster.firstValidationRow; row < booster.rowCount; row++) {
+    const value = validation[index].valueOfRow(rows[row]);
+    bins[row] = binOfValue(feature.edges.from(1), feature.binCount - 1, feature.isCategorical, value) as u8;
+  }
+}

@@ -1,0 +1,173 @@
+// Each row's gradient and Hessian, four rows at a time in float32, and then as whole numbers.
+
+import { randomAt, toFraction } from '../core/random';
+import { Span } from '../core/span';
+import { Booster, Loss } from './booster';
+import { Sapling } from './sapling';
+
+function narrow(front: v128, back: v128): v128 {
+  return v128.shuffle<u64>(f32x4.demote_f64x2_zero(front), f32x4.demote_f64x2_zero(back), 0, 2);
+}
+
+function loadFour(floats: Span<f64>, row: i32): v128 {
+  return narrow(floats.vector(row), floats.vector(row + 2));
+}
+
+/** The difference is taken in float64, since it may be tiny beside the values. */
+function loadDifferences(left: Span<f64>, right: Span<f64>, row: i32, scale: v128): v128 {
+  const front = f64x2.sub(left.vector(row), right.vector(row));
+  return narrow(f64x2.mul(front, scale), f64x2.mul(f64x2.sub(left.vector(row + 2), right.vector(row + 2)), scale));
+}
+
+function multiplyAdd(left: v128, right: v128, addend: f32): v128 {
+  return f32x4.add(f32x4.mul(left, right), f32x4.splat(addend));
+}
+
+/** A whole power of two, times a Taylor series for the rest. Powers are held within 40, far from any overflow. */
+function exponential(powers: v128): v128 {
+  const held = f32x4.pmin(f32x4.pmax(powers, f32x4.splat(-40)), f32x4.splat(40));
+  const shifted = multiplyAdd(held, f32x4.splat(Mathf.LOG2E), 12582912);
+  const rest = f32x4.sub(held, f32x4.mul(f32x4.sub(shifted, f32x4.splat(12582912)), f32x4.splat(Mathf.LN2)));
+  let sum = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
+  sum = multiplyAdd(multiplyAdd(sum, rest, 1.0 / 6), rest, 0.5);
+  sum = multiplyAdd(multiplyAdd(sum, rest, 1), rest, 1);
+  return i32x4.add(sum, i32x4.shl(shifted, 23));
+}
+
+export function normalizeShard(booster: Booster, shard: i32): void {
+  for (let row = booster.shardStart(shard), end = booster.shardEnd(shard); row < end; row += 4) {
+    let peaks = f32x4.splat(-Infinity);
+    let sums = f32x4.splat(0);
+    for (let output = 0; output < booster.outputCount; output++) {
+      peaks = f32x4.pmax(peaks, loadFour(booster.scoresOf(output), row));
+    }
+    for (let output = 0; output < booster.outputCount; output++) {
+      const powers = f32x4.sub(loadFour(booster.scoresOf(output), row), peaks);
+      sums = f32x4.add(sums, inline.always(exponential(powers)));
+    }
+    booster.peaks.setVector(row, peaks);
+    booster.reciprocals.setVector(row, f32x4.div(f32x4.splat(1), sums));
+  }
+}
+
+function sumLanes(floats: v128): f32 {
+  const pairs = f32x4.add(floats, v128.shuffle<u64>(floats, floats, 1, 0));
+  return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
+}
+
+/** Leaves in the shard's sums three floats: those of the gradients' sizes, the Hessians and the gradients' squares. */
+export function differentiateShard(sapling: Sapling, shard: i32): void {
+  const booster = sapling.booster;
+  const loss = booster.loss;
+  const scores = booster.scoresOf(sapling.output);
+  const targets = booster.targets;
+  const perTarget = f64x2.splat(1 / booster.targetUnit);
+  const logUnit = f32x4.splat(Math.log(booster.targetUnit) as f32);
+  const delta = f32x4.splat((booster.huberDelta / booster.targetUnit) as f32);
+  const label = f32x4.splat(loss === Loss.Logistic ? 1 : (sapling.output as f32));
+  // The classes' steps are taken together, and each is made a little shorter to allow for that.
+  const damping = f32x4.splat((booster.outputCount as f32) / (max(1, booster.outputCount - 1) as f32));
+  const zero = f32x4.splat(0);
+  const one = f32x4.splat(1);
+  let sizes = zero;
+  let allHessians = zero;
+  let squares = zero;
+  for (let row = booster.shardStart(shard), end = booster.shardEnd(shard); row < end; row += 4) {
+    let gradients: v128;
+    let hessians = one;
+    if (loss >= Loss.Logistic) {
+      const isSoftmax = loss === Loss.Softmax;
+      const powers = f32x4.sub(loadFour(scores, row), isSoftmax ? booster.peaks.vector(row) : zero);
+      const odds = inline.always(exponential(powers));
+      const chances = isSoftmax
+        ? f32x4.mul(odds, booster.reciprocals.vector(row))
+        : f32x4.div(odds, f32x4.add(odds, one));
+      gradients = f32x4.sub(chances, v128.and(one, f32x4.eq(loadFour(targets, row), label)));
+      hessians = f32x4.mul(f32x4.mul(chances, damping), f32x4.pmax(zero, f32x4.sub(one, chances)));
+    } else if (loss === Loss.Poisson) {
+      const powers = f32x4.sub(loadFour(scores, row), logUnit);
+      hessians = inline.always(exponential(powers));
+      gradients = f32x4.sub(
+        hessians,
+        narrow(f64x2.mul(targets.vector(row), perTarget), f64x2.mul(targets.vector(row + 2), perTarget)),
+      );
+    } else {
+      gradients = loadDifferences(scores, targets, row, perTarget);
+      if (loss === Loss.Quantile) {
+        const slopes = f32x4.sub(v128.and(one, f32x4.gt(gradients, zero)), f32x4.splat(booster.quantile as f32));
+        gradients = v128.and(slopes, f32x4.ne(gradients, zero));
+      } else if (loss === Loss.Huber) {
+        // A far row counts as a lighter row of squared error, which makes the step safe where the true Hessian is 0.
+        hessians = f32x4.pmin(one, f32x4.div(delta, f32x4.abs(gradients)));
+        gradients = f32x4.mul(gradients, hessians);
+      }
+    }
+    const weights = loadFour(booster.weights, row);
+    gradients = f32x4.mul(gradients, weights);
+    hessians = f32x4.mul(hessians, weights);
+    sapling.payloads.setVector(row, v128.shuffle<u32>(gradients, hessians, 0, 4, 1, 5));
+    sapling.payloads.setVector(row + 2, v128.shuffle<u32>(gradients, hessians, 2, 6, 3, 7));
+    sizes = f32x4.add(sizes, f32x4.abs(gradients));
+    allHessians = f32x4.add(allHessians, hessians);
+    squares = f32x4.add(squares, f32x4.mul(gradients, gradients));
+  }
+  sapling.shardSums[shard] = f32x4(sumLanes(sizes), sumLanes(allHessians), sumLanes(squares), 0);
+}
+
+const WHOLE_RANGE: f64 = 1073741824;
+const LEAST_SUM: f64 = 1e-25;
+/** Of a leaf, where the mean row weighs 1. */
+const LEAST_HESSIAN: f64 = 1e-3;
+
+/** Follows `differentiateShard`. */
+export function chooseUnits(sapling: Sapling): void {
+  const booster = sapling.booster;
+  let sums = f32x4.splat(0);
+  for (let shard = 0; shard < booster.trainingShards; shard++) sums = f32x4.add(sums, sapling.shardSums[shard]);
+  const hessian = max<f64>(f32x4.extract_lane(sums, 1), LEAST_SUM);
+  sapling.gradientUnit = max<f64>(f32x4.extract_lane(sums, 0), LEAST_SUM) / WHOLE_RANGE;
+  sapling.hessianUnit = hessian / WHOLE_RANGE;
+  const hessianUnit = booster.weightUnit * (booster.loss === Loss.Poisson ? booster.targetUnit : 1);
+  sapling.l2 = min(booster.l2 / hessianUnit / sapling.hessianUnit, 1e16);
+  sapling.minimumHessian = min(ceil(LEAST_HESSIAN / sapling.hessianUnit), WHOLE_RANGE) as i32;
+  sapling.chanceGain = f32x4.extract_lane(sums, 2) / (sapling.gradientUnit * sapling.gradientUnit) / WHOLE_RANGE;
+}
+
+/** Makes the shard's payloads whole and its rows the root's. Leaves in its sums those of the rows that are drawn. */
+export function plantShard(sapling: Sapling, shard: i32): void {
+  const booster = sapling.booster;
+  const payloads = sapling.payloads;
+  const rows = sapling.evenRows;
+  const start = booster.shardStart(shard);
+  const end = booster.shardEnd(shard);
+  const isTraining = shard < booster.trainingShards;
+  const perGradient = (1 / sapling.gradientUnit) as f32;
+  const perHessian = (1 / sapling.hessianUnit) as f32;
+  const scales = f32x4(perGradient, perHessian, perGradient, perHessian);
+  let sums = i32x4.splat(0);
+  for (let row = start; isTraining && row < end; row += 2) {
+    const whole = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(payloads.vector(row), scales)));
+    payloads.setVector(row, whole);
+    sums = i32x4.add(sums, whole);
+  }
+  sums = i32x4.add(sums, v128.shuffle<u64>(sums, sums, 1, 0));
+  let drawnEnd = isTraining ? end : start;
+  if (isTraining && booster.rowShare < 1) {
+    const seed = randomAt(booster.seed, ~booster.round);
+    drawnEnd = start;
+    for (let row = start, last = end - 1; row < end; row++) {
+      const isDrawn = i32(toFraction(randomAt(seed, row)) < booster.rowShare);
+      rows[drawnEnd] = row;
+      rows[last] = row;
+      drawnEnd += isDrawn;
+      last -= isDrawn ^ 1;
+      sums = i32x4.sub(sums, v128.and(v128.load64_zero(payloads.addressOf(row)), i32x4.splat(isDrawn - 1)));
+    }
+  } else for (let row = start; row < end; row += 4) rows.setVector(row, i32x4.add(i32x4.splat(row), i32x4(0, 1, 2, 3)));
+  sapling.shardSums[shard] = i32x4.replace_lane(sums, 2, drawnEnd - start);
+  const runs = sapling.runsOf(0);
+  runs[shard * 2].start = start;
+  runs[shard * 2].end = drawnEnd;
+  runs[shard * 2 + 1].start = drawnEnd;
+  runs[shard * 2 + 1].end = end;
+}

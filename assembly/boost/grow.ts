@@ -1,0 +1,185 @@
+// Grows one boosted tree, always splitting the leaf that gains most.
+
+import { MISSING_BIN } from '../columns/bin-of-value';
+import { randomAt, toIndex } from '../core/random';
+import { copyRecord } from '../core/span';
+import { Loss } from './booster';
+import { chooseUnits } from './gradients';
+import { Drawn, Hand, NO_NODE, NO_SPLIT, rowsOf, Sapling, Split, scoreOf, stepOf, Twig } from './sapling';
+import { beats } from './scan';
+import { runStep, Step } from './steps';
+
+/**
+ * In log-odds or the logarithm of a mean, after the learning rate. A rare class has Hessians near 0, and its full
+ * Newton step would overshoot so far that training diverges.
+ */
+const LONGEST_STEP: f64 = 1;
+
+function drawFeatures(sapling: Sapling, among: i32, count: i32, seed: u64, bit: i32): void {
+  const order = sapling.drawOrder;
+  for (let place = 0; place < count; place++) {
+    const other = count === among ? place : place + toIndex(randomAt(seed, place), among - place);
+    const feature = order[other];
+    order[other] = order[place];
+    order[place] = feature;
+    sapling.drawn[feature] |= bit as u8;
+  }
+}
+
+function canSplit(sapling: Sapling, index: i32): bool {
+  const booster = sapling.booster;
+  const twig = sapling.twigs[index];
+  const fewestRows = max(booster.minimumSplitRows, booster.minimumLeafRows * 2);
+  return twig.depth < booster.maximumDepth && rowsOf(twig.sums) >= fewestRows;
+}
+
+function takeBestProposal(sapling: Sapling, twig: Twig, child: i32): void {
+  const booster = sapling.booster;
+  let best = sapling.proposals[child];
+  for (let group = 1; group < booster.groupCount; group++) {
+    const proposal = sapling.proposals[group * 2 + child];
+    if (proposal.feature !== NO_SPLIT && beats(proposal.score, proposal.feature, best)) best = proposal;
+  }
+  const own = scoreOf(sapling, twig.sums, sapling.l2, twig);
+  if (best.feature === NO_SPLIT || best.score + twig.scoreFloor < own * (1 - 1e-6)) return;
+  const sides =
+    scoreOf(sapling, best.left, sapling.l2, twig) + scoreOf(sapling, i32x4.sub(twig.sums, best.left), sapling.l2, twig);
+  const gain = (sides - own) * sapling.gradientUnit * sapling.stepUnit;
+  if (sides - own <= abs(own) * 1e-12 || gain < booster.minimumGain) return;
+  copyRecord<Split>(twig, best);
+  twig.gain = gain;
+}
+
+/** Finds the best split of a node from its rows, and of its sibling if that holds their parent's histogram. */
+function search(hand: Hand, sapling: Sapling, filled: i32, derived: i32): void {
+  const booster = sapling.booster;
+  const twig = sapling.twigs[filled];
+  const isKept = sapling.histogramCount < sapling.histogramCapacity;
+  twig.histogram = sapling.histograms + sapling.histogramCount * booster.histogramBytes;
+  sapling.histogramCount += i32(isKept);
+  sapling.filled = filled;
+  sapling.derived = derived;
+  for (let place = 0; place < booster.featuresPerTree; place++)
+    sapling.drawn[sapling.drawOrder[place]] = Drawn.ForTree as u8;
+  for (let child = 0; child < 2; child++) {
+    const index = child === 0 ? filled : derived;
+    if (index === NO_NODE || !canSplit(sapling, index)) continue;
+    const seed = randomAt(sapling.seed, index);
+    drawFeatures(sapling, booster.featuresPerTree, booster.featuresPerSplit, seed, Drawn.ForFilled << child);
+  }
+  const work = (rowsOf(twig.sums) as f64) * booster.bundleCount + (booster.histogramBytes as f64) / 2;
+  runStep(hand, sapling, Step.Search, booster.groupCount, work);
+  takeBestProposal(sapling, twig, 0);
+  if (derived !== NO_NODE) takeBestProposal(sapling, sapling.twigs[derived], 1);
+  if (!isKept) twig.histogram = 0;
+}
+
+function addTwig(sapling: Sapling, sums: v128, depth: i32, lowest: f64, highest: f64): void {
+  const twig = sapling.twigs[sapling.twigCount++];
+  twig.sums = sums;
+  twig.depth = depth;
+  twig.lowest = lowest;
+  twig.highest = highest;
+  twig.feature = NO_SPLIT;
+  twig.gain = 0;
+  twig.firstChild = 0;
+  twig.scoreFloor = sapling.booster.isConstrained ? (scoreOf(sapling, sums, sapling.l2, twig) as f32) : 0;
+}
+
+/** Deals one shard's rows from the parent's list to the other: left rows from the front, right rows from the back. */
+export function partitionShard(sapling: Sapling, shard: i32): void {
+  const parent = sapling.twigs[sapling.parent];
+  const bins = sapling.booster.features[parent.feature].bins;
+  const sides = sapling.sides;
+  const source = sapling.rowsOf(sapling.parent);
+  const target = sapling.rowsOf(parent.firstChild);
+  for (let index = shard * 2; index < shard * 2 + 2; index++) {
+    const run = sapling.runsOf(sapling.parent)[index];
+    let left = target.addressOf(run.start);
+    let right = target.addressOf(run.end - 1);
+    for (let place = source.addressOf(run.start), end = source.addressOf(run.end); place < end; place += 4) {
+      const row = load<i32>(place);
+      const step = sides[bins[row]] as usize;
+      store<i32>(left, row);
+      store<i32>(right, row);
+      left += step ^ 4;
+      right -= step;
+    }
+    const middle = ((left - target.address) >> 2) as i32;
+    sapling.runsOf(parent.firstChild)[index].start = run.start;
+    sapling.runsOf(parent.firstChild)[index].end = middle;
+    sapling.runsOf(parent.firstChild + 1)[index].start = middle;
+    sapling.runsOf(parent.firstChild + 1)[index].end = run.end;
+  }
+}
+
+function splitLeaf(hand: Hand, sapling: Sapling, index: i32): void {
+  const twig = sapling.twigs[index];
+  const feature = sapling.booster.features[twig.feature];
+  const right = i32x4.sub(twig.sums, twig.left);
+  const middle = (stepOf(twig.left, sapling.l2, twig) + stepOf(right, sapling.l2, twig)) / 2;
+  const rises = feature.direction > 0;
+  const falls = feature.direction < 0;
+  twig.firstChild = sapling.twigCount;
+  addTwig(sapling, twig.left, twig.depth + 1, falls ? middle : twig.lowest, rises ? middle : twig.highest);
+  addTwig(sapling, right, twig.depth + 1, rises ? middle : twig.lowest, falls ? middle : twig.highest);
+  // A side is the distance that a row moves the right end by.
+  for (let bin = 0; bin < feature.binCount; bin++) {
+    sapling.sides[bin] = ((feature.isCategorical ? twig.lists(bin) ^ twig.missingChild : i32(bin > twig.cut)) <<
+      2) as u8;
+  }
+  sapling.sides[MISSING_BIN] = (twig.missingChild << 2) as u8;
+  sapling.parent = index;
+  runStep(hand, sapling, Step.Partition, sapling.booster.shardCount, (rowsOf(twig.sums) as f64) * 2);
+}
+
+function searchChildren(hand: Hand, sapling: Sapling, parent: Twig): void {
+  const side = i32(rowsOf(parent.left) * 2 > rowsOf(parent.sums));
+  const smaller = parent.firstChild + side;
+  const larger = parent.firstChild + (side ^ 1);
+  if (!canSplit(sapling, larger)) return;
+  sapling.twigs[larger].histogram = parent.histogram;
+  search(hand, sapling, smaller, parent.histogram !== 0 ? larger : NO_NODE);
+  if (parent.histogram === 0) search(hand, sapling, larger, NO_NODE);
+}
+
+function bestLeaf(sapling: Sapling): i32 {
+  let best = NO_NODE;
+  for (let index = 0, gain = -1.0; index < sapling.twigCount; index++) {
+    const twig = sapling.twigs[index];
+    if (twig.firstChild !== 0 || twig.feature === NO_SPLIT || twig.gain <= gain) continue;
+    gain = twig.gain;
+    best = index;
+  }
+  return best;
+}
+
+function plantRoot(hand: Hand, sapling: Sapling): void {
+  const booster = sapling.booster;
+  runStep(hand, sapling, Step.Differentiate, booster.trainingShards, (booster.trainingCount as f64) * 4);
+  chooseUnits(sapling);
+  runStep(hand, sapling, Step.Plant, booster.shardCount, booster.rowCount);
+  let sums = i32x4.splat(0);
+  for (let shard = 0; shard < booster.trainingShards; shard++) sums = i32x4.add(sums, sapling.shardSums[shard]);
+  const reach = booster.loss >= Loss.Poisson ? LONGEST_STEP / booster.learningRate / sapling.stepUnit : Infinity;
+  sapling.twigCount = 0;
+  sapling.histogramCount = 0;
+  addTwig(sapling, sums, 0, -reach, reach);
+  for (let feature = 0; feature < booster.featureCount; feature++) {
+    sapling.drawOrder[feature] = feature;
+    sapling.drawn[feature] = 0;
+  }
+  drawFeatures(sapling, booster.featureCount, booster.featuresPerTree, ~sapling.seed, Drawn.ForTree);
+}
+
+export function growSapling(hand: Hand, sapling: Sapling): void {
+  const mostTwigs = sapling.booster.maximumLeaves * 2 - 1;
+  plantRoot(hand, sapling);
+  if (canSplit(sapling, 0)) search(hand, sapling, 0, NO_NODE);
+  while (sapling.twigCount < mostTwigs && !hand.isCancelled) {
+    const index = bestLeaf(sapling);
+    if (index === NO_NODE) return;
+    splitLeaf(hand, sapling, index);
+    if (sapling.twigCount < mostTwigs) searchChildren(hand, sapling, sapling.twigs[index]);
+  }
+}

@@ -1,0 +1,104 @@
+// Gives a grown tree's leaves their values, and adds those to the scores.
+
+import { floatPair } from '../core/lanes';
+import { findQuantile } from '../core/quantile';
+import { Loss } from './booster';
+import { Hand, rowsOf, Sapling, stepOf } from './sapling';
+import { runStep, Step } from './steps';
+
+/** Weighs a leaf. The quantile loss has no curvature to take a step by, so there the step is that of the residuals. */
+export function measureLeaf(sapling: Sapling, index: i32): void {
+  const booster = sapling.booster;
+  const twig = sapling.twigs[index];
+  if (twig.firstChild !== 0) return;
+  const rows = sapling.rowsOf(index);
+  const pairs = sapling.pairs.from(twig.firstPair);
+  const takesQuantile = booster.loss === Loss.Quantile;
+  let count = 0;
+  let weight: f64 = 0;
+  for (let shard = 0; shard < booster.trainingShards; shard++) {
+    const run = sapling.runsOf(index)[shard * 2];
+    for (let place = run.start, end = run.end; place < end; place++) {
+      const row = rows[place];
+      weight += booster.weights[row];
+      if (takesQuantile) pairs[count++] = floatPair(booster.targets[row] - booster.scores[row], booster.weights[row]);
+    }
+  }
+  twig.weight = weight;
+  if (takesQuantile) twig.value = findQuantile(pairs, count, booster.quantile);
+}
+
+/** A split's value is the mean of its leaves', and its gain comes to include all those below it. */
+function sumUpward(sapling: Sapling, addsGains: bool): void {
+  for (let index = sapling.twigCount - 1; index >= 0; index--) {
+    const twig = sapling.twigs[index];
+    if (twig.firstChild === 0) {
+      twig.gain = 0;
+      continue;
+    }
+    const left = sapling.twigs[twig.firstChild];
+    const right = sapling.twigs[twig.firstChild + 1];
+    twig.weight = left.weight + right.weight;
+    twig.value = left.value + (right.value - left.value) * (right.weight / twig.weight);
+    if (addsGains) twig.gain += left.gain + right.gain;
+  }
+}
+
+/** The ranges that growing kept were of Newton steps, so quantiles need their own. */
+function enforceDirections(sapling: Sapling): void {
+  sumUpward(sapling, false);
+  for (let index = 0; index < sapling.twigCount; index++) {
+    const twig = sapling.twigs[index];
+    twig.value = min(max(twig.value, twig.lowest), twig.highest);
+    if (twig.firstChild === 0) continue;
+    const direction = sapling.booster.features[twig.feature].direction;
+    for (let side = 0; side < 2; side++) {
+      const child = sapling.twigs[twig.firstChild + side];
+      const lean = side === 0 ? -direction : direction;
+      child.lowest = lean > 0 ? twig.value : twig.lowest;
+      child.highest = lean < 0 ? twig.value : twig.highest;
+    }
+  }
+}
+
+export function scoreShard(sapling: Sapling, shard: i32): void {
+  const booster = sapling.booster;
+  const scores = booster.scoresOf(sapling.output);
+  // The first round's values hold the baseline, as they will when the model predicts.
+  const kept: f64 = booster.round === 0 ? 0 : 1;
+  for (let index = 0; index < sapling.twigCount; index++) {
+    const rows = sapling.rowsOf(index);
+    const value = sapling.twigs[index].value;
+    for (let side = 0; side < 2 && sapling.twigs[index].firstChild === 0; side++) {
+      const run = sapling.runsOf(index)[shard * 2 + side];
+      for (let place = run.start, end = run.end; place < end; place++) {
+        const score = scores.addressOf(rows[place]);
+        store<f64>(score, load<f64>(score) * kept + value);
+      }
+    }
+  }
+}
+
+export function finishLeaves(hand: Hand, sapling: Sapling): void {
+  const booster = sapling.booster;
+  const unit = sapling.stepUnit * (booster.loss < Loss.Poisson ? booster.targetUnit : 1);
+  for (let index = 0, firstPair = 0; index < sapling.twigCount; index++) {
+    const twig = sapling.twigs[index];
+    if (twig.firstChild !== 0) continue;
+    twig.value = stepOf(twig.sums, sapling.l2, twig) * unit;
+    twig.weight = rowsOf(twig.sums);
+    twig.firstPair = firstPair;
+    firstPair += rowsOf(twig.sums);
+  }
+  if (booster.isWeighted || booster.loss === Loss.Quantile) {
+    runStep(hand, sapling, Step.Measure, sapling.twigCount, (booster.trainingCount as f64) * 4);
+  }
+  if (booster.isConstrained && booster.loss === Loss.Quantile) enforceDirections(sapling);
+  for (let index = 0; index < sapling.twigCount; index++) {
+    const twig = sapling.twigs[index];
+    twig.value *= booster.learningRate;
+    if (booster.round === 0) twig.value += booster.baselines[sapling.output];
+  }
+  sumUpward(sapling, true);
+  runStep(hand, sapling, Step.Score, booster.shardCount, (booster.rowCount as f64) * 2);
+}

@@ -1,0 +1,170 @@
+// The state of one growing boosted tree.
+//
+// Gradients and Hessians are whole numbers, scaled so that their sums fit 32 bits. Sums are then exact in any order,
+// and a child's histogram is exactly its parent's less its sibling's. "Sums" are a vector of gradient, Hessian and rows.
+
+import { Records, Span } from '../core/span';
+import { Member } from '../core/team';
+import { Booster } from './booster';
+
+export const NO_SPLIT = -1;
+export const NO_NODE = -1;
+
+@unmanaged
+export class Split {
+  left: v128;
+  /** For categories: a bit for each bin that goes to the side that missing values do not take. */
+  lowListed: v128;
+  highListed: v128;
+  /** What splits are compared by: the two sides' terms of the gain. */
+  score: f32;
+  feature: i32;
+  /** Known bins up to this go left. */
+  cut: i32;
+  missingChild: i32;
+
+  @inline
+  get listed(): Span<i32> {
+    return changetype<Span<i32>>(changetype<usize>(this) + 16);
+  }
+
+  @inline
+  lists(bin: i32): i32 {
+    return (this.listed[bin >> 5] >> bin) & 1;
+  }
+}
+
+/** A node. It starts with its best split. */
+@unmanaged
+export class Twig extends Split {
+  sums: v128;
+  gain: f64;
+  /** The range that monotonic constraints and the longest step leave for its value. */
+  lowest: f64;
+  highest: f64;
+  value: f64;
+  weight: f64;
+  depth: i32;
+  /** 0 for a leaf. */
+  firstChild: i32;
+  /** 0 if there was no room to keep it. */
+  histogram: usize;
+  /** Where its residuals are gathered. */
+  firstPair: i32;
+  /** What has been taken off the scores of its splits. */
+  scoreFloor: f32;
+  padding: i32;
+}
+
+/** A node's rows in one shard. Each shard has a run of rows that the tree learns from, and one that only follows. */
+@unmanaged
+export class Run {
+  start: i32;
+  end: i32;
+}
+
+@unmanaged
+export class Sapling {
+  /** Turn the sums' gradients and Hessians back into the booster's units. */
+  gradientUnit: f64;
+  hessianUnit: f64;
+  /** In the units of the sums: the L2 penalty, and what a free choice gains by chance for each degree of freedom. */
+  l2: f64;
+  chanceGain: f64;
+  seed: u64;
+  minimumHessian: i32;
+
+  booster: Booster;
+  output: i32;
+  /** A gradient and a Hessian for each row: floats, until they are made whole. */
+  payloads: Span<u64>;
+  /** For each shard. */
+  shardSums: Span<v128>;
+  /** Partitions go from one list to the other, so a node's rows are in the list of its depth's parity. */
+  evenRows: Span<i32>;
+  oddRows: Span<i32>;
+  runs: Records<Run>;
+  pairs: Span<v128>;
+
+  twigs: Records<Twig>;
+  twigCount: i32;
+  histograms: usize;
+  histogramCount: i32;
+  histogramCapacity: i32;
+
+  /** The node being split, and the side of each bin. */
+  parent: i32;
+  sides: Span<u8>;
+  /** The node whose histogram is filled from its rows, and its sibling or `NO_NODE`. */
+  filled: i32;
+  derived: i32;
+  /** For each group, the best split of those two. */
+  proposals: Records<Split>;
+  /** A shuffle of the features, whose start is this tree's; and for each feature, bits of `Drawn`. */
+  drawOrder: Span<i32>;
+  drawn: Span<u8>;
+
+  @inline
+  runsOf(twig: i32): Records<Run> {
+    return changetype<Records<Run>>(this.runs[twig * this.booster.shardCount * 2]);
+  }
+
+  @inline
+  rowsOf(twig: i32): Span<i32> {
+    return this.twigs[twig].depth & 1 ? this.oddRows : this.evenRows;
+  }
+
+  /** Turns minus a gradient over a Hessian into a step of the score. */
+  @inline
+  get stepUnit(): f64 {
+    return this.gradientUnit / this.hessianUnit;
+  }
+}
+
+export const enum Drawn {
+  ForTree = 1,
+  ForFilled = 2,
+  ForDerived = 4,
+}
+
+/** One thread's place in the team, and its scratch. */
+@unmanaged
+export class Hand extends Member {
+  booster: Booster;
+  sapling: Sapling;
+  /** Whether it is growing a tree by itself, beside others. */
+  isAlone: bool;
+  /** The raw histograms of a group, and of one feature of a bundle. All zero between uses. */
+  buckets: usize;
+  featureBuckets: usize;
+  gains: Span<f32>;
+  binSums: Span<v128>;
+  words: Span<u64>;
+  spareWords: Span<u64>;
+  sortCounters: Span<i32>;
+}
+
+export function gradientOf(sums: v128): f64 {
+  return i32x4.extract_lane(sums, 0);
+}
+
+export function hessianOf(sums: v128): f64 {
+  return i32x4.extract_lane(sums, 1);
+}
+
+export function rowsOf(sums: v128): i32 {
+  return i32x4.extract_lane(sums, 2);
+}
+
+/** The Newton step for some sums, within a node's range. */
+export function stepOf(sums: v128, l2: f64, twig: Twig): f64 {
+  return min(max(-gradientOf(sums) / max(hessianOf(sums) + l2, 1), twig.lowest), twig.highest);
+}
+
+/** Twice the fall in loss that the step brings. Only monotonic constraints limit the step here. */
+export function scoreOf(sapling: Sapling, sums: v128, l2: f64, twig: Twig): f64 {
+  const gradient = gradientOf(sums);
+  if (!sapling.booster.isConstrained) return (gradient * gradient) / max(hessianOf(sums) + l2, 1);
+  const step = stepOf(sums, l2, twig);
+  return -step * (2 * gradient + (hessianOf(sums) + l2) * step);
+}

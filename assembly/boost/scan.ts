@@ -1,0 +1,114 @@
+// The best cut of one numeric feature of a boosted node, four cuts at a time in float32.
+
+import { MISSING_BIN } from '../columns/bin-of-value';
+import { isOn, Off, On } from '../core/flag';
+import { highestWord } from '../core/lanes';
+import { Span } from '../core/span';
+import { BLOCK_BYTES } from './bundles';
+import { Hand, rowsOf, Sapling, Split, Twig } from './sapling';
+
+/** The sums of the bins up to and with one. */
+export function totalsAt(totals: usize, bin: i32): v128 {
+  const address = totals + (bin >> 2) * BLOCK_BYTES + ((bin & 3) << 2);
+  return i32x4(load<i32>(address), load<i32>(address, 16), load<i32>(address, 32), 0);
+}
+
+/** A tie goes to the earliest column, however the columns are grouped. */
+export function beats(score: f32, feature: i32, best: Split): bool {
+  return score > best.score || (score === best.score && feature < best.feature);
+}
+
+/**
+ * Scores every cut, where `skipped` has been moved from its left side to its right, and returns the best. A cut that
+ * is not allowed scores 0.
+ */
+function scoreCuts<Constrained>(
+  sapling: Sapling,
+  twig: Twig,
+  block: usize,
+  binCount: i32,
+  skipped: v128,
+  direction: i32,
+  scores: Span<f32>,
+): f32 {
+  const skippedGradient = v128.shuffle<u32>(skipped, skipped, 0, 0, 0, 0);
+  const skippedHessian = v128.shuffle<u32>(skipped, skipped, 1, 1, 1, 1);
+  const skippedRows = v128.shuffle<u32>(skipped, skipped, 2, 2, 2, 2);
+  const gradient = i32x4.splat(i32x4.extract_lane(twig.sums, 0));
+  const hessian = i32x4.splat(i32x4.extract_lane(twig.sums, 1));
+  const rows = i32x4.splat(rowsOf(twig.sums));
+  const tooFewRows = i32x4.splat(sapling.booster.minimumLeafRows - 1);
+  const tooLight = i32x4.splat(sapling.minimumHessian - 1);
+  const l2 = f32x4.splat(sapling.l2 as f32);
+  const least = f32x4.splat(-twig.highest as f32);
+  const most = f32x4.splat(-twig.lowest as f32);
+  const sign = f32x4.splat(direction as f32);
+  let best = i32x4.splat(0);
+  for (let score = scores.address, end = scores.addressOf(binCount); score < end; score += 16, block += BLOCK_BYTES) {
+    const wholeGradient = i32x4.sub(v128.load(block), skippedGradient);
+    const wholeHessian = i32x4.sub(v128.load(block, 16), skippedHessian);
+    const otherHessian = i32x4.sub(hessian, wholeHessian);
+    const leftRows = i32x4.sub(v128.load(block, 32), skippedRows);
+    let isAllowed = v128.and(
+      i32x4.gt_s(i32x4.min_s(leftRows, i32x4.sub(rows, leftRows)), tooFewRows),
+      i32x4.gt_s(i32x4.min_s(wholeHessian, otherHessian), tooLight),
+    );
+    const left = f32x4.convert_i32x4_s(wholeGradient);
+    const right = f32x4.convert_i32x4_s(i32x4.sub(gradient, wholeGradient));
+    const leftHessian = f32x4.add(f32x4.convert_i32x4_s(wholeHessian), l2);
+    const rightHessian = f32x4.add(f32x4.convert_i32x4_s(otherHessian), l2);
+    let four: v128;
+    if (isOn<Constrained>()) {
+      // These are minus the steps.
+      const leftStep = f32x4.pmin(f32x4.pmax(f32x4.div(left, leftHessian), least), most);
+      const rightStep = f32x4.pmin(f32x4.pmax(f32x4.div(right, rightHessian), least), most);
+      isAllowed = v128.and(isAllowed, f32x4.ge(f32x4.mul(f32x4.sub(leftStep, rightStep), sign), f32x4.splat(0)));
+      const leftScore = f32x4.mul(leftStep, f32x4.sub(f32x4.add(left, left), f32x4.mul(leftHessian, leftStep)));
+      const rightScore = f32x4.mul(rightStep, f32x4.sub(f32x4.add(right, right), f32x4.mul(rightHessian, rightStep)));
+      // Measured from the node's own score, which a bound can make negative.
+      four = f32x4.pmax(f32x4.splat(0), f32x4.sub(f32x4.add(leftScore, rightScore), f32x4.splat(twig.scoreFloor)));
+    } else {
+      const crossed = f32x4.add(
+        f32x4.mul(f32x4.mul(left, left), rightHessian),
+        f32x4.mul(f32x4.mul(right, right), leftHessian),
+      );
+      four = f32x4.div(crossed, f32x4.mul(leftHessian, rightHessian));
+    }
+    four = v128.and(four, isAllowed);
+    v128.store(score, four);
+    // Floats that are not negative compare as their bits do.
+    best = i32x4.max_s(best, four);
+  }
+  return reinterpret<f32>(highestWord(best));
+}
+
+function tryCuts(hand: Hand, sapling: Sapling, twig: Twig, index: i32, skipped: v128, best: Split): void {
+  const feature = sapling.booster.features[index];
+  const totals = twig.histogram + feature.offset;
+  const scores = hand.gains;
+  const score = sapling.booster.isConstrained
+    ? scoreCuts<On>(sapling, twig, totals, feature.binCount, skipped, feature.direction, scores)
+    : scoreCuts<Off>(sapling, twig, totals, feature.binCount, skipped, 0, scores);
+  if (!beats(score, index, best)) return;
+  let block = 0;
+  while (!v128.any_true(f32x4.eq(scores.vector(block), f32x4.splat(score)))) block += 4;
+  const first = block + ctz(i32x4.bitmask(f32x4.eq(scores.vector(block), f32x4.splat(score))));
+  // Missing against known is always written with the known values on the left, as the other pass finds it.
+  if (first === MISSING_BIN) return;
+  const left = totalsAt(totals, first);
+  let last = first;
+  while (last + 1 < feature.binCount && rowsOf(totalsAt(totals, last + 1)) === rowsOf(left)) last++;
+  best.score = score;
+  best.feature = index;
+  best.left = i32x4.sub(left, skipped);
+  // The cut goes in the middle of any empty bins.
+  best.cut = last + 1 === feature.binCount ? last : (first + last) >> 1;
+  const anyMissing = rowsOf(totalsAt(totals, MISSING_BIN)) > 0;
+  best.missingChild = anyMissing ? i32(rowsOf(skipped) > 0) : i32(rowsOf(left) * 2 <= rowsOf(twig.sums));
+}
+
+export function proposeBinCut(hand: Hand, sapling: Sapling, twig: Twig, index: i32, best: Split): void {
+  const missing = totalsAt(twig.histogram + sapling.booster.features[index].offset, MISSING_BIN);
+  tryCuts(hand, sapling, twig, index, missing, best);
+  if (rowsOf(missing) > 0) tryCuts(hand, sapling, twig, index, i32x4.splat(0), best);
+}

@@ -1,0 +1,57 @@
+import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { Job, Range } from '../kernel/work.js';
+
+export interface BinInput {
+  readonly booster: Pointer;
+  readonly features: Range;
+  readonly columns: Pointer;
+  readonly validation: Pointer;
+  readonly rows: Pointer;
+  readonly maxBins: number;
+}
+
+export const binJob: Job<BinInput, void, TrainingExports> = {
+  name: 'bin',
+  run({ exports }, { booster, features, columns, validation, rows, maxBins }, { workspace }) {
+    for (let index = features.start; index < features.end; index++) {
+      exports.binFeature(booster, index, columns, validation, rows, maxBins, workspace);
+    }
+  },
+};
+
+/** Gives the number of bundles. */
+export const bundleJob: Job<{ booster: Pointer; room: Pointer }, number, TrainingExports> = {
+  name: 'bundle',
+  run: ({ exports }, { booster, room }, { workspace }) => exports.bundleFeatures(booster, room, workspace),
+};
+
+export const interleaveJob: Job<{ booster: Pointer; groups: Range }, void, TrainingExports> = {
+  name: 'interleave',
+  run({ exports }, { booster, groups }) {
+    for (let index = groups.start; index < groups.end; index++) exports.interleaveGroup(booster, index);
+  },
+};
+
+export const startScoresJob: Job<{ booster: Pointer; outputs: number }, void, TrainingExports> = {
+  name: 'start-scores',
+  run({ exports }, { booster, outputs }, { workspace }) {
+    for (let output = 0; output < outputs; output++) exports.startScores(booster, output, workspace);
+  },
+};
+
+export interface BoostInput {
+  readonly booster: Pointer;
+  readonly rounds: Range;
+  /** How many jobs with this same input there are. They work as a team, and any one of them could do it all. */
+  readonly teamSize: number;
+  readonly output: Pointer;
+  readonly losses: Pointer;
+}
+
+export const boostJob: Job<BoostInput, void, TrainingExports> = {
+  name: 'boost',
+  run({ exports }, { booster, rounds, teamSize, output, losses }, { workspace, cancelFlag }) {
+    const hand = exports.openHand(booster, workspace, teamSize, cancelFlag);
+    exports.boostRounds(hand, rounds.start, rounds.end - rounds.start, output, losses);
+  },
+};
