@@ -90,8 +90,11 @@ async function* predictBatches(
   const reading: Reading<Label[], Label[][]> = {
     createList: (rowCount) => new Array(rowCount),
     read(totals, row) {
-      const decision = decide(totals, row, state.schema);
-      return [state.schema.classes?.[decision] ?? decision, ...probabilitiesOf(totals, row, classes.length)];
+      const decision = decide(totals, row, state);
+      return [
+        state.schema.classes?.[decision] ?? decision,
+        ...(classes.length > 0 ? probabilitiesOf(totals, row, state) : []),
+      ];
     },
   };
   const mostRows = Math.ceil(MOST_CELLS / (kept.length + classes.length + CELLS_PER_LIST));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { showName } from '../../export/wording.js';
-import { LABEL_OPTIONS } from '../../inspect/labelled-rows.js';
 import { PRUNE_OPTIONS, type PruneOptions, prune, pruningPath } from '../../inspect/prune.js';
+import { LABEL_OPTIONS } from '../../learn/labelled-rows.js';
 import type { Model } from '../../model/model.js';
 import type { PruningPath } from '../../model/weakest-links.js';
 import { READ_OPTIONS } from '../../read/read-options.js';
