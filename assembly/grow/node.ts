@@ -92,7 +92,8 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
   statistics.lowestMean = bud.lowestMean;
   statistics.highestMean = bud.highestMean;
-  const forbidsCuts = plan.isMonotonic || plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
+  const forbidsCuts =
+    plan.isMonotonic || plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
   statistics.bucketBytes = statistics.sumBytes + (forbidsCuts ? TALLY_BYTES : 0);
   search.feature = NO_FEATURE;
   search.waitingFeature = NO_FEATURE;
