@@ -41,8 +41,13 @@ export function showFigure(figure: Figure, scale = Math.abs(figure ?? 0)): strin
   return figure.toFixed(decimals).replace(/^-(?=[0.]+$)/, '');
 }
 
+/** `toLocaleString` would take longer to load its tables than a small fit takes. */
+export function showCount(amount: number): string {
+  return String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',');
+}
+
 export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${amount.toLocaleString('en')} ${amount === 1 ? one : many}`;
+  return `${showCount(amount)} ${amount === 1 ? one : many}`;
 }
 
 /** As many as fit on a line. */

@@ -40,16 +40,24 @@ async function printAll(text: Text): Promise<void> {
   for await (const piece of text) if (!print(piece)) await once(process.stdout, 'drain');
 }
 
-/** Refuses an `out` that cannot be written, or is one of the inputs under any name. */
+/** Refuses an `out` that cannot be written, or is under any name one of the inputs, or where the command prints. */
 async function checkOutput(out: string, inputs: Inputs): Promise<void> {
   // A file that cannot be examined is reported by whatever opens it.
-  const examine = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
+  const examine = (file: string | number) =>
+    typeof file === 'number' ? fstatSync(file, { bigint: true }) : stat(file, { bigint: true }).catch(() => undefined);
   const existing = await examine(out);
+  async function isOut(file: string | number): Promise<boolean> {
+    const other = await examine(file);
+    return existing !== undefined && existing.dev === other?.dev && existing.ino === other.ino;
+  }
   for (const input of inputs.filter((path) => path !== undefined)) {
-    const read = input === STANDARD_STREAM ? fstatSync(0, { bigint: true }) : await examine(input);
-    if (existing && existing.dev === read?.dev && existing.ino === read.ino) {
+    if (await isOut(input === STANDARD_STREAM ? 0 : input)) {
       refuseOption(`--out would overwrite the input ${out}. Choose another path.`);
     }
+  }
+  // Replacing it would lose what is printed, and after `>> log` the whole log.
+  if ((await isOut(1)) || (await isOut(2))) {
+    refuseOption(`--out names ${out}, which is where the command prints. Choose another path, or leave it out.`);
   }
   await findDestination(out);
 }

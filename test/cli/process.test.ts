@@ -80,6 +80,17 @@ test('a full disk is an error, and harms no old file', () => {
   expect([read('old.treefit'), readdirSync('.').filter((name) => name.endsWith('.tmp'))]).toEqual(['old', []]);
 });
 
+test('--out does not replace the file that is being printed to', () => {
+  writeFileSync('log.txt', 'old');
+  const { status } = spawnSync('sh', [
+    '-c',
+    '"$0" "$1" show kind.treefit --out log.txt >> log.txt',
+    process.execPath,
+    main,
+  ]);
+  expect([status, read('log.txt')]).toEqual([2, 'old']);
+});
+
 test('a terminal gets a bar, which is erased at the end', async () => {
   writeFileSync('terminal.mjs', `process.stderr.isTTY = true; process.env.TERM = 'xterm';`);
   const child = start(`fit - ${FIT} --out shown.treefit`, ['--import', './terminal.mjs']);

@@ -20,6 +20,7 @@ import {
   formatTable,
   metricTitle,
   nameColumn,
+  showCount,
   showFigure,
 } from '../layout.js';
 import { printResult } from '../print.js';
@@ -61,7 +62,7 @@ function formatScores(result: Evaluation): string[] {
     const figure = showFigure(result[name] ?? null);
     return [metricTitle(name), ONE_CLASS_METRICS.includes(name) ? `${figure}  ${focus}` : figure];
   });
-  return formatFacts([['Rows', result.rows.toLocaleString('en')], ...scores]);
+  return formatFacts([['Rows', showCount(result.rows)], ...scores]);
 }
 
 function formatClasses({ classes, perClass }: ClassificationEvaluation): string[] {

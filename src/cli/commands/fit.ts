@@ -12,7 +12,7 @@ import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '.
 import { blocking } from '../exit.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, withTrainingData } from '../input.js';
-import { count, formatFacts, listBriefly, showFigure } from '../layout.js';
+import { count, formatFacts, listBriefly, showCount, showFigure } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
@@ -50,7 +50,7 @@ async function run(dataPath: string, flags: FitFlags): Promise<void> {
   );
   printNotes(model.notes);
   await save(model);
-  const summary = summarize(model, table, flags);
+  const summary = blocking(() => summarize(model, table, flags));
   printResult(flags, summary, () => describe(summary));
 }
 
@@ -84,8 +84,8 @@ function describe(summary: Summary): string[][] {
   const facts = formatFacts([
     ['Task', `${task} of ${showName(target as string)}`],
     ['Classes', listBriefly(classes)],
-    ['Rows', summary.rows.toLocaleString('en')],
-    ['Features', summary.features.length.toLocaleString('en')],
+    ['Rows', showCount(summary.rows)],
+    ['Features', showCount(summary.features.length)],
     ['  Numeric', listBriefly(summary.numeric)],
     ['  Categorical', listBriefly(summary.categorical)],
     ['Left out', listBriefly(summary.leftOut)],

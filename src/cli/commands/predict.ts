@@ -66,10 +66,10 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   const batches = readDataBatches(dataPath, flags, [...model.features, ...keep]);
   const answers = predictBatches(model, batches, heading, { threads, signal: interruption });
   // Printed rows would run into the bar.
-  await write((json ? formatJson : formatCsv)(heading, writesToFile(out) ? showCount(answers) : answers));
+  await write((json ? formatJson : formatCsv)(heading, writesToFile(out) ? withProgress(answers) : answers));
 }
 
-async function* showCount(answers: AsyncIterable<Answers>): AsyncGenerator<Answers> {
+async function* withProgress(answers: AsyncIterable<Answers>): AsyncGenerator<Answers> {
   let rows = 0;
   showStage({ label: 'Predicting' });
   for await (const batch of answers) {
