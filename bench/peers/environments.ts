@@ -4,14 +4,15 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { PeerName } from './protocol.js';
 
-// Two environments, because the oneDAL extension fails under the newest scikit-learn.
-const PACKAGES: Record<PeerName, string[]> = {
+// oneDAL has an environment of its own, because its extension fails under the newest scikit-learn.
+const PACKAGES: Record<PeerName | 'boosting', string[]> = {
   'scikit-learn': ['python=3.12', 'scikit-learn=1.9.1'],
   onedal: ['python=3.12', 'scikit-learn<1.8', 'scikit-learn-intelex'],
+  boosting: ['python=3.12', 'lightgbm', 'py-xgboost=*=cpu*', 'scikit-learn', 'shap', 'pandas'],
 };
 
 /** The path of a Python that has the peer, which is installed on first use. */
-export function pythonFor(peer: PeerName): string {
+export function pythonFor(peer: keyof typeof PACKAGES): string {
   const folder = fileURLToPath(new URL(`../.peers/${peer}`, import.meta.url));
   // Written last, so that an interrupted or outdated installation is made again.
   const receipt = join(folder, 'packages.txt');

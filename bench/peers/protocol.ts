@@ -13,7 +13,7 @@ export interface SetSource {
 }
 
 export interface Job {
-  readonly algorithm: Forest;
+  readonly algorithm: Forest | 'gradient-boosting';
   readonly trees: number;
   readonly threads: number;
   readonly seed: number;

@@ -21,7 +21,8 @@ const commands: Commands = {
   },
   async fit({ algorithm, trees, threads, seed }) {
     latest = undefined;
-    const options = { ...set.options, algorithm, nEstimators: trees, threads, seed };
+    const maxFeatures = algorithm === 'gradient-boosting' ? ('all' as const) : set.options.maxFeatures;
+    const options = { ...set.options, algorithm, maxFeatures, nEstimators: trees, threads, seed };
     const [model, timing] = await timed(() => fit(set.train, options));
     latest = { model, threads };
     return timing;
