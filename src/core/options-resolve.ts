@@ -92,6 +92,12 @@ export function resolveSettings(
     unknownCategory: chosen.unknownCategory ?? 'missing',
     seed: chosen.seed ?? 0,
   } as const satisfies Record<keyof Settings, unknown>;
+  const earlier = options.warmStart?.options;
+  if (earlier && JSON.stringify(earlier.monotonic) !== JSON.stringify(settings.monotonic)) {
+    refuseOption(
+      "`monotonic` cannot change in a warm start, since the model's trees were grown under it. Leave it out.",
+    );
+  }
   const conflict = findConflict(settings);
   return conflict ? refuseOption(conflict) : checkSettings(settings);
 }

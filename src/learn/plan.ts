@@ -68,7 +68,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
     algorithm === 'cart',
     counts.maxFeaturesPerTree,
     counts.maxFeatures,
-    0,
+    settings.monotonic ? region.copyIn(listDirections(schema, settings)) : 0,
   );
   if (isClassic(algorithm)) planClassic(context, plan, settings, weights);
 

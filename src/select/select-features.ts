@@ -6,6 +6,7 @@ import { SHARE, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
 import { isSingleTree, type Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
+import type { Schema } from '../data/schema.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { permuteOutOfBag } from '../inspect/permute-out-of-bag.js';
 import { type Work, withRegion } from '../kernel/work.js';
@@ -75,11 +76,17 @@ function fitCounts(settings: Settings, size: number): Settings {
   return { ...settings, maxFeaturesPerTree, maxFeatures: limit(settings.maxFeatures, perTree) };
 }
 
+function keepDirections({ monotonic }: Settings, { features }: Schema): Settings['monotonic'] {
+  const names = new Set(features.map(({ name }) => name));
+  const kept = Object.entries(monotonic ?? {}).filter(([name]) => names.has(name));
+  return kept.length > 0 ? Object.freeze(Object.fromEntries(kept)) : null;
+}
+
 function runRound({ engine }: Context, source: Staged, kept: number[], base: Settings): Work<[Round, Model]> {
   return withRegion(engine, function* (region) {
     const context = { engine, region, report: () => {} };
     const staged = keepFeatures(context, source, kept);
-    const settings = fitCounts(base, kept.length);
+    const settings = { ...fitCounts(base, kept.length), monotonic: keepDirections(base, staged.data.schema) };
     const model = yield* trainStaged(context, staged, { settings, choosesAlpha: false });
     const oobScore = model.oob?.score;
     if (typeof oobScore !== 'number') {
