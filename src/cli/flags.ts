@@ -41,7 +41,9 @@ export function addFlags(command: Command, table: OptionTable, heading = 'Option
       command.addOption(new Option(flagOf(name), help + advice).helpGroup(heading));
       command.addOption(new Option(flagOf(name, false)).hideHelp());
     } else {
-      const value = argument === 'column' && rule.accepts(true) ? '[column]' : `<${argument}>`;
+      // Alone, such a flag means true.
+      const value =
+        (argument === 'column' || argument === 'number') && rule.accepts(true) ? `[${argument}]` : `<${argument}>`;
       command.addOption(new Option(`${flagOf(name)} ${value}`, help).argParser(PARSERS[argument]).helpGroup(heading));
     }
   }
@@ -83,9 +85,9 @@ export function refuseFlags(flags: Flags, names: readonly string[], reason: stri
   if (idle) refuseOption(`${flagOf(idle, flags[idle] !== false)} ${reason}.`);
 }
 
-function parseNumber(text: string): number | string | typeof NULL {
+function parseNumber(text: string): number | boolean | string | typeof NULL {
   if (text === 'null') return NULL;
-  return text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
+  return text.trim() === '' || Number.isNaN(Number(text)) ? parseTruth(text) : Number(text);
 }
 
 function parseTruth(text: string): boolean | string {

@@ -13,6 +13,7 @@ import { noteRowNumbers } from './row-numbers.js';
 
 type Use<Result> = (table: Table) => Result | Promise<Result>;
 
+export const NO_ROWS = new Table(new Map(), 0);
 export const READING = 'Reading the data:';
 export const READ_NAMES = Object.keys(READ_OPTIONS);
 export const DATA_HELP = 'CSV, TSV, xlsx, JSON, JSON Lines, Parquet or Arrow, gzipped or not, or - for standard input.';
@@ -27,7 +28,7 @@ export function addDataArgument(command: Command, usage: '<data>' | '[data]' = '
  */
 export async function withData<Result>(path: string, flags: Flags, use: Use<Result>): Promise<Result> {
   try {
-    await use(new Table(new Map(), 0));
+    await use(NO_ROWS);
   } catch (error) {
     if (!(error instanceof TreefitError && error.code === 'INVALID_DATA')) throw error;
   }
@@ -43,7 +44,7 @@ export function withTrainingData<Result>(path: string, flags: Flags, use: Use<Re
   });
 }
 
-async function readData(path: string, flags: Flags): Promise<Table> {
+export async function readData(path: string, flags: Flags): Promise<Table> {
   try {
     showStage({ label: 'Reading' });
     return await readTable(...openData(path, flags));

@@ -44,7 +44,9 @@ describe('fit', () => {
     expect(stdout).toMatch(
       /classification of kind\n.*Rows +60\nFeatures +3\n +Numeric +size, grade\n +Categorical +colour\n/s,
     );
-    expect(stdout).toMatch(/Left out +price\n.*100 trees\nScore +out-of-bag accuracy (1|0\.9).*decrease\nsize /s);
+    expect(stdout).toMatch(
+      /Left out +price\n.*100 trees, \d+ leaves, depth \d+\nScore +out-of-bag accuracy (1|0\.9).*decrease\nsize /s,
+    );
   });
 
   test("gives a single tree's size, and no score", async () => {
@@ -71,6 +73,15 @@ describe('fit', () => {
     await run(`fit data.csv ${FIT} --n-estimators 40 --out warm.treefit`);
     await run(`fit data.csv ${FIT} --n-estimators 100 --warm-start warm.treefit --out warm.treefit`);
     expect(readFileSync('warm.treefit')).toEqual(readFileSync('forest.treefit'));
+  });
+
+  test.each([
+    ['--early-stopping data.csv', () => ({ earlyStopping: true })],
+    ['data.csv --validation other.csv', async () => ({ validation: await treefit.readTable('other.csv') })],
+  ])('boosts with %s', async (words, makeOptions) => {
+    await run(`fit ${HARD} --algorithm gradient-boosting --out boosted.treefit ${words}`);
+    const model = treefit.fitSync(table, { ...HARD_OPTIONS, algorithm: 'gradient-boosting', ...(await makeOptions()) });
+    expect(new Uint8Array(readFileSync('boosted.treefit'))).toEqual(model.toBytes());
   });
 
   test('points out a column that counts the rows', async () => {

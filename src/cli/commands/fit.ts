@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { checkOptions } from '../../core/options-check.js';
 import { OPTIONS } from '../../core/options-table.js';
 import type { FitOptions } from '../../core/options-types.js';
-import { isSingleTree } from '../../core/settings.js';
 import type { Table } from '../../data/table.js';
 import { showName } from '../../export/wording.js';
 import { fit, fitSync } from '../../learn/fit.js';
@@ -11,8 +10,8 @@ import { loadModel } from '../../store/node-files.js';
 import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '../describe-model.js';
 import { blocking } from '../exit.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
-import { addDataArgument, withTrainingData } from '../input.js';
-import { count, formatFacts, listBriefly, showCount, showFigure } from '../layout.js';
+import { addDataArgument, NO_ROWS, readData, withTrainingData } from '../input.js';
+import { formatFacts, listBriefly, showCount, showFigure } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
@@ -22,13 +21,14 @@ interface FitFlags extends Flags {
   readonly warmStart?: string;
 }
 
+const VALIDATION_HELP = 'The rows that early stopping judges by: a share to hold out, or a file. Default: 0.1.';
 const TOP_FEATURE_COUNT = 10;
 /** A hundred trees on this many cells are grown before threads would have started. */
 const FEW_CELLS = 30_000;
 
 export function define(command: Command): void {
   command.option('-o, --out <file>', 'Where to save the model.').option('--json', 'Print the summary as JSON.');
-  addTrainingFlags(command, OPTIONS);
+  addTrainingFlags(command, { ...OPTIONS, validation: { ...OPTIONS.validation, help: VALIDATION_HELP } });
   addDataArgument(command);
   addExamples(command.action(run), [
     'fit people.csv --target income --out income.treefit',
@@ -40,9 +40,12 @@ export function define(command: Command): void {
 
 async function run(dataPath: string, flags: FitFlags): Promise<void> {
   const warmStart = flags.warmStart === undefined ? undefined : await loadModel(flags.warmStart);
-  const options = checkOptions(readFlags({ ...flags, warmStart, onProgress }, OPTIONS));
+  const heldOutPath = typeof flags.validation === 'string' ? flags.validation : undefined;
+  const validation = heldOutPath === undefined ? flags.validation : NO_ROWS;
+  let options = checkOptions(readFlags({ ...flags, warmStart, validation, onProgress }, OPTIONS));
   // The new model has all the trees of a warm start, so it may take that file's place.
-  const save = await openModelOutput(flags.out, [dataPath]);
+  const save = await openModelOutput(flags.out, [dataPath, heldOutPath]);
+  if (heldOutPath !== undefined) options = { ...options, validation: await readData(heldOutPath, flags) };
   const [model, table] = await withTrainingData(
     dataPath,
     flags,
@@ -71,7 +74,7 @@ function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {
   return {
     ...{ task, algorithm, target, classes, rows: table.rowCount, features, numeric, categorical },
     leftOut: table.names.filter((name) => !used.has(name)),
-    size: isSingleTree(algorithm) ? measureSize(model) : null,
+    size: measureSize(model),
     oob: model.oob && { score: model.oob.score, coverage: model.oob.coverage },
     ...{ importances, options, notes, out: out ?? null },
   };
@@ -80,7 +83,7 @@ function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {
 type Summary = ReturnType<typeof summarize>;
 
 function describe(summary: Summary): string[][] {
-  const { task, target, classes, algorithm, size, options, out } = summary;
+  const { task, target, classes, algorithm, size, out } = summary;
   const facts = formatFacts([
     ['Task', `${task} of ${showName(target as string)}`],
     ['Classes', listBriefly(classes)],
@@ -89,7 +92,7 @@ function describe(summary: Summary): string[][] {
     ['  Numeric', listBriefly(summary.numeric)],
     ['  Categorical', listBriefly(summary.categorical)],
     ['Left out', listBriefly(summary.leftOut)],
-    ['Model', `${algorithm}, ${size ? describeSize(size) : count(options.nEstimators, 'tree')}`],
+    ['Model', `${algorithm}, ${describeSize(size)}`],
     ['Score', describeScore(summary)],
     ['Saved to', out !== null && showName(out)],
   ]);
