@@ -5,10 +5,11 @@ import { fileURLToPath } from 'node:url';
 import type { PeerName } from './protocol.js';
 
 // oneDAL has an environment of its own, because its extension fails under the newest scikit-learn.
-const PACKAGES: Record<PeerName | 'boosting', string[]> = {
+const PACKAGES: Record<PeerName | 'boosting' | 'pandas', string[]> = {
   'scikit-learn': ['python=3.12', 'scikit-learn=1.9.1'],
   onedal: ['python=3.12', 'scikit-learn<1.8', 'scikit-learn-intelex'],
   boosting: ['python=3.12', 'lightgbm', 'py-xgboost=*=cpu*', 'scikit-learn', 'shap', 'pandas'],
+  pandas: ['python=3.12', 'pandas'],
 };
 
 /** The path of a Python that has the peer, which is installed on first use. */

@@ -28,6 +28,7 @@ const PARSERS: Readonly<Record<FlagArgument, (text: string, previous?: unknown) 
   // In scikit-learn 1.0 is every feature and 1 is one. Only here can the two be told apart.
   amount: (text) => (/^1\.0*$/.test(text) ? 'all' : parseNumber(text)),
   columns: extendList,
+  list: extendList,
   weights: (text) => (text.includes('=') ? new Map(parseList(text).map(parseWeight)) : parseNumber(text)),
 };
 

@@ -2,6 +2,8 @@
 export const LIMITS = {
   rows: 50_000_000,
   features: 1_000_000,
+  /** Characters in a row of a CSV file. */
+  rowLength: 1 << 25,
   classes: 10_000,
   categories: 1_000_000,
   trees: 100_000,
@@ -18,7 +20,7 @@ export const LIMITS = {
   chartedClasses: 500,
   /** Of a regression target or a weight, so that sums of squares stay finite. */
   magnitude: 1e100,
-  /** Rows times columns of a JSON, Parquet or Arrow table. */
+  /** Rows times columns of a table that is read from a file or made from records. */
   cells: 500_000_000,
   /** Compressed data may unpack to this many bytes, or to `unpackedRatio` times its size if that is more. */
   unpackedBytes: 2_000_000_000,

@@ -24,7 +24,7 @@ export type OptionName = keyof FitOptions;
 
 /** What follows an option's flag in the command. A switch takes nothing. */
 export type FlagArgument =
-  'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'text' | 'true|false' | 'switch';
+  'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'text' | 'list' | 'true|false' | 'switch';
 
 export interface OptionEntry {
   readonly rule: Rule;

@@ -1,3 +1,7 @@
+import type { Steps } from '../core/steps.js';
+import { PARSE_COST } from './slices.js';
+import { Collector, collectInSlices } from './transpose.js';
+
 /** The part of a table that apache-arrow and flechette have in common. */
 export interface ArrowTable {
   readonly numRows: number;
@@ -21,13 +25,21 @@ export function isArrowTable(data: object): data is ArrowTable {
   return typeof (data as ArrowTable).getChildAt === 'function' && Array.isArray((data as ArrowTable).schema?.fields);
 }
 
-export function readArrowCells(table: ArrowTable, index: number): ArrayLike<unknown> {
+export function* readArrowCells(table: ArrowTable, index: number): Steps<ArrayLike<unknown>> {
   const column = table.getChildAt(index) as ArrowColumn;
   const { typeId, precision, scale = 0 } = column.type;
   // `toArray` may give the raw buffer, which knows nothing of nulls, half floats or units of time.
   const isPlain = typeId === INTEGER || (typeId === FLOAT && precision !== HALF_PRECISION);
   if (isPlain && column.nullCount === 0) return column.toArray();
-  if (typeId !== DECIMAL) return Array.from(column);
-  // A decimal that is not yet a number is an unscaled integer.
-  return Array.from(column, (cell) => (cell === null || typeof cell === 'number' ? cell : Number(`${cell}e${-scale}`)));
+  const cells = column[Symbol.iterator]();
+  const collector = new Collector('', true, table.numRows);
+  const collect = (start: number, end: number): void => {
+    for (let row = start; row < end; row++) {
+      const cell: unknown = cells.next().value;
+      // A decimal that is not yet a number is an unscaled integer.
+      const isUnscaled = typeId === DECIMAL && cell !== null && typeof cell !== 'number';
+      collector.set(row, isUnscaled ? Number(`${cell}e${-scale}`) : cell);
+    }
+  };
+  return (yield* collectInSlices([collector], table.numRows, collect, PARSE_COST))[0][1];
 }

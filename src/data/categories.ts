@@ -1,7 +1,8 @@
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import { type Codes, type Column, cellError, readText, recode } from './column.js';
-import { foldSpelling, isZeroPadded, parseDecimal, parseIsoDate, spellsMissing } from './spelling.js';
+import { parseIsoDate } from './dates.js';
+import { foldSpelling, isZeroPadded, parseDecimal, spellsMissing } from './spelling.js';
 
 /** One key for the spellings that a value takes on its way through files: `1` and `1.0`, `true` and `TRUE`. */
 function looseKey(spelling: string): string {

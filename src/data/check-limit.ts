@@ -4,6 +4,7 @@ import { LIMITS } from '../core/limits.js';
 const ADVICE = {
   rows: 'Use a sample of the rows.',
   features: 'Use fewer columns.',
+  cells: 'Use a sample of the rows, or fewer columns.',
   classes: "If it is a quantity, set `task` to 'regression'.",
   categories: 'Leave the column out.',
 };

@@ -1,10 +1,12 @@
 import { TreefitError } from '../core/errors.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
+import { type DateOrder, splitDate } from './dates.js';
 import type { NumberArray } from './schema.js';
-import { inSlices } from './slices.js';
+import { inSlices, PARSE_COST, TEXT_COST } from './slices.js';
 import { cellToNumber, cellToText } from './spelling.js';
-import type { WrittenCells } from './written-cells.js';
+import { TextCoder, type TextLimit } from './text-coder.js';
+import type { WrittenCells } from './written-column.js';
 
 export type Cells = ArrayLike<unknown> | WrittenCells;
 
@@ -49,52 +51,36 @@ export function cellError(column: Omit<Column, 'cells'>, row: number, cell: unkn
 export const NOT_A_NUMBER = 'where a number is needed. Correct it, or leave it empty if it is missing.';
 export const NOT_A_VALUE = 'but a cell must be a number, text, a boolean, a date or null.';
 
-export function* readNumbers(column: Column): Steps<NumberArray> {
+export function numberAdvice(cell: unknown): string {
+  const isDate = typeof cell === 'string' && splitDate(cell) !== undefined;
+  return isDate ? 'a date that is unclear or not valid. Write it as YYYY-MM-DD.' : NOT_A_NUMBER;
+}
+
+/** `dateOrder` is for dates such as 01/02/2024, which are otherwise refused. */
+export function* readNumbers(column: Column, dateOrder?: DateOrder): Steps<NumberArray> {
   const { cells } = column;
-  if (isWritten(cells)) return yield* cells.readNumbers(column);
+  if (isWritten(cells)) return yield* cells.readNumbers(column, dateOrder);
   if (isNumberArray(cells)) return cells;
   const numbers = new Float64Array(cells.length);
-  yield* inSlices(cells.length, (start, end) => {
+  const convert = (start: number, end: number): void => {
     for (let row = start; row < end; row++) {
       const cell = cells[row];
-      const value = typeof cell === 'number' ? cell : cellToNumber(cell);
-      if (value === undefined) throw cellError(column, row, cell, NOT_A_NUMBER);
+      const value = typeof cell === 'number' ? cell : cellToNumber(cell, dateOrder);
+      if (value === undefined) throw cellError(column, row, cell, numberAdvice(cell));
       numbers[row] = value;
     }
-  });
+  };
+  yield* inSlices(cells.length, convert, typeof cells[0] === 'string' ? PARSE_COST : TEXT_COST);
   return numbers;
 }
 
-/** Gives each text a code, in order of first appearance. */
-export class TextCoder {
-  readonly texts: string[] = [];
-  readonly #codes = new Map<string, number>().set('', 0);
-  readonly #title: string;
-
-  constructor(title: string) {
-    this.#title = title;
-  }
-
-  code(text: string): number {
-    return this.#codes.get(text) ?? this.#add(text);
-  }
-
-  #add(text: string): number {
-    // Engines refuse a larger Map.
-    if (this.texts.length === 16_000_000) {
-      throw new TreefitError('LIMIT_EXCEEDED', `${this.#title} has too many different values. List it in \`ignore\`.`);
-    }
-    this.#codes.set(text, this.texts.push(text));
-    return this.texts.length;
-  }
-}
-
-export function* readText(column: Column): Steps<CodedText> {
+/** With a `limit`, stops as soon as there are more texts than it allows. */
+export function* readText(column: Column, limit?: TextLimit): Steps<CodedText> {
   const { cells } = column;
-  if (isWritten(cells)) return yield* cells.readText(column);
+  if (isWritten(cells)) return yield* cells.readText(column, limit);
   const codes = new Uint32Array(cells.length);
-  const coder = new TextCoder(column.title);
-  yield* inSlices(cells.length, (start, end) => codeCells(column, cells, coder, codes, start, end));
+  const coder = new TextCoder(column.title, limit);
+  yield* inSlices(cells.length, (start, end) => codeCells(column, cells, coder, codes, start, end), TEXT_COST);
   return { codes, texts: coder.texts };
 }
 

@@ -3,7 +3,7 @@ import type { Settings } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
-import { type Column, cellError, isList, NOT_A_NUMBER, NOT_A_VALUE, readNumbers } from './column.js';
+import { type Column, cellError, isList, NOT_A_VALUE, numberAdvice, readNumbers } from './column.js';
 import { FeatureNames } from './feature-names.js';
 import { type Data, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
@@ -28,8 +28,10 @@ export function nameMatrixBySchema({ features, matrixNames, target }: Schema, wi
 }
 
 /** An unknown category is refused with `advice`, or counts as missing if that is null. */
-export function readFeature(column: Column, { categories }: Feature, advice: string | null): Steps<NumberArray> {
-  return categories ? readKnownCodes(column, lookupFor(categories), advice) : readNumbers(column);
+export function* readFeature(column: Column, feature: Feature, advice: string | null): Steps<NumberArray> {
+  const { categories, dateOrder, isEmpty } = feature;
+  if (isEmpty) return new Float32Array(column.cells.length).fill(NaN);
+  return yield* categories ? readKnownCodes(column, lookupFor(categories), advice) : readNumbers(column, dateOrder);
 }
 
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
@@ -46,9 +48,10 @@ export function* encodeRows(data: Data, schema: Schema, unknownCategory: Unknown
     Array.isArray(data) && data.length === 0 ? { cells: [], title: '', place: String } : null;
   const advice = unknownCategory === 'error' ? UNKNOWN_ADVICE : null;
   const columns: NumberArray[] = [];
+  const findRespelled = names.matchRespelled(input.columns.keys());
   for (const feature of features) {
     const { name } = feature;
-    const given = input.columns.has(name) ? name : (names.findRespelled(name, input.columns.keys()) ?? name);
+    const given = input.columns.has(name) ? name : (findRespelled(name) ?? name);
     columns.push(yield* readFeature(empty ?? findColumn(input.columns, given), feature, advice));
   }
   return { rowCount: input.rowCount, columns };
@@ -68,7 +71,7 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
       const code = lookup.find(cell);
       if (code !== undefined) return code;
     }
-    return convertCell(cell, names[index], lookup, unknownCategory);
+    return convertCell(cell, schema.features[index], lookup, unknownCategory);
   }
 
   function findPositions(width: number): number[] {
@@ -77,11 +80,14 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
     return positionsByWidth[width];
   }
 
-  function readRespelled(record: object, name: string): unknown {
+  function createRespelledReader(record: object): (name: string) => unknown {
     const keys = Object.keys(record);
-    const key = featureNames.findRespelled(name, keys);
-    if (key !== undefined) return (record as Record<string, unknown>)[key];
-    throw missingColumnError(`The record has no key ${showValue(name)} (give null for a missing value)`, name, keys);
+    const findRespelled = featureNames.matchRespelled(keys);
+    return (name) => {
+      const key = findRespelled(name);
+      if (key !== undefined) return (record as Record<string, unknown>)[key];
+      throw missingColumnError(`The record has no key ${showValue(name)} (give null for a missing value)`, name, keys);
+    };
   }
 
   return (record, cells) => {
@@ -93,11 +99,13 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
     if (typeof record !== 'object' || record === null) {
       throw new TreefitError('INVALID_DATA', `A record must be an object or an array, not ${showValue(record)}.`);
     }
+    let readRespelled: ((name: string) => unknown) | undefined;
     for (let index = 0; index < names.length; index++) {
       const name = names[index];
       let cell = (record as Record<string, unknown>)[name];
       if (typeof cell !== 'number' && typeof cell !== 'string' && !hasKey(record, name)) {
-        cell = readRespelled(record, name);
+        readRespelled ??= createRespelledReader(record);
+        cell = readRespelled(name);
       }
       cells[index] = encodeCell(cell, index);
     }
@@ -111,13 +119,19 @@ function hasKey(record: object, name: string): boolean {
 
 const placeInRecord = (): string => 'the record';
 
-function convertCell(cell: unknown, name: string, lookup: CategoryLookup | null, unknown: UnknownCategory): number {
-  const converted = lookup ? cellToText(cell) : cellToNumber(cell);
+function convertCell(
+  cell: unknown,
+  { name, dateOrder, isEmpty }: Feature,
+  lookup: CategoryLookup | null,
+  unknown: UnknownCategory,
+): number {
+  if (isEmpty) return NaN;
+  const converted = lookup ? cellToText(cell) : cellToNumber(cell, dateOrder);
   if (typeof converted === 'number') return converted;
   const code = converted === undefined ? undefined : lookup?.find(converted);
   if (code !== undefined) return code;
   if (converted !== undefined && unknown === 'missing') return 0;
   const column = { title: columnTitle(name), place: placeInRecord };
   if (converted !== undefined) throw unknownError(column, 0, converted, UNKNOWN_ADVICE);
-  throw cellError(column, 0, cell, lookup ? NOT_A_VALUE : NOT_A_NUMBER);
+  throw cellError(column, 0, cell, lookup ? NOT_A_VALUE : numberAdvice(cell));
 }

@@ -20,12 +20,19 @@ export class FeatureNames {
     return this.#exact.has(column) || this.#featureFor(column) !== undefined;
   }
 
-  /** The column that stands for a feature which the data lacks under its exact name. */
-  findRespelled(feature: string, columns: Iterable<string>): string | undefined {
-    const found = [...columns].filter((column) => this.#featureFor(column) === feature);
-    if (found.length <= 1) return found[0];
-    const message = `Each of the columns ${listNames(found)} could be ${showValue(feature)}. Give one that exact name.`;
-    throw new TreefitError('MISSING_COLUMN', message);
+  /** Gives a function from a feature that the data lacks under its exact name to the column that stands for it. */
+  matchRespelled(columns: Iterable<string>): (feature: string) => string | undefined {
+    const byFeature = new Map<string | undefined, string[]>();
+    for (const column of columns) {
+      const feature = this.#featureFor(column);
+      if (!byFeature.get(feature)?.push(column)) byFeature.set(feature, [column]);
+    }
+    return (feature) => {
+      const found = byFeature.get(feature) ?? [];
+      if (found.length <= 1) return found[0];
+      const message = `Each of the columns ${listNames(found)} could be ${showValue(feature)}. Give one that exact name.`;
+      throw new TreefitError('MISSING_COLUMN', message);
+    };
   }
 
   #featureFor(column: string): string | undefined {

@@ -1,14 +1,15 @@
 import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { checkLimit } from './check-limit.js';
-import { type CodedText, type Column, cellError, recode } from './column.js';
+import { type CodedText, type Column, cellError, isWritten } from './column.js';
 import { inferColumn } from './infer-column.js';
-import { noteLookAlikes } from './look-alikes.js';
+import { checkLookAlikes } from './look-alikes.js';
 import type { Feature, NumberArray } from './schema.js';
-import { inSlices } from './slices.js';
-import { cellToNumber, isZeroPadded } from './spelling.js';
-import { hasUnit } from './written-number.js';
+import { inSlices, PARSE_COST } from './slices.js';
+import { sortTexts } from './sort-texts.js';
+import { cellToNumber, isZeroPadded, spellsMissing } from './spelling.js';
+import { findUnit } from './written-number.js';
 
 /** Text with more different values than this, in more than this share of its cells, only names the rows. */
 const NEAR_UNIQUE_COUNT = 30;
@@ -28,61 +29,80 @@ export interface EncodedFeatures {
   readonly notes: string[];
 }
 
-export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedFeatures> {
-  const surveyed = [];
-  for (const candidate of candidates) {
-    const values = yield* inferColumn(candidate.column, candidate.isCategorical);
-    const present = 'texts' in values ? yield* countCodes(values) : yield* countFinite(candidate.column, values);
-    const distinct = 'texts' in values ? values.texts.length : 0;
-    const isNearUnique = distinct > NEAR_UNIQUE_COUNT && distinct > NEAR_UNIQUE_SHARE * present;
-    surveyed.push({ ...candidate, values, present, distinct, isUnfit: isNearUnique && !candidate.isRequested });
+interface Surveyed extends Candidate {
+  /** The error, for text with more values than a feature may have. */
+  readonly values: NumberArray | CodedText | TreefitError;
+  readonly isEmpty: boolean;
+  /** Why it is left out, if other features remain. */
+  readonly flaw?: string;
+}
+
+function* surveyCandidate(candidate: Candidate): Steps<Surveyed> {
+  const { column, isCategorical, isRequested } = candidate;
+  let values: NumberArray | CodedText;
+  try {
+    values = yield* inferColumn(column, isCategorical, 'categories');
+  } catch (error) {
+    if (isRequested || !(error instanceof TreefitError) || error.code !== 'LIMIT_EXCEEDED') throw error;
+    return { ...candidate, values: error, isEmpty: false, flaw: `it holds over ${LIMITS.categories} different texts.` };
   }
-  if (surveyed.every(({ present }) => present === 0)) {
+  if (!('texts' in values)) return { ...candidate, values, isEmpty: (yield* countFinite(column, values)) === 0 };
+  const { codes, texts } = values;
+  const present = yield* countCodes(values);
+  // R writes an empty column as NA in every row.
+  if (present === 0 || (texts.length === 1 && present === codes.length && spellsMissing(texts[0]))) {
+    return { ...candidate, values: new Float32Array(codes.length).fill(NaN), isEmpty: true };
+  }
+  const isNearUnique = texts.length > NEAR_UNIQUE_COUNT && texts.length > NEAR_UNIQUE_SHARE * present;
+  const flaw = `its ${present} cells hold ${texts.length} different texts. List it in \`features\` to use it.`;
+  return { ...candidate, values, isEmpty: false, flaw: isNearUnique && !isRequested ? flaw : undefined };
+}
+
+export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedFeatures> {
+  const surveyed: Surveyed[] = [];
+  for (const candidate of candidates) surveyed.push(yield* surveyCandidate(candidate));
+  if (surveyed.every(({ isEmpty }) => isEmpty)) {
     throw new TreefitError(
       'INVALID_DATA',
       'There is no feature to learn from: every cell of every feature is missing.',
     );
   }
-  const canLeaveOut = surveyed.some(({ present, isUnfit }) => present > 0 && !isUnfit);
+  const canLeaveOut = surveyed.some(({ isEmpty, flaw }) => !isEmpty && !flaw);
 
-  const result: EncodedFeatures = { features: [], columns: [], notes: [] };
-  for (const { name, column, isCategorical, values, present, distinct, isUnfit } of surveyed) {
-    if (isUnfit && canLeaveOut) {
-      const reason = `its ${present} cells hold ${distinct} different texts`;
-      result.notes.push(`${column.title} was left out: ${reason}. List it in \`features\` to use it.`);
-      continue;
-    }
-    if (present === 0) result.notes.push(`${column.title} has no values.`);
-    if (!('texts' in values)) {
-      result.features.push({ name, categories: null });
-      result.columns.push(values);
-      continue;
-    }
-    checkLimit('categories', distinct, column.title);
-    const { codes, texts } = yield* sortTexts(values);
-    result.features.push({ name, categories: texts });
-    result.columns.push(codes);
-    result.notes.push(...noteLookAlikes(column.title, texts));
-    const number = isCategorical ? undefined : findNumber(texts);
-    if (number !== undefined) {
-      result.notes.push(`${column.title} was read as categories, though it has values such as ${showValue(number)}.`);
+  const { features, columns, notes }: EncodedFeatures = { features: [], columns: [], notes: [] };
+  for (const { name, column, isCategorical, values, isEmpty, flaw } of surveyed) {
+    yield;
+    if (flaw && canLeaveOut) notes.push(`${column.title} was left out: ${flaw}`);
+    else if (values instanceof TreefitError) throw values;
+    else if ('texts' in values) {
+      notes.push(...(yield* checkLookAlikes(column, values)));
+      const { codes, texts } = yield* sortTexts(values);
+      features.push({ name, categories: texts });
+      columns.push(codes);
+      const number = isCategorical ? undefined : yield* findNumber(texts);
+      if (number)
+        notes.push(`${column.title} was read as categories, though it has values such as ${showValue(number)}.`);
+    } else {
+      const dateOrder = isWritten(column.cells) && (yield* column.cells.findDateOrder());
+      features.push({ name, categories: null, ...(dateOrder && { dateOrder }), ...(isEmpty && { isEmpty }) });
+      columns.push(values);
+      if (isEmpty) notes.push(`${column.title} has no values.`);
     }
   }
-  return result;
+  return { features, columns, notes };
 }
 
 /** A sign that the user may have meant the column to be numeric. */
-function findNumber(texts: readonly string[]): string | undefined {
-  if (texts.every(hasUnit)) return texts[0];
-  return texts.find((text) => Number.isFinite(cellToNumber(text)) && !isZeroPadded(text));
-}
-
-/** By UTF-16 code unit, which no locale changes. */
-function* sortTexts({ codes, texts }: CodedText): Steps<CodedText> {
-  const sorted = texts.toSorted();
-  const sortedCodes = new Map(sorted.map((text, index) => [text, index + 1]));
-  const newCodes = texts.map((text) => sortedCodes.get(text) as number);
-  return { codes: yield* recode(codes, newCodes, sorted.length), texts: sorted };
+function* findNumber(texts: readonly string[]): Steps<string | undefined> {
+  let number: string | undefined;
+  let allHaveUnits = true;
+  const search = (start: number, end: number): void => {
+    const part = texts.slice(start, end);
+    allHaveUnits &&= part.every(findUnit);
+    number ??= part.find((text) => Number.isFinite(cellToNumber(text)) && !isZeroPadded(text));
+  };
+  yield* inSlices(texts.length, search, PARSE_COST);
+  return allHaveUnits ? texts[0] : number;
 }
 
 function* countCodes({ codes }: CodedText): Steps<number> {
@@ -95,7 +115,6 @@ function* countCodes({ codes }: CodedText): Steps<number> {
 
 /** Counts the values that are not missing, and refuses infinite ones. */
 export function* countFinite(column: Column, values: NumberArray): Steps<number> {
-  if (values.BYTES_PER_ELEMENT < 4) return values.length;
   let missing = 0;
   yield* inSlices(values.length, (start, end) => {
     missing += countMissing(column, values, start, end);

@@ -8,19 +8,14 @@ import {
   NOT_A_VALUE,
   readNumbers,
   readText,
-  recode,
 } from './column.js';
+import { inferWritten } from './infer-written.js';
 import type { NumberArray } from './schema.js';
-import { inSlices } from './slices.js';
-import { cellToText, isZeroPadded, parseIsoDate, spellsMissing } from './spelling.js';
-import { type Census, type WrittenCells, WrittenCellsBuilder } from './written-cells.js';
-import { hasUnit, POINT_STYLE, strayAdvice } from './written-number.js';
-
-/** With this many different words, in this share of the cells, words are no strays: think of ticket numbers. */
-const MANY_WORDS = 10;
-const SHARE_OF_WORDS = 0.1;
-
-const SETTLE = 'Or list the column in `categorical` or `ignore`.';
+import { inSlices, PARSE_COST } from './slices.js';
+import { cellToText } from './spelling.js';
+import type { TextLimit } from './text-coder.js';
+import { type WrittenCells, WrittenCellsBuilder } from './written-cells.js';
+import { POINT_STYLE } from './written-number.js';
 
 export const CELL_KINDS = { number: 1, bigint: 2, string: 4, boolean: 8 } as const;
 const NUMERIC_KINDS = CELL_KINDS.number | CELL_KINDS.bigint;
@@ -46,68 +41,23 @@ export function* findCellKinds(column: Column, cells: ArrayLike<unknown>): Steps
 }
 
 /** Decides whether a column holds numbers or text, and reads it. Refuses numbers with stray text among them. */
-export function* inferColumn(column: Column, categorical = false): Steps<NumberArray | CodedText> {
+export function* inferColumn(column: Column, categorical = false, limit?: TextLimit): Steps<NumberArray | CodedText> {
   const { cells } = column;
-  if (isWritten(cells)) return yield* inferWritten(column, cells, categorical);
+  if (isWritten(cells)) return yield* inferWritten(column, cells, categorical, limit);
   const kinds = yield* findCellKinds(column, cells);
   if (kinds & NUMERIC_KINDS && kinds & ~NUMERIC_KINDS) {
-    return yield* inferWritten(column, yield* writeOut(cells), categorical);
+    return yield* inferWritten(column, yield* writeOut(cells), categorical, limit);
   }
-  return categorical || kinds & ~NUMERIC_KINDS ? yield* readText(column) : yield* readNumbers(column);
+  return categorical || kinds & ~NUMERIC_KINDS ? yield* readText(column, limit) : yield* readNumbers(column);
 }
 
 /** A mix of numbers and text is judged as it would be in a file. */
 function* writeOut(cells: ArrayLike<unknown>): Steps<WrittenCells> {
   const builder = new WrittenCellsBuilder(POINT_STYLE);
+  yield* builder.reserve(cells.length);
   const write = (start: number, end: number): void => {
     for (let row = start; row < end; row++) builder.add((cellToText(cells[row]) as string).trim());
   };
-  yield* inSlices(cells.length, write, 4);
+  yield* inSlices(cells.length, write, PARSE_COST);
   return builder.finish();
-}
-
-function* inferWritten(column: Column, cells: WrittenCells, categorical: boolean): Steps<NumberArray | CodedText> {
-  const census = yield* cells.census();
-  const { plainNumbers, hasFractions, others } = census;
-  const hasNumbers = plainNumbers > 0 || others.some(({ value }) => value !== undefined && !Number.isNaN(value));
-  const allNumbers = others.length === 0 || (hasNumbers && others.every(({ value }) => value !== undefined));
-  if (!allNumbers) {
-    const text = yield* cells.readText(column);
-    if (!categorical) refuseStrays(column, census, text.texts.length);
-    return text;
-  }
-  const date = plainNumbers > 0 && !categorical && others.find(({ text }) => parseIsoDate(text) !== undefined);
-  if (date)
-    throw cellError(
-      column,
-      date.firstRow,
-      date.text,
-      `a date, but it also has plain numbers. Correct one or the other. ${SETTLE}`,
-    );
-  const areCodes = !hasFractions && others.some(({ text }) => isZeroPadded(text));
-  if (categorical || areCodes) return yield* dropMissingWords(yield* cells.readText(column));
-  return yield* cells.readNumbers(column, census);
-}
-
-function refuseStrays(column: Column, { plainNumbers, others }: Census, distinctCount: number): void {
-  const strays = others.filter(({ value }) => value === undefined);
-  if (strays.length === 0) return;
-  const countCells = (entries: Census['others']): number => entries.reduce((sum, { count }) => sum + count, 0);
-  const present = others.filter(({ value }) => !Number.isNaN(value));
-  const cellCount = plainNumbers + countCells(present);
-  const hasNumbers = cellCount > countCells(strays);
-  const words = strays.filter(({ text }) => !strayAdvice(text) && !(hasNumbers && hasUnit(text)));
-  const wordCells = countCells(words);
-  if (words.length >= MANY_WORDS && wordCells > SHARE_OF_WORDS * cellCount) return;
-  const distinctNumbers = distinctCount - (others.length - present.length) - words.length;
-  if (2 * wordCells > cellCount && distinctNumbers <= words.length) return;
-  const { text, firstRow } = strays[0];
-  const problem = strayAdvice(text) ?? 'among numbers. Correct it, or leave it empty if it is missing.';
-  throw cellError(column, firstRow, text, `${problem} ${SETTLE}`);
-}
-
-function* dropMissingWords({ codes, texts }: CodedText): Steps<CodedText> {
-  const kept: string[] = [];
-  const newCodes = texts.map((text) => (spellsMissing(text) ? 0 : kept.push(text)));
-  return { codes: yield* recode(codes, newCodes, kept.length), texts: kept };
 }

@@ -60,7 +60,7 @@ function* openArrow(table: ArrowTable, isWanted: IsWanted): Steps<Input> {
   }
   const columns: NamedCells = [];
   for (const [index, name] of names.entries()) {
-    columns.push([name, isWanted(name) ? readArrowCells(table, index) : []]);
+    columns.push([name, isWanted(name) ? yield* readArrowCells(table, index) : []]);
     yield;
   }
   return toInput(columns, table.numRows);

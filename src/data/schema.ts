@@ -1,9 +1,14 @@
 import type { Label } from '../core/settings.js';
+import type { DateOrder } from './dates.js';
 
 export interface Feature {
   readonly name: string;
   /** Sorted; category `i` has code `i + 1`, and code 0 is missing. Null for a numeric feature. */
   readonly categories: readonly string[] | null;
+  /** How a date such as 01/02/2024 is read. Set only if training met dates that needed it. */
+  readonly dateOrder?: DateOrder;
+  /** It had no values in training, so whatever it holds later counts as missing. */
+  readonly isEmpty?: true;
 }
 
 /** How a model reads data. It is saved with the model. */

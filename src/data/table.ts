@@ -1,7 +1,7 @@
 import { TreefitError } from '../core/errors.js';
 import { showValue } from '../core/show-value.js';
 import { finishSteps } from '../core/steps.js';
-import { type CodedText, type Column, readText, takeRows } from './column.js';
+import { type CodedText, type Column, isWritten, readText, takeRows } from './column.js';
 import { inferColumn } from './infer-column.js';
 import { findColumn } from './names.js';
 import type { NumberArray } from './schema.js';
@@ -22,8 +22,11 @@ export class Table {
 
   /** A copy of a column as training reads it: numbers with NaN for missing, or text with null. */
   column(name: string): NumberArray | (string | null)[] {
-    const values = finishSteps(inferColumn(findColumn(this.sourceColumns, name)));
-    return 'texts' in values ? spellOut(values) : values.slice();
+    const column = findColumn(this.sourceColumns, name);
+    const values = finishSteps(inferColumn(column));
+    if ('texts' in values) return spellOut(values);
+    // How narrowly written numbers are held is no concern of the caller's.
+    return isWritten(column.cells) ? new Float64Array(values) : values.slice();
   }
 
   /** A column's cells as text, whatever they hold, with null for an empty one. */

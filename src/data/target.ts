@@ -7,6 +7,7 @@ import { checkLimit } from './check-limit.js';
 import { type CodedText, type Codes, type Column, cellError, isWritten, readNumbers, readText } from './column.js';
 import { countFinite } from './features.js';
 import { CELL_KINDS, findCellKinds, inferColumn } from './infer-column.js';
+import { checkLookAlikes } from './look-alikes.js';
 import type { NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
 
@@ -17,6 +18,7 @@ export interface Target {
   readonly classes: readonly Label[] | null;
   /** Values, or indexes into `classes`, with NaN for missing. */
   readonly targets: Float64Array;
+  readonly notes?: readonly string[];
 }
 
 /** `isCategorical` lets labels be a mix of numbers and text. */
@@ -59,9 +61,9 @@ export function* readKnownTarget(column: Column, classes: readonly Label[] | nul
 /** Labels that are all numbers stay numbers, even in a `categorical` column. */
 function* inferLabels(column: Column, isCategorical: boolean): Steps<NumberArray | CodedText> {
   try {
-    return yield* inferColumn(column);
+    return yield* inferColumn(column, false, 'classes');
   } catch (error) {
-    if (isCategorical && error instanceof TreefitError) return yield* inferColumn(column, true);
+    if (isCategorical && error instanceof TreefitError) return yield* inferColumn(column, true, 'classes');
     throw error;
   }
 }
@@ -100,7 +102,8 @@ function* toClasses(column: Column, text: CodedText, toLabel: (text: string) => 
   const classes = labels.toSorted((a, b) => (a < b ? -1 : 1));
   const indexes = new Map(classes.map((label, index) => [label, index]));
   const indexOfCode = [NaN, ...labels.map((label) => indexes.get(label) as number)];
-  return { classes, targets: yield* mapValues(text.codes, (code) => indexOfCode[code]) };
+  const notes = yield* checkLookAlikes(column, text);
+  return { classes, targets: yield* mapValues(text.codes, (code) => indexOfCode[code]), notes };
 }
 
 function toIndexes(codes: Codes): Steps<Float64Array> {

@@ -8,7 +8,6 @@ import { type Column, cellError, readNumbers, takeRows, takeValues } from './col
 import { nameMatrixBySchema, readFeature } from './encode-rows.js';
 import { type Candidate, countFinite, type EncodedFeatures, inferFeatures } from './features.js';
 import { type Data, type Input, openInput, placeInArray } from './input.js';
-import { noteLookAlikes } from './look-alikes.js';
 import { findColumn, findRepeat, positionalNames } from './names.js';
 import type { NumberArray, Schema, TrainingData } from './schema.js';
 import { inSlices } from './slices.js';
@@ -137,13 +136,14 @@ function* readTarget(
   weightedRows: Rows,
   { target, task, categorical, dropMissingTarget }: DataOptions,
   schema?: Schema,
-): Steps<Pick<Schema, 'classes'> & { targets: Float64Array; rows: Rows; notes: string[] }> {
+): Steps<Pick<Schema, 'classes'> & { targets: Float64Array; rows: Rows; notes: readonly string[] }> {
   const column = yield* takeRows(resolveColumn(input, 'target', target), weightedRows);
   const isCategorical = typeof target === 'string' && categorical?.includes(target) === true;
-  const { classes, targets } = schema
-    ? yield* readKnownTarget(column, schema.classes)
-    : yield* inferTarget(column, task, isCategorical);
-  const notes = !schema && typeof classes?.[0] === 'string' ? noteLookAlikes(column.title, classes as string[]) : [];
+  const {
+    classes,
+    targets,
+    notes = [],
+  } = schema ? yield* readKnownTarget(column, schema.classes) : yield* inferTarget(column, task, isCategorical);
   const isKnown = (value: number): boolean => !Number.isNaN(value);
   const rows = yield* selectRows(targets, weightedRows, isKnown);
   if (rows === null || rows === weightedRows) return { classes, targets, rows, notes };
@@ -154,8 +154,8 @@ function* readTarget(
     const problem = `${column.title} has no value in ${share}, first in ${column.place(targets.findIndex(Number.isNaN))}.`;
     throw new TreefitError('MISSING_TARGET', `${problem} Fill them in, or set \`dropMissingTarget\` to drop them.`);
   }
-  notes.push(`Dropped ${share} for having no target.`);
-  return { classes, targets: targets.filter(isKnown), rows, notes };
+  const known = yield* takeValues(targets, (yield* selectRows(targets, null, isKnown)) as Uint32Array);
+  return { classes, targets: known, rows, notes: [...notes, `Dropped ${share} for having no target.`] };
 }
 
 /** In the order of `features` if that is given, and otherwise of the data. */
@@ -177,6 +177,7 @@ function* listCandidates(
     const column = yield* takeRows(findColumn(input.columns, name), rows);
     const isCategorical = categorical.has(name);
     candidates.push({ name, column, isCategorical, isRequested: isCategorical || options.features !== undefined });
+    yield;
   }
   return candidates;
 }

@@ -1,51 +1,100 @@
-import { parseDecimal, parseIsoDate, spellsMissing } from './spelling.js';
+import { showValue } from '../core/show-value.js';
+import { type DateOrder, parseDate, splitDate } from './dates.js';
+import { parseDecimal, spellsMissing } from './spelling.js';
 
-/** How a file writes its numbers. */
+/** The options of reading that say what cells mean. */
+export interface CellOptions {
+  /** How to read a date such as `01/02/2024`. By default, as the model or the column's other dates show. */
+  dateOrder?: DateOrder;
+  /** Cells that count as empty in every column, such as `'unknown'` or `'-999'`. */
+  missing?: readonly string[];
+  /** Units and symbols to drop from before or after a number, such as `'kg'` or `'$'`. */
+  units?: readonly string[];
+  /** Settles values that differ only as `Low` and `low` do. `'merge'` gives all the commonest spelling. */
+  lookAlikes?: 'merge' | 'keep';
+}
+
+/** How a file writes its cells. */
 export interface NumberStyle {
   /** Null when the file does not show which mark it uses. */
   readonly decimal: '.' | ',' | null;
-  /** The user named the mark, so the other one can only group thousands. */
+  /** The user or the file has made plain that the other mark groups thousands. */
   readonly stated: boolean;
+  /** Absent for cells that no option of reading can reach. */
+  readonly options?: CellOptions;
 }
 
 export const POINT_STYLE: NumberStyle = { decimal: '.', stated: false };
 
 const GROUPED = /^([+-]?[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
-const MARKED = /^[+-]?(?:\d+,\d+(?:e[+-]?\d+)?|\d+\.\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}(?:[.,]\d+)?)$/i;
-const LOCAL_DATE = /^(?:\d\d?([/.-])\d\d?\1\d{4}|\d\d?\/\d\d?\/\d\d|\d{4}([/.-])\d\d?\2\d\d?)(?:[ T,].*)?$/;
-const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?';
-const WORDED_DATE = new RegExp(`^(?:\\d\\d?[ -]${MONTH}[ -]\\d{2,4}|${MONTH} \\d\\d?,? \\d{4})(?:[ ,].*)?$`, 'i');
-const AMOUNT = /^(?:[+-]?\p{Sc}\s?[+-]?\d[\d.,\s]*|[+-]?\d[\d.,\s]*[%\p{Sc}]|\(\p{Sc}?\d[\d.,]*\))$/u;
-const WITH_UNIT = /^[+-]?\d[\d.,]*\s?[\p{L}°][\p{L}/²³.]{0,7}$/u;
+const MARKED = /^[+-]?(?:\d+[.,]\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}(?:[.,]\d+)?)$/i;
+const SYMBOL = /^[+-]?(\p{Sc})\s?[+-]?\d[\d.,\s]*$|^[+-]?\d[\d.,\s]*([%\p{Sc}])$/u;
+const BRACKETED = /^\(\p{Sc}?\d[\d.,]*\)$/u;
+const UNIT = /^[+-]?\d[\d.,]*\s?([\p{L}°℃][\p{L}/²³.]{0,7})$/u;
+const BOUND = /^[<>≤≥~≈]=?\s?[+-]?\d[\d.,]*$/;
+/** No double needs more, and patterns are spared long texts. */
+const LONGEST_NUMBER = 1100;
+
+/** With either mark, this could be a fraction or a number of thousands. */
+export function isAmbiguousNumber(text: string): boolean {
+  return /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(text);
+}
 
 /** NaN for a missing value, and undefined for what is no number or could be two different ones. */
-export function parseWrittenNumber(written: string, style: NumberStyle): number | undefined {
-  const text = written.replace('−', '-');
-  if (spellsMissing(text)) return NaN;
-  const date = parseIsoDate(text);
-  if (date !== undefined) return date;
+export function parseWrittenNumber(written: string, style: NumberStyle, dateOrder?: DateOrder): number | undefined {
+  if (spellsMissing(written)) return NaN;
+  if (written.length > LONGEST_NUMBER) return undefined;
+  const text = dropUnit(written.replace('−', '-'), style.options?.units ?? []);
+  return parseMarked(text, style) ?? parseDate(written, dateOrder);
+}
+
+function dropUnit(text: string, units: readonly string[]): string {
+  if (units.length === 0) return text;
+  const [, sign, before, number, after] = /^([+-]?)([^\d.,+-]*)([+-]?[.,]?\d(?:[\d.,'’\s]*\d)?)(.*)$/.exec(text) ?? [];
+  return number && !(before && after) && units.includes((before + after).trim()) ? sign + number : text;
+}
+
+function parseMarked(text: string, { decimal, stated }: NumberStyle): number | undefined {
+  if (!stated && isAmbiguousNumber(text) && !(decimal && text.includes(decimal))) return undefined;
   const grouped = GROUPED.exec(text);
-  if (grouped && grouped[2] !== style.decimal) {
+  if (grouped && grouped[2] !== decimal) {
     const [, whole, separator, mark, fraction = '0'] = grouped;
-    const isClear = mark ? !style.stated || mark === style.decimal : style.stated || !'.,'.includes(separator);
-    return isClear ? Number(`${whole.replaceAll(separator, '')}.${fraction}`) : undefined;
+    return mark && stated && mark !== decimal ? undefined : Number(`${whole.replaceAll(separator, '')}.${fraction}`);
   }
-  if (style.decimal === '.') return parseDecimal(text);
-  if (text.includes('.')) return undefined;
-  return parseDecimal(style.decimal === ',' ? text.replace(',', '.') : text);
+  if (decimal === '.') return parseDecimal(text);
+  return decimal === ',' && text.includes('.') ? undefined : parseDecimal(text.replace(',', '.'));
 }
 
-/** For text that was plainly meant as a number or a date: why it was not read, and what to do. */
-export function strayAdvice(text: string): string | undefined {
-  if (LOCAL_DATE.test(text) || WORDED_DATE.test(text))
-    return 'which is not a valid date of the form YYYY-MM-DD. Write dates in that form.';
+/** Text that was plainly meant as a number or a date. */
+export function isMeantAsNumber(text: string): boolean {
+  if (text.length > LONGEST_NUMBER) return false;
+  return MARKED.test(text) || SYMBOL.test(text) || BRACKETED.test(text) || splitDate(text) !== undefined;
+}
+
+/** The `kg` of `12 kg`. The text may as well be a category, as `36 months` often is. */
+export function findUnit(text: string): string | undefined {
+  return UNIT.exec(text)?.[1];
+}
+
+/** Such as `<0.5`, which may be a reading too small to measure or the name of a range. */
+export function isBound(text: string): boolean {
+  return BOUND.test(text);
+}
+
+/** Why a cell was not read as a number, and what to do. Completes "Column x has y in line 2, ...". */
+export function strayAdvice(written: string, { options }: NumberStyle, dateOrder?: DateOrder): string {
+  const text = dropUnit(written.slice(0, LONGEST_NUMBER), options?.units ?? []);
+  const advise = (problem: string, option: string): string =>
+    `${problem}. Correct it${options ? `, or read the file with ${option}` : ''}.`;
+  if (parseDate(text, 'day-first') !== undefined || parseDate(text, 'month-first') !== undefined) {
+    const problem = dateOrder ? `but the column's dates are ${dateOrder}` : 'a date that can be read in several ways';
+    return advise(problem, "`dateOrder` set to 'day-first' or 'month-first'");
+  }
+  if (splitDate(text)) return advise('which is not a valid date', 'it listed in `missing`');
   if (MARKED.test(text)) {
-    return "whose mark may separate decimals or thousands. Read the file with `decimal` set to ',' or '.'.";
+    return advise('whose mark may separate decimals or thousands', "`decimal` set to ',' or '.'");
   }
-  return AMOUNT.test(text) ? 'which is not a plain number. Write it without symbols.' : undefined;
-}
-
-/** Such as `12 kg`. It may as well be a category, as `36 months` often is. */
-export function hasUnit(text: string): boolean {
-  return WITH_UNIT.test(text);
+  const unit = findUnit(text) ?? SYMBOL.exec(text)?.slice(1).join('');
+  if (unit === undefined) return advise('where a number is needed', 'it listed in `missing`');
+  return advise('a number with a unit', `${showValue(unit)} listed in \`units\``);
 }

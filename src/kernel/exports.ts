@@ -100,6 +100,22 @@ interface BoostingExports {
 
 export interface TrainingExports extends InferenceExports, BoostingExports {
   readonly RECORD_BYTES: WebAssembly.Global;
+  readonly LINE_READER_BYTES: WebAssembly.Global;
+  readonly LARGEST_POWER: WebAssembly.Global;
+  countLines(start: Pointer, end: Pointer): number;
+  readLines(
+    reader: Pointer,
+    start: Pointer,
+    rowCount: number,
+    width: number,
+    delimiter: number,
+    mark: number,
+    powers: Pointer,
+    numbers: Pointer,
+    forms: Pointer,
+    contents: Pointer,
+    texts: Pointer,
+  ): number;
   rankScratchBytes(rowCount: number): number;
   rankColumn(
     columns: Pointer,

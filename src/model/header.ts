@@ -25,7 +25,12 @@ export interface ModelHeader {
 export function writeHeader({ schema, settings, notes, oob, trainingDigest }: ModelState): ModelHeader {
   return {
     schema: {
-      features: schema.features.map(({ name, categories }) => ({ name, categories })),
+      features: schema.features.map(({ name, categories, dateOrder, isEmpty }) => ({
+        name,
+        categories,
+        ...(dateOrder && { dateOrder }),
+        ...(isEmpty && { isEmpty }),
+      })),
       target: schema.target,
       classes: schema.classes?.map(saveLabel) ?? null,
       matrixNames: schema.matrixNames,

@@ -72,7 +72,13 @@ function readFeature(feature: unknown): Feature {
   const what = `categories of ${showValue(feature.name)}`;
   const categories = readNames(feature.categories, what, LIMITS.categories);
   checkAscending(categories ?? [], what);
-  return { name: feature.name, categories };
+  const { name, dateOrder, isEmpty } = feature;
+  if (dateOrder === undefined && isEmpty === undefined) return { name, categories };
+  if (!categories && isEmpty === true && dateOrder === undefined) return { name, categories, isEmpty };
+  if (!categories && isEmpty === undefined && (dateOrder === 'day-first' || dateOrder === 'month-first')) {
+    return { name, categories, dateOrder };
+  }
+  return refuseModel(`it does not say validly how to read ${showValue(name)}`);
 }
 
 function readNames(value: unknown, what: string, limit: number): string[] | null {

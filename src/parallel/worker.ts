@@ -9,6 +9,7 @@ import { cutJob } from '../jobs/cut.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
 import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
+import { readLinesJob } from '../jobs/read-lines.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { instantiate, type Kernel } from '../kernel/instance.js';
 import type { Job } from '../kernel/work.js';
@@ -36,6 +37,7 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   boostJob,
   packJob,
   voteJob,
+  readLinesJob,
 ];
 
 let kernel: Kernel<TrainingExports> | undefined;

@@ -1,13 +1,22 @@
+import type { Steps } from '../core/steps.js';
 import { parseDecimal } from '../data/spelling.js';
-import type { NumberStyle } from '../data/written-number.js';
+import { isAmbiguousNumber, type NumberStyle } from '../data/written-number.js';
 import type { CsvOptions } from './csv-options.js';
-import { cleanCell, splitRows } from './split-rows.js';
+import { cleanCell, isBlank, splitRows } from './split-rows.js';
 
 /** On a tie the earlier wins: commas are common inside the cells of tab and semicolon files. */
-const DELIMITERS = ['\t', ';', ',', '|'];
-const SAMPLE_LINES = 500;
-/** With either mark, this could be a fraction or a number of thousands. */
-const AMBIGUOUS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+export const DELIMITERS = ['\t', ';', ',', '|'];
+export const SAMPLE_LINES = 500;
+/** A sample stops at this length once it has a few lines, and at the longest in any case. */
+const SAMPLE_LENGTH = 24_000;
+const FEWEST_SAMPLE_LINES = 20;
+const LONGEST_SAMPLE = 1 << 18;
+
+const DECIMAL_COMMA = /^[+-]?[\d. ]*\d,\d+(?:e[+-]?\d+)?$/i;
+const DECIMAL_POINT = /^[+-]?[\d,]*\.\d+(?:e[+-]?\d+)?$/i;
+/** Numbers that show which mark groups thousands, by the decimal mark. */
+const GROUPED = { '.': /^[+-]?[1-9]\d{0,2}(?:,\d{3})+\.\d+$/, ',': /^[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d+$/ };
+const MILLIONS = { '.': /^[+-]?[1-9]\d{0,2}(?:,\d{3}){2,}$/, ',': /^[+-]?[1-9]\d{0,2}(?:\.\d{3}){2,}$/ };
 
 /** How a file is written, judged from its start. */
 export interface CsvLayout {
@@ -27,44 +36,85 @@ interface Sample {
   readonly fit: number;
 }
 
-export function detectLayout(start: string, options: CsvOptions): CsvLayout {
-  const text = start.split('\n', SAMPLE_LINES).join('\n');
-  const samples = (options.delimiter ? [options.delimiter] : DELIMITERS).map((delimiter) => split(text, delimiter));
-  const best = samples.reduce((best, sample) => (sample.fit > best.fit ? sample : best));
+/** Where the text to judge by ends, however the file is cut into pieces. Undefined if `text` is too short to tell. */
+export function findSampleEnd(text: string): number | undefined {
+  let end = 0;
+  for (let lines = 0; lines < FEWEST_SAMPLE_LINES || (lines < SAMPLE_LINES && end < SAMPLE_LENGTH); ) {
+    const next = text.indexOf('\n', end) + 1;
+    if (next === 0 || next > LONGEST_SAMPLE) return text.length > LONGEST_SAMPLE ? LONGEST_SAMPLE : undefined;
+    if (next > end + 1) lines++;
+    end = next;
+  }
+  return end;
+}
+
+export function* detectLayout(text: string, options: CsvOptions): Steps<CsvLayout> {
   // With one column any delimiter will do, and a comma makes an unquoted `1,5` an error.
-  const { delimiter, rows, usualWidth } = best.fit > 0 || options.delimiter ? best : split(text, ',');
-  const titleRows = options.skipLines === undefined && options.header !== false ? countTitleRows(rows, usualWidth) : 0;
-  const decimal = options.decimal ?? detectDecimal(rows.slice(titleRows).flat(), delimiter);
-  return { delimiter, style: { decimal, stated: options.decimal !== undefined }, titleRows, usualWidth };
+  const usual = split(text, options.delimiter ?? ',');
+  const samples: Sample[] = [];
+  for (const delimiter of options.delimiter ? [] : DELIMITERS) {
+    yield;
+    if (text.includes(delimiter)) samples.push(delimiter === ',' ? usual : split(text, delimiter));
+  }
+  const best = samples.reduce((best, sample) => (sample.fit > best.fit ? sample : best), { ...usual, fit: 0 });
+  const { delimiter, usualWidth } = best;
+  const rows = best.rows.map((row) => row.map(cleanCell));
+  yield;
+  const titleRows = countTitleRows(rows, usualWidth, options);
+  const marks = options.decimal
+    ? { decimal: options.decimal, stated: true }
+    : detectMarks(rows.slice(titleRows), delimiter);
+  return { delimiter, style: { ...marks, options }, titleRows, usualWidth };
+}
+
+export function findUsualWidth(rows: readonly string[][]): { width: number; count: number } {
+  const counts = new Map<number, number>();
+  for (const { length } of rows) counts.set(length, (counts.get(length) ?? 0) + 1);
+  const [width, count] = [...counts].reduce((most, entry) => (entry[1] > most[1] ? entry : most), [1, 0]);
+  return { width, count };
 }
 
 function split(text: string, delimiter: string): Sample {
   const { rows: allRows, brokenRow } = splitRows(text, delimiter, false);
-  const rows = allRows.map((row) => row.map(cleanCell)).filter((row) => row.some(Boolean));
-  const counts = new Map<number, number>();
-  for (const { length } of rows) counts.set(length, (counts.get(length) ?? 0) + 1);
-  const [usualWidth, count] = [...counts].reduce((most, entry) => (entry[1] > most[1] ? entry : most), [1, 0]);
-  const fit = usualWidth > 1 ? count / rows.length : 0;
-  return { delimiter, rows, usualWidth, fit: brokenRow === undefined ? fit : fit / 2 };
+  const rows = allRows.filter((row) => !row.every(isBlank));
+  const { width, count } = findUsualWidth(rows);
+  const fit = width > 1 ? count / rows.length : 0;
+  // The sample may end inside a quoted cell.
+  const isBroken = brokenRow !== undefined && (brokenRow < allRows.length - 1 || brokenRow === 0);
+  return { delimiter, rows, usualWidth: width, fit: isBroken ? fit / 2 : fit };
 }
 
-/** A title fills one cell, or falls far short of the table's width. A header follows it, and has no numbers. */
-export function countTitleRows(rows: readonly string[][], usualWidth: number): number {
+/** A title fills one cell, or falls short of the table's width. A header follows it, and has few numbers. */
+export function countTitleRows(rows: readonly string[][], usualWidth: number, options: CsvOptions): number {
+  if (options.skipLines !== undefined || options.header === false) return 0;
+  const margin = rows.reduce((least, row) => Math.min(least, row.findIndex(Boolean)), usualWidth);
   const countFilled = (row: readonly string[]): number => row.filter(Boolean).length;
-  const isTitle = (row: readonly string[]): boolean =>
-    (row[0] !== '' && countFilled(row) === 1) || 2 * (row.findLastIndex(Boolean) + 1) <= usualWidth;
-  const header = rows.findIndex((row) => !isTitle(row));
+  const countNumbers = (row: readonly string[] = []): number =>
+    row.filter((cell) => parseDecimal(cell.replace(',', '.')) !== undefined).length;
+  const isTitle = (row: readonly string[], index: number): boolean =>
+    (row[margin] !== '' && countFilled(row) === 1) ||
+    2 * (row.findLastIndex(Boolean) + 1 - margin) <= usualWidth - margin ||
+    // Such as `Sales, 2024`, above a row of words and then a row with numbers.
+    (row.length < (rows[index + 1]?.findLastIndex(Boolean) ?? 0) + 1 &&
+      countNumbers(rows[index + 1]) === 0 &&
+      countNumbers(rows[index + 2]) > 0);
+  const header = rows.findIndex((row, index) => !isTitle(row, index));
   if (header <= 0) return 0;
-  const numbers = rows[header].filter((cell) => parseDecimal(cell) !== undefined).length;
-  return rows[header].length >= usualWidth - 1 && numbers < countFilled(rows[header]) / 2 ? header : 0;
+  return rows[header].length >= usualWidth - 1 && countNumbers(rows[header]) < countFilled(rows[header]) / 2
+    ? header
+    : 0;
 }
 
-function detectDecimal(cells: readonly string[], delimiter: string): NumberStyle['decimal'] {
-  if (delimiter === ',') return '.';
-  const clear = cells.filter((cell) => !AMBIGUOUS.test(cell));
-  const commas = clear.filter((cell) => /^[+-]?[\d. ]*\d,\d+(?:e[+-]?\d+)?$/i.test(cell)).length;
-  const points = clear.filter((cell) => /^[+-]?[\d,]*\.\d+(?:e[+-]?\d+)?$/i.test(cell)).length;
-  if (commas > points) return ',';
+function detectMarks(rows: readonly string[][], delimiter: string): Pick<NumberStyle, 'decimal' | 'stated'> {
+  const cells = rows.flatMap((row) =>
+    row.filter((cell) => cell.length < 40 && /[.,]/.test(cell) && !isAmbiguousNumber(cell)),
+  );
+  const count = (pattern: RegExp): number => cells.filter((cell) => pattern.test(cell)).length;
+  const commas = count(DECIMAL_COMMA) + count(MILLIONS[',']);
+  const points = count(DECIMAL_POINT) + count(MILLIONS['.']);
   // Where semicolons separate cells, 1.234 is as likely to be over a thousand.
-  return delimiter === ';' && points === 0 && clear.length < cells.length ? null : '.';
+  if (delimiter === ';' && commas + points === 0) return { decimal: null, stated: false };
+  const decimal = delimiter !== ',' && commas > points ? ',' : '.';
+  const isUndisputed = (decimal === ',' ? points : commas) === 0;
+  return { decimal, stated: isUndisputed && count(GROUPED[decimal]) + count(MILLIONS[decimal]) > 0 };
 }

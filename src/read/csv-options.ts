@@ -1,8 +1,9 @@
-import { BOOLEAN, isText, oneOf, wholeNumber } from '../core/options-rules.js';
+import { BOOLEAN, isListOf, isText, oneOf, type Rule, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
+import type { CellOptions } from '../data/written-number.js';
 
 /** What is left out is worked out from the start of the file. */
-export interface CsvOptions {
+export interface CsvOptions extends CellOptions {
   /** What separates cells. Commas, semicolons, tabs and `|` are found without it. */
   delimiter?: string;
   /** The decimal mark. The other one then separates thousands. */
@@ -11,13 +12,21 @@ export interface CsvOptions {
   header?: boolean;
   /** How many lines stand above the table. */
   skipLines?: number;
-  /** How many rows at the end are not data. Without it, a last row of totals is an error. */
+  /** How many rows at the end are not data. */
   skipFooter?: number;
+  /** Settles rows that look like totals or subtotals, which are otherwise an error. */
+  totals?: 'skip' | 'keep';
+  /** Settles rows with too few or too many cells. `'pad'` counts absent cells as missing. */
+  ragged?: 'pad' | 'skip';
+  /** Calls the second column named `a` `a_2`, and so on. Repeated names are otherwise an error. */
+  renameRepeats?: boolean;
   /** What messages call the input. A path or a file's name by default. */
   name?: string;
   /** For bytes: any label that `TextDecoder` takes, such as `'windows-1252'` or `'gbk'`. UTF-8 by default. */
   encoding?: string;
 }
+
+const TEXTS: Rule = { allowed: 'an array of text', accepts: (value) => isListOf(value, isText) };
 
 export const CSV_OPTIONS: OptionTable = {
   delimiter: {
@@ -46,7 +55,26 @@ export const CSV_OPTIONS: OptionTable = {
   skipFooter: {
     rule: wholeNumber(0),
     argument: 'number',
-    help: 'How many rows at the end, such as totals, are not data.',
+    help: 'How many rows at the end, such as notes, are not data.',
+  },
+  totals: { rule: oneOf('skip', 'keep'), argument: 'name', help: 'skip or keep rows that look like totals.' },
+  ragged: {
+    rule: oneOf('pad', 'skip'),
+    argument: 'name',
+    help: 'pad short rows with missing cells, or skip rows of the wrong width.',
+  },
+  renameRepeats: { rule: BOOLEAN, argument: 'switch', help: 'Number columns whose name is taken: a, a_2, ...' },
+  dateOrder: {
+    rule: oneOf('day-first', 'month-first'),
+    argument: 'name',
+    help: 'day-first or month-first, for dates such as 01/02/2024.',
+  },
+  missing: { rule: TEXTS, argument: 'list', help: 'Cells that count as empty, such as unknown,-999.' },
+  units: { rule: TEXTS, argument: 'list', help: 'Units and symbols to drop from numbers, such as kg,%.' },
+  lookAlikes: {
+    rule: oneOf('merge', 'keep'),
+    argument: 'name',
+    help: 'merge or keep values that differ only as Low and low do.',
   },
   encoding: {
     rule: { allowed: "the name of an encoding, such as 'windows-1252'", accepts: isText },

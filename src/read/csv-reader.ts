@@ -1,115 +1,167 @@
 import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Steps } from '../core/steps.js';
+import { checkLimit } from '../data/check-limit.js';
 import type { Table } from '../data/table.js';
-import { type CsvLayout, detectLayout } from './csv-layout.js';
+import { parseWrittenNumber } from '../data/written-number.js';
+import { type CsvLayout, DELIMITERS, detectLayout, findSampleEnd } from './csv-layout.js';
 import type { CsvOptions } from './csv-options.js';
-import { countLines, isBlank, splitRows } from './split-rows.js';
-import { lineError, TableBuilder } from './table-builder.js';
+import { Origin } from './origin.js';
+import { RowReader } from './row-reader.js';
+import { countLines, splitRows } from './split-rows.js';
+import type { Block } from './table-builder.js';
 
-/** The layout is judged from this many characters, however the text is cut into pieces. */
-const SAMPLE_LENGTH = 1 << 20;
 /** Rows are split this many characters at a time, so that their strings die young. */
-const PIECE_LENGTH = 1 << 16;
-const LONGEST_ROW = 1 << 26;
+const PIECE_LENGTH = 1 << 15;
 const QUOTE_ADVICE = 'Close each quoted cell, and write a quote inside one as "".';
+const ENCODING_ADVICE =
+  "Save the file as UTF-8, or set `encoding`, such as to 'windows-1252', 'gbk', 'big5' or 'utf-16le'.";
+const REPLACEMENT = '\ufffd';
 
-/** Takes CSV text in pieces of any size. */
+/** What a kernel needs to know to read the rows that follow. */
+export interface PlainLayout {
+  readonly delimiter: string;
+  readonly decimal: string | null;
+  readonly width: number;
+}
+
+/** Takes CSV text in pieces of any size, and reads anything that is CSV. */
 export class CsvReader {
+  readonly rows: RowReader;
+  private readonly origin: Origin;
   private pending = '';
-  private wantedLength = SAMPLE_LENGTH;
+  private wantedLength = 0;
   private endedInReturn = false;
   private line = 1;
-  private titleRowsPassed = 0;
-  /** The latest blank lines of a table of one column. They are missing values if anything is written below them. */
-  private blankLines: number[] = [];
-  /** The latest rows, which wait until it is known that they are not the footer. */
-  private readonly heldRows: [row: readonly string[], line: number][] = [];
+  private declaredDelimiter: string | undefined;
   private layout: CsvLayout | undefined;
-  private builder: TableBuilder | undefined;
-  private readonly fileName: string;
+  /** Set once bytes have failed to decode. A replacement character is then such a place. */
+  private isDamaged = false;
 
   constructor(private readonly options: CsvOptions) {
-    this.fileName = options.name ?? 'the CSV data';
+    this.origin = new Origin(options.name ?? 'the CSV data', 'line');
+    this.rows = new RowReader(options, this.origin);
   }
 
-  write(text: string): void {
+  /** Undefined until the first row has been read, and for files that only this reader can read. */
+  get plainLayout(): PlainLayout | undefined {
+    const { layout, options } = this;
+    const { width } = this.rows;
+    if (!layout || !width || options.skipFooter || !DELIMITERS.includes(layout.delimiter)) return undefined;
+    if (options.missing?.some((text) => Number.isFinite(parseWrittenNumber(text, layout.style)))) return undefined;
+    return { delimiter: layout.delimiter, decimal: layout.style.decimal, width };
+  }
+
+  get isBetweenRows(): boolean {
+    return this.pending === '';
+  }
+
+  *addBlock(block: Block): Steps<void> {
+    yield* this.rows.addBlock(block, this.line);
+    this.line += block.rowCount;
+    this.endedInReturn = false;
+  }
+
+  /** Takes whole characters of UTF-8. */
+  *writeBytes(bytes: Uint8Array): Steps<void> {
+    let text: string;
+    try {
+      text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+    } catch {
+      text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+      this.isDamaged = true;
+    }
+    yield* this.write(text);
+  }
+
+  *write(text: string): Steps<void> {
     for (let start = 0; start < text.length; start += PIECE_LENGTH) {
       const piece = text.slice(start, start + PIECE_LENGTH);
       this.pending += piece.slice(this.endedInReturn && piece[0] === '\n' ? 1 : 0).replace(/\r\n?/g, '\n');
       this.endedInReturn = piece.endsWith('\r');
-      if (this.pending.length >= this.wantedLength) this.readRows(true);
+      // A short rest is read at once, which leaves the reader between rows wherever it can be.
+      const isDue = this.pending.length >= this.wantedLength || (piece.endsWith('\n') && this.pending.length < 1 << 23);
+      if (isDue) yield* this.readRows(true);
+      yield;
     }
   }
 
-  finish(): Table {
+  *finish(): Steps<Table> {
     this.pending += '\n';
-    this.readRows(false);
-    if (!this.builder) throw new TreefitError('INVALID_FILE', `There is no table in ${this.fileName}: it is empty.`);
-    return this.builder.finish(this.options.skipFooter === undefined);
+    yield* this.readRows(false);
+    return yield* this.rows.finish();
   }
 
-  private readRows(moreToCome: boolean): void {
-    this.layout ??= this.readStart();
+  private *readRows(moreToCome: boolean): Steps<void> {
+    this.layout ??= yield* this.readStart(moreToCome);
     const { layout, pending } = this;
+    if (!layout) return;
     const { rows, length, brokenRow } = splitRows(pending, layout.delimiter, moreToCome);
     const hasQuotes = pending.includes('"');
     const firstLine = this.line;
-    for (let index = 0; index < rows.length; index++) {
-      if (index === brokenRow) throw lineError(this.fileName, this.line, `has a quote out of place. ${QUOTE_ADVICE}`);
-      const row = rows[index];
-      if (!row.every(isBlank)) {
-        if (this.blankLines.length > 0) this.addBlankRows(this.line, layout);
-        this.addRow(row, this.line, layout);
-      } else if (layout.usualWidth === 1 && (this.builder || this.options.header === false)) {
-        this.blankLines.push(this.line);
-      }
-      this.line += hasQuotes ? countLines(row) : 1;
+    for (let index = 0; index <= rows.length; index++) {
+      if (index === brokenRow) throw this.origin.error(this.line, `has a quote out of place. ${QUOTE_ADVICE}`);
+      if (index === rows.length) break;
+      if (this.isDamaged) this.checkDecoded(rows[index]);
+      this.rows.add(rows[index], this.line, layout);
+      this.line += hasQuotes ? countLines(rows[index]) : 1;
     }
-    if (this.blankLines.length > 0) {
-      // A missing value may be written as "", which counts at the end of the file too.
-      const written = pending.slice(0, length).trimEnd();
-      if (written.endsWith('""')) this.addBlankRows(firstLine + countLines([written]), layout);
-    }
+    // A missing value may be written as "", which counts at the end of the file too.
+    const written = layout.usualWidth === 1 ? pending.slice(0, length).trimEnd() : '';
+    if (written.endsWith('""')) this.rows.keepBlanksBefore(firstLine + countLines([written]));
+    yield* this.rows.flush(layout);
     this.pending = pending.slice(length);
-    if (this.pending.length > LONGEST_ROW) {
-      throw lineError(this.fileName, this.line, `starts a row of over ${LONGEST_ROW} characters. ${QUOTE_ADVICE}`);
-    }
+    this.checkUnfinishedRow(layout);
     // Doubling keeps the time linear when one row spans many pieces.
-    this.wantedLength = Math.min(LONGEST_ROW, Math.max(PIECE_LENGTH, 2 * this.pending.length));
+    this.wantedLength = Math.min(LIMITS.rowLength + 1, 2 * this.pending.length);
   }
 
-  private addBlankRows(endLine: number, layout: CsvLayout): void {
-    for (const line of this.blankLines) if (line < endLine) this.addRow([''], line, layout);
-    this.blankLines = this.blankLines.filter((line) => line >= endLine);
+  private checkDecoded(row: readonly string[]): void {
+    const column = row.findIndex((cell) => cell.includes(REPLACEMENT));
+    if (column < 0) return;
+    const found = this.rows.describeCell(row, column);
+    throw this.origin.error(this.line, `has ${found}, which is not UTF-8 text. ${ENCODING_ADVICE}`);
   }
 
-  private addRow(row: readonly string[], line: number, layout: CsvLayout): void {
-    const { skipFooter } = this.options;
-    if (this.builder && skipFooter) {
-      this.heldRows.push([row, line]);
-      for (const held of this.heldRows.splice(0, this.heldRows.length - skipFooter)) this.builder.add(...held);
-    } else if (this.builder) this.builder.add(row, line);
-    else if (this.titleRowsPassed < layout.titleRows) this.titleRowsPassed++;
-    else this.builder = new TableBuilder(row, line, layout, this.fileName, this.options.header);
-  }
-
-  /** Passes what stands above the rows, and judges the layout. */
-  private readStart(): CsvLayout {
-    this.pending = this.pending.replace(/^\ufeff+/, '');
-    if (this.pending.includes('\0') || /^\s*(?:\[\s*[[{]|\{\s*")/.test(this.pending)) {
-      const advice = 'Save it as CSV; or, if it is UTF-16 text, set `encoding`.';
-      throw new TreefitError(
-        'INVALID_FILE',
-        `Only CSV and TSV can be read, and ${this.fileName} is neither. ${advice}`,
-      );
+  private checkUnfinishedRow({ delimiter }: CsvLayout): void {
+    const { pending, origin } = this;
+    if (pending.length > LIMITS.rowLength) {
+      const problem = `starts a row of over ${LIMITS.rowLength} characters. ${QUOTE_ADVICE}`;
+      throw origin.error(this.line, problem, 'LIMIT_EXCEEDED');
     }
-    const declared = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(this.pending)?.[1];
-    const skipped = this.options.skipLines ?? 0;
-    for (; this.line <= Math.max(skipped, declared ? 1 : 0); this.line++) {
+    if (pending.length > LIMITS.features && !pending.includes('"')) {
+      checkLimit('features', pending.split(delimiter, LIMITS.features + 1).length, origin.name);
+    }
+  }
+
+  /** Passes the lines that are not part of the table, and judges the layout once there is enough to judge by. */
+  private *readStart(moreToCome: boolean): Steps<CsvLayout | undefined> {
+    const { options, origin } = this;
+    if (this.line === 1) {
+      this.pending = this.pending.replace(/^\ufeff+/, '');
+      this.declaredDelimiter = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(this.pending)?.[1];
+    }
+    for (; this.line <= Math.max(options.skipLines ?? 0, this.declaredDelimiter ? 1 : 0); this.line++) {
       const end = this.pending.indexOf('\n');
-      if (end < 0) throw new TreefitError('INVALID_OPTION', `\`skipLines\` passes over too much of ${this.fileName}.`);
+      if (!moreToCome && end < 0) {
+        throw new TreefitError('INVALID_OPTION', `\`skipLines\` passes over all of ${origin.name}.`);
+      }
+      if (end < 0) {
+        this.pending = this.pending.slice(0, PIECE_LENGTH);
+        return undefined;
+      }
       this.pending = this.pending.slice(end + 1);
     }
-    const delimiter = this.options.delimiter ?? declared;
-    return detectLayout(this.pending.slice(0, SAMPLE_LENGTH), { ...this.options, delimiter });
+    const end = findSampleEnd(this.pending);
+    if (end === undefined && moreToCome) return undefined;
+    const sample = this.pending.slice(0, end);
+    if (sample.includes('\0')) {
+      const line = this.line + countLines([sample.slice(0, sample.indexOf('\0'))]) - 1;
+      throw origin.error(line, 'has a NUL character, which CSV and TSV do not. If it is UTF-16 text, set `encoding`.');
+    }
+    if (/^\s*(?:\[\s*[[{]|\{\s*")/.test(sample)) {
+      throw new TreefitError('INVALID_FILE', `CSV and TSV do not start as ${origin.name} does. It seems to be JSON.`);
+    }
+    return yield* detectLayout(sample, { ...options, delimiter: options.delimiter ?? this.declaredDelimiter });
   }
 }

@@ -1,6 +1,7 @@
 import { TreefitError } from '../core/errors.js';
 import { checkEach } from '../core/options.js';
 import { showValue } from '../core/show-value.js';
+import { finishSteps } from '../core/steps.js';
 import type { Table } from '../data/table.js';
 import { CSV_OPTIONS, type CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
@@ -14,6 +15,6 @@ export function parseCsv(text: string, options: CsvOptions = {}): Table {
     throw new TreefitError('INVALID_DATA', message);
   }
   const reader = new CsvReader(checkEach(options, CSV_OPTIONS));
-  reader.write(text);
-  return reader.finish();
+  finishSteps(reader.write(text));
+  return finishSteps(reader.finish());
 }

@@ -1,47 +1,62 @@
-import { TreefitError } from '../core/errors.js';
 import type { RunOptions } from '../core/options.js';
-import { showValue } from '../core/show-value.js';
 import type { Table } from '../data/table.js';
+import type { TrainingExports } from '../kernel/exports.js';
+import type { Engine, Work } from '../kernel/work.js';
+import { execute } from '../parallel/execute.js';
 import type { CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
+import { pieceLength, readPlainLines } from './plain-lines.js';
+import { type Chunks, readUtf8Runs } from './utf8-runs.js';
 
-type Chunks = AsyncIterable<Uint8Array | string>;
 /** Already checked. */
 type Options = CsvOptions & RunOptions & { readonly name: string };
 
-const BATCH_ROWS = 1 << 16;
+/** Until the kernel can take over, bytes are read in runs of this length. */
+const FIRST_RUN_LENGTH = 1 << 15;
+/** Less than this is read sooner than threads start. */
+const POOL_AFTER_BYTES = 1 << 25;
+const PIECES_PER_POOL_RUN = 8;
 
 export async function readCsv(chunks: Chunks, options: Options): Promise<Table> {
-  const decode = createDecoder(options.encoding ?? 'utf-8', options.name);
+  const tables: Table[] = [];
+  for await (const table of read(chunks, options, false)) tables.push(table);
+  return tables[0];
+}
+
+/** The rows of `readCsv` in order, as one or more tables of a few megabytes each. */
+export function readCsvBatches(chunks: Chunks, options: Options): AsyncIterable<Table> {
+  return read(chunks, options, true);
+}
+
+async function* read(chunks: Chunks, options: Options, inBatches: boolean): AsyncGenerator<Table> {
   const reader = new CsvReader(options);
-  for await (const chunk of chunks) reader.write(typeof chunk === 'string' ? chunk : decode(chunk));
-  reader.write(decode());
-  return reader.finish();
-}
+  const { threads, signal } = options;
+  let bytesRead = 0;
+  let batchStart = 0;
+  const usesPool = (): boolean => threads !== 1 && bytesRead >= POOL_AFTER_BYTES;
 
-/** The rows of `readCsv` in order, as one or more tables of bounded size. */
-export async function* readCsvBatches(chunks: Chunks, options: Options): AsyncGenerator<Table> {
-  const table = await readCsv(chunks, options);
-  for (let start = 0; start === 0 || start < table.rowCount; start += BATCH_ROWS) {
-    yield table.take(Array.from({ length: Math.min(BATCH_ROWS, table.rowCount - start) }, (_, row) => start + row));
+  function nextLength(): number {
+    const layout = reader.plainLayout;
+    return layout
+      ? pieceLength(layout) * (usesPool() ? PIECES_PER_POOL_RUN : 1)
+      : Math.min(FIRST_RUN_LENGTH + bytesRead, 1 << 20);
   }
-}
 
-/** The result is called with each chunk, and then with none. */
-function createDecoder(encoding: string, name: string): (bytes?: Uint8Array) => string {
-  let decoder: TextDecoder;
-  try {
-    decoder = new TextDecoder(encoding, { fatal: true });
-  } catch (cause) {
-    const message = `\`encoding\` must be a known one, such as 'windows-1252' or 'gbk', not ${showValue(encoding)}.`;
-    throw new TreefitError('INVALID_OPTION', message, { cause });
+  function readRun(engine: Engine<TrainingExports>, bytes: Uint8Array): Work<void> {
+    const layout = reader.plainLayout;
+    return layout ? readPlainLines(engine, reader, layout, bytes, usesPool()) : reader.writeBytes(bytes);
   }
-  return (bytes) => {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch (cause) {
-      const advice = "Save it as CSV in UTF-8, or set `encoding`, such as to 'windows-1252', 'utf-16le' or 'gbk'.";
-      throw new TreefitError('INVALID_FILE', `The content of ${name} is not ${encoding} text. ${advice}`, { cause });
+
+  for await (const bytes of readUtf8Runs(chunks, options, nextLength)) {
+    await execute((engine) => readRun(engine, bytes), { threads, signal });
+    bytesRead += bytes.length;
+    yield* reader.rows.batches.splice(0);
+    if (inBatches && bytesRead - batchStart >= nextLength() / 2) {
+      reader.rows.endBatch();
+      batchStart = bytesRead;
     }
-  };
+  }
+  const last = await execute(() => reader.finish(), { threads, signal });
+  yield* reader.rows.batches.splice(0);
+  yield last;
 }

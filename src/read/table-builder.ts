@@ -1,115 +1,177 @@
-import { TreefitError } from '../core/errors.js';
 import { showValue } from '../core/show-value.js';
+import type { Steps } from '../core/steps.js';
 import { checkLimit } from '../data/check-limit.js';
-import type { Column } from '../data/column.js';
-import { columnTitle, findRepeat, positionalNames } from '../data/names.js';
-import { parseDecimal } from '../data/spelling.js';
+import { type Column, takeRows } from '../data/column.js';
+import { columnTitle } from '../data/names.js';
+import { inSlices, PARSE_COST, TEXT_COST } from '../data/slices.js';
 import { Table } from '../data/table.js';
-import { WrittenCellsBuilder } from '../data/written-cells.js';
+import { type CellRun, type WrittenCells, WrittenCellsBuilder } from '../data/written-cells.js';
 import type { CsvLayout } from './csv-layout.js';
-import { cleanCell, isBlank } from './split-rows.js';
-import { isTotalsRow } from './totals-row.js';
+import type { CsvOptions } from './csv-options.js';
+import type { Header } from './header.js';
+import type { Origin } from './origin.js';
+import { cleanCell } from './split-rows.js';
+import { TotalsFinder } from './totals-row.js';
 
-/** Turns rows of text, the first of which is usually a header, into a table. */
+/** `count` rows with these cells, on one line each from `line`. */
+export interface Row {
+  readonly cells: readonly string[];
+  readonly line: number;
+  readonly count: number;
+}
+
+/** Rows on consecutive lines, as a kernel read them: column after column, with the bits of each in `contents`. */
+export interface Block extends CellRun {
+  readonly rowCount: number;
+  readonly contents: Uint8Array;
+}
+
+/** Rows mostly follow line by line, so only the breaks in that are kept. */
+interface Jumps {
+  readonly rows: number[];
+  readonly lines: number[];
+}
+
+/** How many cells are copied from a block between pauses. Any of them may be a new text. */
+const CELLS_PER_STEP = 1 << 13;
+
+/** Gathers rows of data into columns. Cells beyond the header are dropped, and absent ones are empty. */
 export class TableBuilder {
-  /** Empty for a column that has no name. */
-  private readonly names: readonly string[];
-  private readonly namedWidth: number;
-  private readonly builders: readonly WrittenCellsBuilder[];
-  private rowCount = 0;
-  // Rows mostly follow line by line, so only the breaks in that are kept.
-  private readonly jumps: { row: number; line: number }[] = [];
+  rowCount = 0;
+  private builders: WrittenCellsBuilder[] = [];
+  private jumps: Jumps = { rows: [], lines: [] };
   private nextLine = 0;
-  private lastRow: readonly string[] = [];
+  private isFirstTable = true;
+  private readonly totals: TotalsFinder;
 
   constructor(
-    firstRow: readonly string[],
-    line: number,
+    private readonly header: Header,
     private readonly layout: CsvLayout,
-    private readonly fileName: string,
-    hasHeader: boolean | undefined,
-    private readonly unit = 'line',
+    private readonly options: CsvOptions,
+    private readonly origin: Origin,
   ) {
-    checkLimit('features', firstRow.length, fileName);
-    const cells = firstRow.map((cell) => cleanCell(cell).normalize());
-    if (hasHeader === undefined && looksLikeData(cells)) {
-      const advice = 'Set `header` to false if the file has no header, or to true if these are the names.';
-      throw this.lineError(line, `has numbers where column names are expected. ${advice}`);
-    }
-    this.names = hasHeader === false ? positionalNames(cells.length) : cells;
-    const repeat = findRepeat(this.names.filter(Boolean));
-    if (repeat !== undefined) throw this.lineError(line, `names two columns ${showValue(repeat)}. Rename one.`);
-    this.namedWidth = this.names.findLastIndex(Boolean) + 1;
-    this.builders = this.names.map(() => new WrittenCellsBuilder(layout.style));
-    if (hasHeader === false) this.add(firstRow, line);
+    this.totals = new TotalsFinder(options.skipFooter === 0);
   }
 
-  add(row: readonly string[], line: number): void {
-    const { builders } = this;
-    if (row.length !== builders.length) this.checkWidth(row, line);
-    for (let index = 0; index < builders.length; index++) {
-      builders[index].add(index < row.length ? cleanCell(row[index]) : '');
+  *addRows(rows: readonly Row[]): Steps<void> {
+    const first = this.rowCount;
+    for (const { line, count } of rows) this.countRows(line, count);
+    const count = this.rowCount - first;
+    const builders = yield* this.openColumns();
+    for (const builder of builders) if (!builder.hasRoom(count)) yield* this.reserve(builder, count, 0);
+    for (const { cells, count } of rows) {
+      const add = (start: number, end: number): void => {
+        for (let cell = start; cell < end; cell++) {
+          const column = count === 1 ? cell : cell % builders.length;
+          builders[column].add(column < cells.length ? cleanCell(cells[column]) : '');
+        }
+      };
+      const cellCount = count * builders.length;
+      if (cellCount > CELLS_PER_STEP) yield* inSlices(cellCount, add, TEXT_COST);
+      else add(0, cellCount);
     }
-    if (line !== this.nextLine) this.jumps.push({ row: this.rowCount, line });
-    this.nextLine = line + 1;
-    this.lastRow = row;
-    checkLimit('rows', ++this.rowCount, this.fileName);
   }
 
-  finish(mayEndInTotals: boolean): Table {
-    const cells = this.builders.map((builder) => builder.finish());
-    if (mayEndInTotals && isTotalsRow(this.lastRow.map(cleanCell), cells)) {
-      const found = showValue(this.lastRow.join(this.layout.delimiter));
-      const advice = 'Set `skipFooter` to 1 to leave it out, or to 0 if it is data.';
-      throw this.lineError(this.nextLine - 1, `looks like a row of totals (${found}). ${advice}`);
-    }
-    const place = createPlace(this.jumps, this.fileName, this.unit);
-    const columns = new Map<string, Column>();
-    for (const [index, builder] of this.builders.entries()) {
-      let name = this.names[index];
-      if (name === '') {
-        if (builder.isBlank) continue;
-        name = `x${index}`;
-        while (this.names.includes(name)) name += '_';
+  *addBlock(block: Block, line: number): Steps<void> {
+    const { rowCount } = block;
+    this.countRows(line, rowCount);
+    const builders = yield* this.openColumns();
+    let copied = 0;
+    for (let column = 0; column < builders.length; column++) {
+      const builder = builders[column];
+      const contents = block.contents[column] ?? 0;
+      if (!builder.hasRoom(rowCount, contents)) yield* this.reserve(builder, rowCount, contents);
+      for (let row = 0; row < rowCount; row += CELLS_PER_STEP) {
+        const count = Math.min(CELLS_PER_STEP, rowCount - row);
+        if (column < block.contents.length) builder.addRun(block, column * rowCount + row, count, contents);
+        else for (let index = 0; index < count; index++) builder.add('');
+        copied += count;
+        if (copied < CELLS_PER_STEP) continue;
+        copied = 0;
+        yield;
       }
-      columns.set(name, { cells: cells[index], title: columnTitle(name), place });
     }
-    return new Table(columns, this.rowCount);
   }
 
-  /** A trailing separator is harmless as a habit of the file. In a single row, it may mean that cells have shifted. */
-  private checkWidth(row: readonly string[], line: number): void {
-    const { namedWidth } = this;
-    if (row.length === namedWidth) return;
-    if (row.length > namedWidth && row.length === this.layout.usualWidth && row.slice(namedWidth).every(isBlank))
-      return;
-    const { delimiter } = this.layout;
-    const advice = `Give each row one cell per column, and quote cells that contain ${showValue(delimiter)}.`;
-    const start = this.rowCount === 0 ? ' If the table starts further down, set `skipLines`.' : '';
-    const found = `${row.length} ${row.length === 1 ? 'cell' : 'cells'} (${showValue(row.join(delimiter))})`;
-    throw this.lineError(line, `has ${found}, but the header has ${namedWidth}. ${advice}${start}`);
+  /** Takes out the rows so far. */
+  *takeTable(isLast: boolean): Steps<Table> {
+    const { header, jumps, origin, options, rowCount } = this;
+    const builders = yield* this.openColumns();
+    const lineOf = findLines(jumps);
+    const place = createPlace(origin, lineOf);
+    // An empty column without a name is dropped, but the batches of a file must agree on those among the named.
+    const firstDropped = isLast && this.isFirstTable ? 0 : header.isNamed.lastIndexOf(true);
+    const columns = new Map<string, Column & { cells: WrittenCells }>();
+    const finishColumns = (start: number, end: number): void => {
+      for (let index = start; index < end; index++) {
+        if (index >= firstDropped && !header.isNamed[index] && builders[index].isBlank && rowCount > 0) continue;
+        const name = header.names[index];
+        columns.set(name, { cells: builders[index].finish(), title: columnTitle(name), place });
+      }
+    };
+    yield* inSlices(builders.length, finishColumns, PARSE_COST);
+    [this.builders, this.jumps, this.rowCount, this.isFirstTable] = [[], { rows: [], lines: [] }, 0, false];
+
+    if (options.totals === 'keep' || rowCount === 0) return new Table(columns, rowCount);
+    const totals = yield* this.totals.find(columns, isLast);
+    if (totals.length === 0) return new Table(columns, rowCount);
+    if (options.totals === 'skip') return yield* dropRows(columns, rowCount, totals);
+    const cells = Array.from(columns.values(), ({ cells }) => cells.textAt(totals[0]));
+    const footer = totals[0] === rowCount - 1 ? ' Or set `skipFooter`.' : '';
+    const advice = `Set \`totals\` to 'skip' to leave such rows out, or to 'keep' if they are data.${footer}`;
+    throw origin.error(
+      lineOf(totals[0]),
+      `looks like a row of totals (${showValue(cells.join(this.layout.delimiter))}). ${advice}`,
+    );
   }
 
-  private lineError(line: number, problem: string): TreefitError {
-    return lineError(this.fileName, line, problem, this.unit);
+  private countRows(line: number, count: number): void {
+    if (line !== this.nextLine || this.rowCount === 0) {
+      this.jumps.rows.push(this.rowCount);
+      this.jumps.lines.push(line);
+    }
+    this.nextLine = line + count;
+    this.rowCount += count;
+    checkLimit('rows', this.rowCount, this.origin.name);
+    checkLimit('cells', this.rowCount * this.header.names.length, this.origin.name);
+  }
+
+  private *openColumns(): Steps<WrittenCellsBuilder[]> {
+    const { builders } = this;
+    const open = (start: number, end: number): void => {
+      for (let index = start; index < end; index++) builders.push(new WrittenCellsBuilder(this.layout.style));
+    };
+    yield* inSlices(this.header.names.length - builders.length, open, TEXT_COST);
+    return builders;
+  }
+
+  private *reserve(builder: WrittenCellsBuilder, count: number, contents: number): Steps<void> {
+    yield* builder.reserve(count, contents);
+    yield;
   }
 }
 
-export function lineError(fileName: string, line: number, problem: string, unit = 'line'): TreefitError {
-  return new TreefitError('INVALID_FILE', `In ${fileName}, ${unit} ${line} ${problem}`);
-}
-
-function createPlace(jumps: readonly { row: number; line: number }[], fileName: string, unit: string): Column['place'] {
+// These two stand alone so that a table does not keep its builder alive.
+function findLines({ rows, lines }: Jumps): (row: number) => number {
   return (row) => {
-    const jump = jumps.findLast((jump) => jump.row <= row) ?? jumps[0];
-    return `${unit} ${jump.line + row - jump.row} of ${fileName}`;
+    const jump = rows.findLastIndex((first) => first <= row);
+    return lines[jump] + row - rows[jump];
   };
 }
 
-/** Whole numbers that count upwards are names, such as years or the 0, 1, 2 that pandas writes. */
-function looksLikeData(cells: readonly string[]): boolean {
-  const numbers = cells.map((cell) => parseDecimal(cell.replace(',', '.'))).filter((value) => value !== undefined);
-  if (2 * numbers.length < cells.filter(Boolean).length || numbers.length === 0) return false;
-  const countsUp = numbers.every((value, index) => Number.isInteger(value) && value === numbers[0] + index);
-  return !countsUp || (numbers.length < 3 && numbers[0] !== 0 && numbers.length === cells.length);
+function createPlace(origin: Origin, lineOf: (row: number) => number): Column['place'] {
+  return (row) => origin.place(lineOf(row));
+}
+
+function* dropRows(columns: Map<string, Column>, rowCount: number, dropped: readonly number[]): Steps<Table> {
+  const kept = new Uint32Array(rowCount - dropped.length);
+  let passed = 0;
+  yield* inSlices(rowCount, (start, end) => {
+    for (let row = start; row < end; row++) {
+      if (row === dropped[passed]) passed++;
+      else kept[row - passed] = row;
+    }
+  });
+  for (const [name, column] of columns) columns.set(name, yield* takeRows(column, kept));
+  return new Table(columns, kept.length);
 }

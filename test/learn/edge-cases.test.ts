@@ -216,7 +216,7 @@ describe.each(ALGORITHMS)('%s', (algorithm) => {
 
   test.each(['0x1A', '12abc'])('reads an empty cell as missing and %s as text', (cell) => {
     const table = parseCsv(`x,y\n${`${cell},a\n26,b\n12,c\n,d\n`.repeat(3)}`);
-    expect(() => train(table, { target: 'y' })).toThrow(`"${cell}" in line 2 of the CSV data, among numbers`);
+    expect(() => train(table, { target: 'y' })).toThrow(`"${cell}" in line 2 of the CSV data, `);
     const alone = parseCsv(`x,y\n${'0x1A,a\n12abc,b\n,c\n'.repeat(3)}`);
     expect(train(alone, { target: 'y' }).predict({ x: ['0x1A', '12abc', null] })).toEqual([...'abc']);
     const model = train(table, { target: 'y', categorical: ['x'] });

@@ -82,9 +82,9 @@ test.each([
   [['1,234', '5,678'], /"1,234" in line 2.*`decimal`/, ';'],
   [['1.234', '5.678'], /"1.234" in line 2.*`decimal`/, ';'],
   [['1,5', '2,5', '3.5'], /"3.5" in line 4/, ';'],
-  [['$5', '$6'], /"\$5".*symbols/],
-  [['01/02/2024'], /YYYY-MM-DD/],
-  [['2 Nov 2023'], /YYYY-MM-DD/],
+  [['$5', '$6'], /"\$5".*`units`/],
+  [['01/02/2024'], /`dateOrder`/],
+  [['31 Nov 2023'], /not a valid date/],
   [['2024-01-02', '45306'], /a date, but it also has plain numbers/],
 ])('cells %j are refused', (cells, message, delimiter = undefined) => {
   expectRefusal(() => readColumn(cells, { name: 't.csv' }, delimiter), 'INVALID_DATA', message);

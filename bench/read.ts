@@ -1,0 +1,130 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { Command } from 'commander';
+import { median } from 'd3-array';
+import seedrandom from 'seedrandom';
+import { listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
+import { formatBytes, formatRatio, formatSeconds, markdownTable } from './format.js';
+import { pythonFor } from './peers/environments.js';
+
+type Cell = (random: () => number, row: number) => string | number;
+
+const repeat = (count: number, cell: Cell): Cell[] => new Array(count).fill(cell);
+const rounded: Cell = (random) => (random() * 20 - 10).toFixed(4);
+const whole: Cell = (random) => Math.floor(random() ** 2 * 1000);
+
+const GENERATED: Record<string, Cell[]> = {
+  'four-decimals': repeat(28, rounded),
+  'full-precision': repeat(28, (random) => Math.log(random()) * 3),
+  scientific: repeat(28, (random) =>
+    Math.log(random())
+      .toExponential(18)
+      .replace(/(?<=e.)\d$/, '0$&'),
+  ),
+  whole: repeat(50, whole),
+  wide: repeat(20_000, rounded),
+  mixed: [
+    ...repeat(6, rounded),
+    ...repeat(4, (random, row) => (random() < 0.1 ? 'NA' : whole(random, row))),
+    ...repeat(6, (random) => `"kind ${Math.floor(random() * 40)}"`),
+  ],
+  'with-identifiers': [(_, row) => `id-${row}`, ...repeat(15, rounded)],
+};
+const REAL = ['covertype', 'fashion-mnist', 'higgs', 'adult', 'diamonds'];
+const NAMES = [...Object.keys(GENERATED), ...REAL];
+
+interface Flags {
+  readonly files: string[];
+  readonly megabytes: number;
+  readonly threads: number;
+  readonly repeats: number;
+}
+
+interface Reading {
+  readonly seconds: number;
+  readonly rows: number;
+  readonly peakBytes: number;
+}
+
+// Each reading is the first of a new process, with only the import left out of the time.
+const TREEFIT = `
+import { readTable } from 'treefit';
+const start = performance.now();
+const { rowCount } = await readTable(process.argv[1], { threads: Number(process.argv[2]) });
+console.log([(performance.now() - start) / 1000, rowCount, process.resourceUsage().maxRSS].join(' '));`;
+const PANDAS = `
+import pandas, resource, sys, time
+start = time.perf_counter()
+rows = len(pandas.read_csv(sys.argv[1]))
+print(time.perf_counter() - start, rows, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)`;
+
+function measure(program: string, flags: string[]): Reading {
+  const output = execFileSync(program, flags, { cwd: new URL('..', import.meta.url), encoding: 'utf8' });
+  const [seconds, rows, kilobytes] = output.split(' ').map(Number);
+  return { seconds, rows, peakBytes: kilobytes * 1024 };
+}
+
+function writeGenerated(path: string, cells: readonly Cell[], bytes: number): void {
+  const random = seedrandom.alea('read');
+  writeFileSync(path, `${cells.map((_, index) => `x${index}`)}\n`);
+  for (let row = 0; statSync(path).size < bytes; ) {
+    let text = '';
+    for (; text.length < 1 << 20; row++) text += `${cells.map((cell) => cell(random, row))}\n`;
+    appendFileSync(path, text);
+  }
+}
+
+/** Real files are unpacked first, so that parsing is what is timed. False if the file is not there. */
+function writeFile(name: string, path: string, megabytes: number): boolean {
+  const packed = fileURLToPath(new URL(`../../shared/data/${name}.csv.gz`, import.meta.url));
+  if (name in GENERATED) writeGenerated(path, GENERATED[name], megabytes * 1e6);
+  else if (existsSync(packed)) writeFileSync(path, gunzipSync(readFileSync(packed)));
+  else console.error(`Skipping ${name}: there is no ${packed}.`);
+  return existsSync(path);
+}
+
+function compare(name: string, path: string, { threads, repeats }: Flags): Record<string, string> {
+  const python = pythonFor('pandas');
+  const pairs = Array.from({ length: repeats }, () => [
+    measure(process.execPath, ['--input-type=module', '--eval', TREEFIT, path, String(threads)]),
+    measure(python, ['-c', PANDAS, path]),
+  ]);
+  if (pairs[0][0].rows !== pairs[0][1].rows)
+    throw new Error(`treefit and pandas count the rows of ${name} differently.`);
+  const middle = (side: number, key: keyof Reading): number => median(pairs, (pair) => pair[side][key]) as number;
+  return {
+    File: name,
+    Size: formatBytes(statSync(path).size),
+    treefit: formatSeconds(middle(0, 'seconds')),
+    pandas: formatSeconds(middle(1, 'seconds')),
+    'Times as fast': formatRatio(middle(1, 'seconds') / middle(0, 'seconds')),
+    'treefit peak': formatBytes(middle(0, 'peakBytes')),
+    'pandas peak': formatBytes(middle(1, 'peakBytes')),
+  };
+}
+
+const command = new Command('npm run bench:read --')
+  .description('Time readTable and pandas.read_csv on the same files, in turns.')
+  .option('--files <list>', 'files to read', listOf(oneOf(NAMES)), NAMES)
+  .option('--megabytes <number>', 'size of a generated file', positiveNumber, 100)
+  .option('--threads <count>', "treefit's threads", wholeNumber(1), availableParallelism())
+  .option('--repeats <count>', 'readings of a file by each', wholeNumber(1), 3);
+
+await runCommand(command, async (flags: Flags) => {
+  const folder = mkdtempSync(join(tmpdir(), 'treefit-read-'));
+  const rows: Record<string, string>[] = [];
+  try {
+    for (const name of flags.files) {
+      const path = join(folder, `${name}.csv`);
+      if (writeFile(name, path, flags.megabytes)) rows.push(compare(name, path, flags));
+      rmSync(path, { force: true });
+    }
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+  if (rows.length > 0) console.log(markdownTable(rows));
+});

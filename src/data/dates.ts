@@ -1,0 +1,69 @@
+export type DateOrder = 'day-first' | 'month-first';
+
+const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const YEAR = '(?:1[6-9]|2[01])\\d\\d';
+const TIME = /^(?:(?:T|,? )(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([ap]m)?( ?(?:Z|UTC|[+-][\d:]{2,5}))?)?$/i;
+/** Each is followed by a time, if anything. `first` and `second` are the day and the month in some order. */
+const SPELLINGS = [
+  `(?<year>${YEAR})[/.年-](?<month>\\d\\d?)[/.月-](?<day>\\d\\d?)日?`,
+  `(?<first>\\d\\d?)[/.-](?<second>\\d\\d?)[/.-](?<year>${YEAR})`,
+  '(?<first>\\d\\d?(?=/)|\\d\\d(?=\\.\\d\\d))[/.](?<second>\\d\\d?)[/.](?<year>\\d\\d)',
+  `(?<day>\\d\\d?)[ -](?<name>[a-z]{3,9})[.,]?[ -](?<year>${YEAR}|\\d\\d)`,
+  `(?<name>[a-z]{3,9})\\.? (?<day>\\d\\d?),? (?<year>${YEAR})`,
+].map((source) => new RegExp(`^${source}(?<time>[ T,].*)?$`, 'i'));
+
+type DateParts = Partial<Record<'day' | 'month' | 'name' | 'first' | 'second' | 'time', string>> & { year: string };
+
+/** Milliseconds since 1970. A time without a zone is UTC, so that a model does not depend on the machine. */
+export function parseIsoDate(text: string): number | undefined {
+  const match = ISO_DATE.exec(text);
+  if (!match) return undefined;
+  const [, date, day, time = '00:00', zone = 'Z'] = match;
+  // Engines roll 30 February over into March.
+  if (day > '28' && new Date(date).getUTCDate() !== Number(day)) return undefined;
+  const offset = /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
+  const value = Date.parse(`${date}T${time}${offset}`);
+  return Number.isNaN(value) ? undefined : value;
+}
+
+const findMonth = (name: string): number => MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
+
+/** The parts of what is spelled like a date, valid or not. */
+export function splitDate(text: string): DateParts | undefined {
+  for (const spelling of SPELLINGS) {
+    const parts = spelling.exec(text)?.groups as DateParts | undefined;
+    if (parts) return parts.name && !findMonth(parts.name) ? undefined : parts;
+  }
+  return undefined;
+}
+
+export function isSpelledAsDate(text: string): boolean {
+  return ISO_DATE.test(text) || splitDate(text) !== undefined;
+}
+
+/** The order that a date shows by itself, as 31/01/2024 does. */
+export function showsOrder({ first, second, year }: DateParts): DateOrder | undefined {
+  if (year.length < 4 || Number(first) > 12 === Number(second) > 12) return undefined;
+  return Number(first) > 12 ? 'day-first' : 'month-first';
+}
+
+/** Without `order`, a date that could be read in two ways is not read. */
+export function parseDate(text: string, order?: DateOrder): number | undefined {
+  const iso = parseIsoDate(text);
+  const parts = iso === undefined && splitDate(text);
+  if (!parts) return iso;
+  const { first, second, name, year } = parts;
+  const time = TIME.exec(parts.time ?? '');
+  const known = order ?? showsOrder(parts);
+  if (!time || (!known && (first !== second || year.length < 4))) return undefined;
+  const [day = parts.day, month = name ? findMonth(name) : parts.month] =
+    known === 'day-first' ? [first, second] : [second, first];
+  const [, hours = '0', rest = ':00', half, zone = ''] = time;
+  const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : hours;
+  // As in POSIX, two digits are a year from 1969 to 2068.
+  const century = year.length === 4 ? '' : year < '69' ? '20' : '19';
+  const pad = (part: unknown): string => String(part).padStart(2, '0');
+  return parseIsoDate(`${century}${year}-${pad(month)}-${pad(day)}T${pad(hour)}${rest}${zone}`);
+}
