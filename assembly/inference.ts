@@ -10,4 +10,4 @@ export { openTrace, traceBytes, traceRow } from './predict/trace';
 export { predictionScratchBytes, predictRow, predictRows } from './predict/vote';
 export { walkToLeaves } from './predict/walk';
 export { linkTree } from './tree/linked';
-export { summarizeTree } from './tree/summarize';
+export { summarizeTree, summaryBytes } from './tree/summarize';

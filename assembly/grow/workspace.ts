@@ -14,7 +14,7 @@ import { Histogram } from '../split/histogram';
 import { TINY_ROWS } from '../split/pairwise';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
-import { MOST_ENUMERATED } from '../split/subset';
+import { MOST_ENUMERATED, mostCategoryBytes } from '../split/subset';
 import { histogramBytes, MOST_BUCKETS, PAIRWISE_ROWS } from '../split/survey';
 import { emittedBytes } from './emit';
 import { openDraws } from './feature-draw';
@@ -92,8 +92,11 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   search.values = newRecord<Values>(records);
   search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
 
-  const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, 1 << (MOST_ENUMERATED - 1)) + 2) as f64;
-  const categoryBytes = categoryBuckets * bucketBytes;
+  const subsets = 1 << (MOST_ENUMERATED - 1);
+  const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, subsets) + 2) as f64;
+  // ID3 and C4.5 have a bucket for each category however large that is.
+  const enoughBytes = plan.isClassic ? Infinity : mostCategoryBytes(plan.rowCount) + (subsets + 2) * bucketBytes;
+  const categoryBytes = min(categoryBuckets * bucketBytes, enoughBytes);
   search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes + bytes);
   search.inOrder = layOutHistogram(newRecord<Histogram>(records), records, buffers, categoryBuckets, categoryBytes);
   search.presentCategories = buffers.span<u32>(categories);

@@ -9,7 +9,7 @@ import { settleWaiting } from './refine';
 import { Proposal, Search } from './search';
 import { surveyCodes } from './survey';
 
-function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
+export function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
   const histogram = search.current;
   if (isTiny(search.statistics)) {
     proposeTinyCut(search, feature, histogram.codes, missingGoesLeft);

@@ -3,11 +3,13 @@
 import { Column } from '../columns/column';
 import { Codes, gatherCodes } from '../columns/gather';
 import { positionOf, tagKey } from '../core/sort';
+import { Span } from '../core/span';
 import { Scan, Statistics } from '../impurity/statistics';
-import { groupCategories, orderCategories } from './category-order';
-import { addBucket, clearHistogram, fillHistogram, Histogram } from './histogram';
+import { surveyCurrent } from './best-cut';
+import { groupCategories, orderCategories, orderCategoriesByRows } from './category-order';
+import { addBucket, clearHistogram, fillHistogram, Histogram, NO_GAIN } from './histogram';
 import { isTiny, proposeTinySubset } from './pairwise';
-import { cutOfBestEdge, outbids } from './refine';
+import { cutOfBestEdge, outbids, settleWaiting } from './refine';
 import { scanHistogram } from './scan';
 import { Proposal, Search } from './search';
 import { sweepAbsoluteError } from './sweep-absolute';
@@ -16,6 +18,19 @@ import { sweepAbsoluteError } from './sweep-absolute';
 export const MOST_ENUMERATED = 8;
 /** A feature with more categories than this can fit noise well enough to crowd out real features. */
 const MANY_CATEGORIES = 32;
+
+/**
+ * Up to `MANY_CATEGORIES` always have a bucket each, and more do if they fit in this. They always fit for a mean or a
+ * few classes. With many classes most of such a table would be zeros, and the rows are read in its place.
+ */
+export function mostCategoryBytes(rowCount: i32): f64 {
+  return (min<i32>(max(rowCount, 1024), 1 << 20) as f64) * 64;
+}
+
+function hasBucketsFor(statistics: Statistics, count: i32): bool {
+  const bytes = (count as f64) * (statistics.bucketBytes as f64);
+  return count <= MANY_CATEGORIES || bytes <= mostCategoryBytes(statistics.count);
+}
 
 /** Renumbers the codes from 0 in order of appearance, so that the work follows the rows and not the feature. */
 function numberCategories(search: Search, codes: Codes): i32 {
@@ -56,6 +71,12 @@ function dropEmptyBuckets(search: Search, lowest: u32): i32 {
   return count;
 }
 
+function fillCategories(search: Search, codes: Codes, bucketCount: i32, lowest: u32): void {
+  search.byCategory.codes = codes;
+  clearHistogram(search.statistics, search.byCategory, bucketCount, true);
+  fillHistogram(search.statistics, search.byCategory, codes.items, 0 - lowest, 0);
+}
+
 /** Gives `byCategory` a bucket for each category in the node, and returns their number. */
 export function sumByCategory(search: Search, codes: Codes): i32 {
   const statistics = search.statistics;
@@ -63,9 +84,7 @@ export function sumByCategory(search: Search, codes: Codes): i32 {
   // Scaling down can turn a light category's weight to zero, and its bucket would then pass for an absent one.
   const isDense = span <= codes.count && statistics.scan !== Scan.Absolute && statistics.weightScale >= 1;
   const bucketCount = isDense ? span : numberCategories(search, codes);
-  search.byCategory.codes = codes;
-  clearHistogram(statistics, search.byCategory, bucketCount, true);
-  fillHistogram(statistics, search.byCategory, codes.items, isDense ? 0 - codes.lowest : 0, 0);
+  fillCategories(search, codes, bucketCount, isDense ? codes.lowest : 0);
   return isDense ? dropEmptyBuckets(search, codes.lowest) : bucketCount;
 }
 
@@ -123,18 +142,59 @@ function chanceGain(statistics: Statistics, count: i32): f64 {
   return (statistics.cost * ((count - 2) as f64)) / ((statistics.count - 1) as f64);
 }
 
-export function proposeSubset(search: Search, feature: i32, column: Column): Proposal {
-  const statistics = search.statistics;
-  // The waiting histogram keeps its own codes; these are free.
-  const codes = search.current.codes;
-  gatherCodes(column, statistics.rows, statistics.count, codes);
-  if (codes.lowest === codes.highest) return Proposal.Constant;
-  if (isTiny(statistics) && column.categoryCount <= MANY_CATEGORIES) {
-    proposeTinySubset(search, feature, codes);
-    return Proposal.Made;
+/** Offers the first `leftCount` of `orderedCategories` against the rest. */
+function offerSubset(
+  search: Search,
+  feature: i32,
+  column: Column,
+  count: i32,
+  leftCount: i32,
+  fullGain: f64,
+): Proposal {
+  const discount = column.categoryCount > MANY_CATEGORIES ? chanceGain(search.statistics, count) : 0;
+  const gain = fullGain - discount;
+  if (outbids(search, gain)) {
+    search.accept(feature, gain, leftCount, 0);
+    search.discount = discount;
+    search.bestCategoryCount = count;
+    const spare = search.bestCategories;
+    search.bestCategories = search.orderedCategories;
+    search.orderedCategories = spare;
   }
-  const count = sumByCategory(search, codes);
+  return gain < 0 && discount > 0 ? Proposal.Weak : Proposal.Made;
+}
 
+/** Takes each row's place in the order of the categories as a number, and searches that with no rival. */
+function proposeByRows(search: Search, feature: i32, column: Column, codes: Codes, count: i32): Proposal {
+  orderCategoriesByRows(search, count);
+  const places = changetype<Span<u32>>(search.spareWords);
+  for (let place = 0; place < count; place++) {
+    places[positionOf(search.words[place])] = place;
+    search.orderedCategories[place] = search.presentCategories[positionOf(search.words[place])];
+  }
+  for (let index = 0; index < codes.count; index++) codes.items[index] = places[codes.items[index]];
+  codes.lowest = 0;
+  codes.highest = count - 1;
+
+  settleWaiting(search);
+  const rival = search.feature;
+  const rivalGain = search.bestGain;
+  const rivalCut = search.cut;
+  const rivalMissingGoesLeft = search.missingGoesLeft;
+  const floor = search.floor;
+  search.bestGain = NO_GAIN;
+  search.floor = NO_GAIN;
+  surveyCurrent(search, feature, false);
+  settleWaiting(search);
+  const gain = search.bestGain;
+  const leftCount = search.cut + 1;
+  search.accept(rival, rivalGain, rivalCut, rivalMissingGoesLeft);
+  search.floor = floor;
+  return offerSubset(search, feature, column, count, leftCount, gain);
+}
+
+function proposeByBuckets(search: Search, feature: i32, column: Column, count: i32): Proposal {
+  const statistics = search.statistics;
   let firstGroupSize = 1;
   let groupCount = 2;
   const hasNoSureOrder = statistics.countsClasses
@@ -148,15 +208,24 @@ export function proposeSubset(search: Search, feature: i32, column: Column): Pro
   }
   const scored = scoreGroups(search, count, firstGroupSize, groupCount);
   const leftCount = firstGroupSize + cutOfBestEdge(scored, statistics.tolerance);
-  const discount = column.categoryCount > MANY_CATEGORIES ? chanceGain(statistics, count) : 0;
-  const gain = scored.bestGain - discount;
-  if (outbids(search, gain)) {
-    search.accept(feature, gain, leftCount, 0);
-    search.discount = discount;
-    search.bestCategoryCount = count;
-    const spare = search.bestCategories;
-    search.bestCategories = search.orderedCategories;
-    search.orderedCategories = spare;
+  return offerSubset(search, feature, column, count, leftCount, scored.bestGain);
+}
+
+export function proposeSubset(search: Search, feature: i32, column: Column): Proposal {
+  const statistics = search.statistics;
+  // The waiting histogram keeps its own codes; these are free.
+  const codes = search.current.codes;
+  gatherCodes(column, statistics.rows, statistics.count, codes);
+  if (codes.lowest === codes.highest) return Proposal.Constant;
+  if (isTiny(statistics) && column.categoryCount <= MANY_CATEGORIES) {
+    proposeTinySubset(search, feature, codes);
+    return Proposal.Made;
   }
-  return gain < 0 && discount > 0 ? Proposal.Weak : Proposal.Made;
+  if (hasBucketsFor(statistics, min((codes.highest - codes.lowest + 1) as i32, codes.count))) {
+    return proposeByBuckets(search, feature, column, sumByCategory(search, codes));
+  }
+  const count = numberCategories(search, codes);
+  if (!hasBucketsFor(statistics, count)) return proposeByRows(search, feature, column, codes, count);
+  fillCategories(search, codes, count, 0);
+  return proposeByBuckets(search, feature, column, count);
 }

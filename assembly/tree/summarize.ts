@@ -1,6 +1,7 @@
 // Works out the rows, weight, impurity and value of every node from the leaves, which are all that a tree stores.
 // Children follow their parents, so one backward pass sees all children before the split.
 
+import { Carver } from '../core/carver';
 import { Span } from '../core/span';
 import { Criterion, poissonLoss } from '../impurity/criterion';
 import { TreeArrays } from './arrays';
@@ -17,14 +18,12 @@ function sumUpward(tree: TreeArrays, sums: Span<f64>): void {
   }
 }
 
-/** Puts each leaf's weight of one class in `weights`, or of all classes if `label` is negative. */
-function findWeights(tree: TreeArrays, label: i32, weights: Span<f64>): void {
+function findWeights(tree: TreeArrays, weights: Span<f64>): void {
   for (let node = 0, leaf = 0, entry = 0; node < tree.childCounts.length; node++) {
     if (tree.childCounts.items[node] !== 0) continue;
     const end = entry + (tree.classCounts.length > 0 ? tree.classCounts.items[leaf++] : 1);
     let weight: f64 = 0;
-    for (; entry < end; entry++)
-      if (label < 0 || tree.classes.items[entry] === label) weight += tree.weights.items[entry];
+    for (; entry < end; entry++) weight += tree.weights.items[entry];
     weights[node] = weight;
   }
   sumUpward(tree, weights);
@@ -68,7 +67,18 @@ function summarizeMeans(
   }
 }
 
-/** A node's value is its heaviest class, the first on a tie. `spare` has two floats for each node. */
+/** Returns the new number of classes in `present`. */
+function addToTally(tally: Span<f64>, present: Span<i32>, count: i32, label: i32, weight: f64): i32 {
+  present[count] = label;
+  const isNew = tally[label] === 0 && weight > 0;
+  tally[label] += weight;
+  return count + i32(isNew);
+}
+
+/**
+ * A node's value is its heaviest class, the first on a tie. Each node lists only the classes that it has, in a ring
+ * where they wait for its parent. No waiting node is below another, so the ring needs no more entries than the leaves.
+ */
 function summarizeClasses(
   tree: TreeArrays,
   criterion: Criterion,
@@ -76,27 +86,59 @@ function summarizeClasses(
   weights: Span<f64>,
   impurities: Span<f64>,
   values: Span<f64>,
-  spare: Span<f64>,
+  scratch: usize,
 ): void {
   const nodeCount = tree.childCounts.length;
-  const heaviest = spare.from(nodeCount);
-  for (let node = 0; node < nodeCount; node++) {
-    impurities[node] = criterion === Criterion.Error ? 1 : 0;
-    heaviest[node] = 0;
-  }
-  for (let label = 0; label < classCount; label++) {
-    findWeights(tree, label, spare);
-    for (let node = 0; node < nodeCount; node++) {
-      const share = spare[node] / weights[node];
-      if (share > 0) impurities[node] = addClassImpurity(criterion, impurities[node], share);
-      if (share <= heaviest[node]) continue;
-      heaviest[node] = share;
-      values[node] = label;
+  const mask = (1 << (32 - clz(tree.classes.length))) - 1;
+  const carver = changetype<Carver>(scratch);
+  carver.end = (scratch as f64) + 64;
+  const ringClasses = carver.span<i32>(mask + 1);
+  const ringWeights = carver.span<f64>(mask + 1);
+  const listEnds = carver.span<i32>(nodeCount + 1);
+  const tally = carver.span<f64>(classCount);
+  const present = carver.span<i32>(classCount);
+  memory.fill(tally.address, 0, classCount << 3);
+  listEnds[nodeCount] = 0;
+  let leaf = tree.classCounts.length;
+  let entry = tree.classes.length;
+  for (let node = nodeCount - 1, child = nodeCount; node >= 0; node--) {
+    const childCount = tree.childCounts.items[node];
+    const entryCount = childCount === 0 ? tree.classCounts.items[--leaf] : 0;
+    child -= childCount;
+    entry -= entryCount;
+    let count = 0;
+    for (let index = entry; index < entry + entryCount; index++) {
+      count = addToTally(tally, present, count, tree.classes.items[index], tree.weights.items[index]);
     }
+    for (let place = listEnds[child]; place-- !== listEnds[child + childCount]; ) {
+      count = addToTally(tally, present, count, ringClasses[place & mask], ringWeights[place & mask]);
+    }
+
+    let impurity: f64 = criterion === Criterion.Error ? 1 : 0;
+    let heaviest: f64 = 0;
+    let value = 0;
+    for (let index = 0; index < count; index++) {
+      const label = present[index];
+      const share = tally[label] / weights[node];
+      const place = (listEnds[node + 1] + index) & mask;
+      ringClasses[place] = label;
+      ringWeights[place] = tally[label];
+      tally[label] = 0;
+      if (share > 0) impurity = addClassImpurity(criterion, impurity, share);
+      if (share > heaviest || (share === heaviest && label < value)) value = label;
+      heaviest = max(heaviest, share);
+    }
+    listEnds[node] = listEnds[node + 1] + count;
+    impurities[node] = impurity;
+    values[node] = value;
   }
 }
 
-/** `output` has room for six arrays as long as the tree, and receives four: samples, weights, impurities and values. */
+export function summaryBytes(nodeCount: f64, entryCount: f64, classCount: f64): f64 {
+  return 1024 + nodeCount * 36 + entryCount * 24 + classCount * 12;
+}
+
+/** `output` receives four arrays as long as the tree: samples, weights, impurities and values. */
 export function summarizeTree(tree: TreeArrays, criterion: Criterion, classCount: i32, output: Span<f64>): void {
   const nodeCount = tree.childCounts.length;
   const weights = output.from(nodeCount);
@@ -106,7 +148,7 @@ export function summarizeTree(tree: TreeArrays, criterion: Criterion, classCount
     if (tree.childCounts.items[node] === 0) output[node] = tree.samples.items[leaf++];
   }
   sumUpward(tree, output);
-  findWeights(tree, -1, weights);
+  findWeights(tree, weights);
   if (classCount === 0) summarizeMeans(tree, criterion, weights, impurities, values);
-  else summarizeClasses(tree, criterion, classCount, weights, impurities, values, output.from(nodeCount * 4));
+  else summarizeClasses(tree, criterion, classCount, weights, impurities, values, output.addressOf(nodeCount * 4));
 }

@@ -54,6 +54,7 @@ export interface InferenceExports {
   traceBytes(linked: Pointer, classCount: number): number;
   openTrace(scratch: Pointer, columns: Pointer, values: Pointer): Pointer;
   traceRow(linked: Pointer, trace: Pointer): number;
+  summaryBytes(nodeCount: number, entryCount: number, classCount: number): number;
   summarizeTree(tree: Pointer, criterion: number, classCount: number, output: Pointer): void;
 }
 

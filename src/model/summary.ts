@@ -18,12 +18,13 @@ export interface TreeSummary {
 export function summarizeTree(forest: Forest, tree: Tree): TreeSummary {
   const { arena, exports, memory } = localEngine();
   const nodeCount = tree.childCounts.length;
+  const classCount = leafClasses(forest)?.length ?? 0;
   const region = new Region(arena);
   try {
     const staged = region.allocate(stagedTreeBytes(tree));
-    const output = region.allocate(nodeCount * 48);
+    const output = region.allocate(exports.summaryBytes(nodeCount, tree.classes.length, classCount));
     stageTree(memory, tree, staged);
-    exports.summarizeTree(staged, criterionNumber(forest.settings.criterion), leafClasses(forest)?.length ?? 0, output);
+    exports.summarizeTree(staged, criterionNumber(forest.settings.criterion), classCount, output);
     const floats = new Float64Array(memory.buffer, output, nodeCount * 4).slice();
     const [samples, weights, impurities, values] = [0, 1, 2, 3].map((part) =>
       floats.subarray(part * nodeCount, (part + 1) * nodeCount),
