@@ -56,7 +56,7 @@ function* markValidationRows({ data, settings }: Fitting, share: number): Work<U
   const marks = new Uint32Array(data.rowCount);
   for (let set = 0, owed = 0; set < sets.count; set++) {
     const rows = rowsOf(set);
-    const count = Math.max(0, Math.min(rows.length - 1, Math.ceil(owed + rows.length * share)));
+    const count = Math.max(0, Math.min(rows.length - 1, Math.ceil(owed + rows.length * share - 1e-6)));
     owed += rows.length * share - count;
     shuffle(rows);
     for (const row of rows.subarray(0, count)) marks[row] = 1;

@@ -5,7 +5,11 @@ import { continuous, holdOut, makeProblem, optionsFor, repeat, text } from '../o
 import { score, standardError } from '../oracles/scores';
 import { describeWithShared, readReference, sharedPath } from '../shared-files';
 
-const PEERS = { 'random-forest': 'sklearnRandomForest', 'extra-trees': 'sklearnExtraTrees' };
+const PEERS = {
+  'random-forest': 'sklearnRandomForest',
+  'extra-trees': 'sklearnExtraTrees',
+  'gradient-boosting': 'lightgbm',
+};
 
 /**
  * Two standard deviations of the gap between one run of ours and scikit-learn's mean. The gap has two sources: the
@@ -15,11 +19,11 @@ const PEERS = { 'random-forest': 'sklearnRandomForest', 'extra-trees': 'sklearnE
 function lowestScore({ task, testRows, models }, algorithm) {
   const { seeds, accuracy, r2 } = models[PEERS[algorithm]];
   const reference = accuracy ?? r2;
-  const seedNoise = reference.sd * Math.sqrt(1 + 1 / seeds);
+  const seedNoise = (reference.sd ?? 0) * Math.sqrt(1 + 1 / seeds);
   return reference.mean - 2 * Math.hypot(seedNoise, standardError(task, reference.mean, testRows));
 }
 
-describeWithShared("default forests score as well as scikit-learn's", () => {
+describeWithShared("default models score as well as scikit-learn's and LightGBM's", () => {
   const sets = readReference('accuracy.json').datasets.filter(
     ({ name, trainRows }) => trainRows > 5000 || name === 'titanic',
   );
@@ -31,10 +35,12 @@ describeWithShared("default forests score as well as scikit-learn's", () => {
     const training = table.take(range(table.rowCount).filter((row) => row % 5 !== 0));
     const heldOut = table.take(range(table.rowCount).filter((row) => row % 5 === 0));
     expect(heldOut.rowCount).toBe(set.testRows);
-    for (const algorithm of Object.keys(PEERS)) {
+    // A thousand boosted trees on 784 features take too long for a test.
+    for (const algorithm of Object.keys(PEERS).slice(0, name === 'fashion-mnist' ? 2 : 3)) {
       const model = await fit(training, { target, task, algorithm });
       const result = score(task, heldOut.column(target), model.predict(heldOut));
       expect.soft(result, algorithm).toBeGreaterThanOrEqual(lowestScore(set, algorithm));
+      if (name === 'shuttle') expect.soft(result, algorithm).toBeGreaterThan(0.999);
       if (name === 'covertype' && algorithm === 'random-forest') expect.soft(result).toBeGreaterThanOrEqual(0.91);
     }
   });
@@ -64,7 +70,7 @@ describe.each(Object.keys(PEERS))('%s beside a noise column of 300 text values',
       ]) {
         const model = await fit(
           training.columns,
-          optionsFor(training, { algorithm, nEstimators: 50, seed, ...options }),
+          optionsFor(training, { algorithm, criterion: undefined, nEstimators: 50, seed, ...options }),
         );
         scores[name].push(score(model.task, heldOut.targets, model.predict(heldOut.columns)));
       }
