@@ -3,7 +3,7 @@
 
 import { Column } from '../columns/column';
 import { LEAF } from '../grow/grower';
-import { summarizeEntries } from './entries';
+import { summarizeEntries, sumShares } from './entries';
 import { Candidate, Frame, Learner, SLACK } from './learner';
 import { proposeClassicSplit } from './propose';
 
@@ -57,6 +57,8 @@ export function chooseClassicSplit(learner: Learner, frame: Frame, depth: i32): 
   const fewestCases = max(plan.minimumSplitRows, plan.minimumLeafRows * 2) as f64;
   if (depth >= plan.maximumDepth || node.errors < SLACK * plan.caseWeight || node.errors === 0) return;
   if (node.weight < plan.caseWeight * (fewestCases - SLACK)) return;
+  // Or else one very light row would let ID3 go on splitting ever smaller shares of the others.
+  if (!plan.isC45 && sumShares(learner, frame) < 2 - SLACK) return;
   summarizeEntries(learner, frame);
   if (depth === 0) learner.classCount = learner.search.statistics.classCount;
   for (let feature = 0; feature < plan.featureCount; feature++) proposeClassicSplit(learner, feature, depth);

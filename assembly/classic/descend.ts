@@ -4,7 +4,7 @@
 import { firstFloat, secondFloat } from '../core/lanes';
 import { LEAF } from '../grow/grower';
 import { chooseClassicSplit } from './choose';
-import { dealEntries, summarizeEntries, takeBranchEntries, weighEntries } from './entries';
+import { dealEntries, summarizeEntries, sumShares, takeBranchEntries, weighEntries } from './entries';
 import { Branch, exists, Frame, Learner, SLACK } from './learner';
 import { estimateErrors, upperQuantile } from './pessimism';
 
@@ -31,6 +31,7 @@ function addLeaf(learner: Learner, key: u32, nextSibling: Branch): Branch {
   if (learner.nodeCount === learner.nodeCapacity) learner.hasOverflowed = true;
   node.feature = LEAF;
   node.key = key;
+  node.wholeCount = 0;
   node.firstChild = changetype<Branch>(0);
   node.nextSibling = nextSibling;
   return node;
@@ -44,8 +45,7 @@ function countLeaf(learner: Learner, frame: Frame): void {
     learner.hasOverflowed = true;
     return;
   }
-  node.samples = 0;
-  for (let entry = frame.start; entry < frame.end; entry++) node.samples += learner.shares[entry];
+  node.samples = sumShares(learner, frame);
   node.runStart = learner.leafWeightCount;
   node.runLength = statistics.classCount;
   for (let place = 0; place < statistics.classCount; place++) {
@@ -64,6 +64,11 @@ export function enterBranch(learner: Learner, pass: Pass, depth: i32): void {
   const node = frame.node;
   frame.total = 0;
   frame.cursor = frame.end;
+  // Raising only adds rows. A subtree that got none is as it was, and without this a deep tree would take cubic time.
+  if (pass !== Pass.Count && exists(node) && node.wholeCount === frame.end - frame.start) {
+    frame.total = node.estimate;
+    return;
+  }
   if (pass === Pass.Count) {
     if (!isSplit(node)) countLeaf(learner, frame);
   } else if (pass !== Pass.Estimate || !isSplit(node)) {
@@ -149,6 +154,11 @@ function descend(learner: Learner, pass: Pass, firstDepth: i32): void {
     if (pass === Pass.Prune && isSplit(node) && pruneSplit(learner, depth)) {
       enterBranch(learner, pass, depth);
       continue;
+    }
+    if (pass === Pass.Prune) {
+      const count = frame.end - frame.start;
+      node.estimate = frame.total;
+      node.wholeCount = sumShares(learner, frame) === (count as f64) ? count : 0;
     }
     // A collapsed node still reports the errors of its subtree, as if collapsing had gone from the top down.
     if (pass === Pass.Grow && learner.plan.isC45 && frame.total >= node.errors - COLLAPSE_SLACK) node.feature = LEAF;

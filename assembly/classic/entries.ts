@@ -84,6 +84,13 @@ export function dealEntries(learner: Learner, frame: Frame): void {
   if (missingCount > 0) frame.knownWeight = weighRange(learner, frame.cursor, frame.end);
 }
 
+/** How many rows the entries add up to. */
+export function sumShares(learner: Learner, frame: Frame): f64 {
+  let sum: f64 = 0;
+  for (let entry = frame.start; entry < frame.end; entry++) sum += learner.shares[entry];
+  return sum;
+}
+
 function weighRange(learner: Learner, start: i32, end: i32): f64 {
   let weight: f64 = 0;
   for (let entry = start; entry < end; entry++) weight += learner.weightOfEntry(entry);

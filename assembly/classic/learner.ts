@@ -29,6 +29,9 @@ export class Branch {
   runStart: i32;
   runLength: i32;
   samples: f64;
+  /** What it reported when it was last pruned, and how many entries it then had if all were whole rows, or else 0. */
+  estimate: f64;
+  wholeCount: i32;
 }
 
 /** A node on the path of a descent. */

@@ -19,7 +19,7 @@ export function* growClassicTree(fitting: Fitting): Work<Tree> {
   for (let room = FIRST_ROOM; !tree; room *= GROWTH) {
     const workspaceBytes = classicWorkspaceBytes(fitting, room);
     tree = yield* runOneJob(
-      { job: growClassicJob, milliseconds: millisecondsPerTree * 3, workspaceBytes },
+      { job: growClassicJob, milliseconds: millisecondsPerTree * 1.5 * room, workspaceBytes },
       { plan, room },
     );
   }

@@ -175,6 +175,12 @@ test('ID3 grows a tree as deep as its data', () => {
   expect([model.trees[0].depth, model.predict({ x: [2998, 2999] })]).toEqual([2999, [0, 1]]);
 });
 
+test('C4.5 grows and prunes a chain', () => {
+  const x = range(15_000);
+  const model = fitSync({ x }, { target: x.map((value) => Math.floor(value / 30) % 2), algorithm: 'c4.5' });
+  expect([model.trees[0].depth, model.predict({ x: [14_969, 14_970] })]).toEqual([499, [0, 1]]);
+});
+
 test('a category that did not reach a node has an empty leaf in C4.5, and is missing in ID3', () => {
   const rows = [
     ...range(12).map(() => ({ size: 'large', color: 'blue', y: 'c' })),

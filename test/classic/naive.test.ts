@@ -61,9 +61,16 @@ test.each([
 test('C4.5 raises subtrees as the naive one does', () => {
   const counts = { raised: 0, collapsed: 0 };
   const kinds = [withMissing(text(3), 0.1), whole(5), withMissing(whole(6), 0.1), whole(2), whole(3), text(4)];
-  for (const seed of range(8))
-    compare(makeProblem({ rows: 300, kinds, classes: 3, seed }), { algorithm: 'c4.5' }, counts);
-  expect(counts.raised).toBeGreaterThan(8);
+  // Where no row is shared, a subtree that raising adds no row to is not visited again.
+  const known = [text(3), whole(9), text(2), whole(5), whole(4), whole(3)];
+  for (const seed of range(8)) {
+    compare(
+      makeProblem({ rows: 200, kinds: seed % 2 ? kinds : known, classes: 3, seed }),
+      { algorithm: 'c4.5' },
+      counts,
+    );
+  }
+  expect(counts.raised).toBeGreaterThan(4);
 });
 
 // Few codes in a node are swept as buckets, and many as sorted rows.
@@ -79,11 +86,16 @@ test.each([
 
 test('a tree that outgrows its first workspace is grown again in a larger one', () => {
   const kinds = range(4).map(() => withMissing(text(9), 0.6));
-  const problem = makeProblem({ rows: 700, kinds, classes: 12, target: 'noise', weights: 'wild' });
-  const { model } = compare(problem, { algorithm: 'id3' });
-  const leafWeights = model.toJSON().trees[0].weights.length;
-  expect(leafWeights).toBeGreaterThan(2 * 700 + 4096);
-  expect(listNodes(model.trees[0]).length).toBeGreaterThan(700);
+  const problem = makeProblem({ rows: 300, kinds, classes: 12, target: 'noise' });
+  const heavy = { ...problem, weights: problem.weights.map(() => 1000) };
+  const { model } = compare(heavy, { algorithm: 'c4.5', pruning: false });
+  expect(model.toJSON().trees[0].weights.length).toBeGreaterThan(2 * 300 + 4096);
+});
+
+test('one very light row does not make an ID3 tree swell', () => {
+  const { columns, targets } = makeProblem({ rows: 300, kinds: range(10).map(() => withMissing(text(4), 0.3)) });
+  const sampleWeight = targets.map((_, row) => (row === 0 ? 1e-9 : 1));
+  expect(fitSync(columns, { target: targets, sampleWeight, algorithm: 'id3' }).trees[0].leafCount).toBeLessThan(900);
 });
 
 test('splitGains gives the gains of the naive splits', () => {

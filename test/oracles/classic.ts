@@ -114,7 +114,8 @@ export function naiveClassic({ columns, targets, weights }, options, counts = { 
 
   // Until the end, a node is { split, children }, and a leaf is {}.
   function grow(entries, depth) {
-    const isLarge = reaches(entries, Math.max(minSamplesSplit, 2 * minSamplesLeaf));
+    const hasTwoRows = isC45 || sum(entries, ({ share }) => share) >= 2 - SLACK;
+    const isLarge = hasTwoRows && reaches(entries, Math.max(minSamplesSplit, 2 * minSamplesLeaf));
     const split = depth < maxDepth && isLarge && errorsOf(entries) >= SLACK * unit && choose(entries);
     return split ? { split, children: part(split, entries).map((some) => grow(some, depth + 1)) } : {};
   }
