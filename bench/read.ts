@@ -46,26 +46,32 @@ interface Flags {
 
 interface Reading {
   readonly seconds: number;
+  readonly secondsAgain: number;
   readonly rows: number;
   readonly peakBytes: number;
 }
 
-// Each reading is the first of a new process, with only the import left out of the time.
+// A new process reads the file twice, since JavaScript is slow until it is compiled. The import is not timed.
 const TREEFIT = `
 import { readTable } from 'treefit';
-const start = performance.now();
-const { rowCount } = await readTable(process.argv[1], { threads: Number(process.argv[2]) });
-console.log([(performance.now() - start) / 1000, rowCount, process.resourceUsage().maxRSS].join(' '));`;
+async function read() {
+  const start = performance.now();
+  const { rowCount } = await readTable(process.argv[1], { threads: Number(process.argv[2]) });
+  return [(performance.now() - start) / 1000, rowCount, process.resourceUsage().maxRSS];
+}
+console.log([...(await read()), ...(await read())].join(' '));`;
 const PANDAS = `
 import pandas, resource, sys, time
-start = time.perf_counter()
-rows = len(pandas.read_csv(sys.argv[1]))
-print(time.perf_counter() - start, rows, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)`;
+def read():
+    start = time.perf_counter()
+    rows = len(pandas.read_csv(sys.argv[1]))
+    return time.perf_counter() - start, rows, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(*read(), *read())`;
 
 function measure(program: string, flags: string[]): Reading {
   const output = execFileSync(program, flags, { cwd: new URL('..', import.meta.url), encoding: 'utf8' });
-  const [seconds, rows, kilobytes] = output.split(' ').map(Number);
-  return { seconds, rows, peakBytes: kilobytes * 1024 };
+  const [seconds, rows, kilobytes, secondsAgain] = output.split(' ').map(Number);
+  return { seconds, secondsAgain, rows, peakBytes: kilobytes * 1024 };
 }
 
 function writeGenerated(path: string, cells: readonly Cell[], bytes: number): void {
@@ -102,6 +108,7 @@ function compare(name: string, path: string, { threads, repeats }: Flags): Recor
     treefit: formatSeconds(middle(0, 'seconds')),
     pandas: formatSeconds(middle(1, 'seconds')),
     'Times as fast': formatRatio(middle(1, 'seconds') / middle(0, 'seconds')),
+    'On reading again': formatRatio(middle(1, 'secondsAgain') / middle(0, 'secondsAgain')),
     'treefit peak': formatBytes(middle(0, 'peakBytes')),
     'pandas peak': formatBytes(middle(1, 'peakBytes')),
   };

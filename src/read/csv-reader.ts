@@ -1,7 +1,6 @@
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Steps } from '../core/steps.js';
-import { checkLimit } from '../data/check-limit.js';
 import type { Table } from '../data/table.js';
 import { parseWrittenNumber } from '../data/written-number.js';
 import { type CsvLayout, DELIMITERS, detectLayout, findSampleEnd } from './csv-layout.js';
@@ -130,7 +129,7 @@ export class CsvReader {
       throw origin.error(this.line, problem, 'LIMIT_EXCEEDED');
     }
     if (pending.length > LIMITS.features && !pending.includes('"')) {
-      checkLimit('features', pending.split(delimiter, LIMITS.features + 1).length, origin.name);
+      origin.checkLimit('features', pending.split(delimiter, LIMITS.features + 1).length);
     }
   }
 

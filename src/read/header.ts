@@ -1,6 +1,5 @@
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { checkLimit } from '../data/check-limit.js';
 import { positionalNames } from '../data/names.js';
 import { inSlices, PARSE_COST } from '../data/slices.js';
 import { parseDecimal } from '../data/spelling.js';
@@ -18,7 +17,7 @@ export interface Header {
 }
 
 export function* readHeader(row: readonly string[], line: number, options: CsvOptions, origin: Origin): Steps<Header> {
-  checkLimit('features', row.length, origin.name);
+  origin.checkLimit('features', row.length);
   if (options.header === false) return { names: positionalNames(row.length), isNamed: row.map(() => true) };
   if (options.header === undefined && looksLikeData(row.slice(0, CELLS_JUDGED).map(cleanCell))) {
     const advice = 'Set `header` to false if the file has no header, or to true if these are the names.';

@@ -1,4 +1,5 @@
 import { type ErrorCode, TreefitError } from '../core/errors.js';
+import { checkLimit } from '../data/check-limit.js';
 
 /** Where rows come from, for messages. A text file has lines, and a sheet has rows. */
 export class Origin {
@@ -9,6 +10,10 @@ export class Origin {
 
   place(line: number): string {
     return `${this.unit} ${line} of ${this.name}`;
+  }
+
+  checkLimit(kind: 'rows' | 'features' | 'cells', count: number): void {
+    checkLimit(kind, count, `The table in ${this.name}`);
   }
 
   error(line: number, problem: string, code: ErrorCode = 'INVALID_FILE'): TreefitError {

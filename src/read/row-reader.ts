@@ -1,7 +1,6 @@
 import { TreefitError } from '../core/errors.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { checkLimit } from '../data/check-limit.js';
 import type { Table } from '../data/table.js';
 import type { CsvLayout } from './csv-layout.js';
 import type { CsvOptions } from './csv-options.js';
@@ -37,7 +36,7 @@ export class RowReader {
     if (cells.every(isBlank)) {
       if (layout.usualWidth > 1 || (hasHeader && !this.firstRow)) return;
       if (this.blanks.count === 0) this.blanks.line = line;
-      checkLimit('rows', ++this.blanks.count, this.origin.name);
+      this.origin.checkLimit('rows', ++this.blanks.count);
     } else if (this.titleRowsPassed < layout.titleRows) this.titleRowsPassed++;
     else {
       this.keepBlanksBefore(line);

@@ -1,6 +1,5 @@
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { checkLimit } from '../data/check-limit.js';
 import { type Column, takeRows } from '../data/column.js';
 import { columnTitle } from '../data/names.js';
 import { inSlices, PARSE_COST, TEXT_COST } from '../data/slices.js';
@@ -132,8 +131,8 @@ export class TableBuilder {
     }
     this.nextLine = line + count;
     this.rowCount += count;
-    checkLimit('rows', this.rowCount, this.origin.name);
-    checkLimit('cells', this.rowCount * this.header.names.length, this.origin.name);
+    this.origin.checkLimit('rows', this.rowCount);
+    this.origin.checkLimit('cells', this.rowCount * this.header.names.length);
   }
 
   private *openColumns(): Steps<WrittenCellsBuilder[]> {

@@ -143,6 +143,30 @@ describe('column types', () => {
   });
 });
 
+test('categories are sorted as the engine sorts them, in steps', () => {
+  for (const size of [1, 2, 7, 20_001]) {
+    const x = sequence(size, (row) => String.fromCharCode(0xd7f0 + (row % 40)) + Math.sin(row));
+    const data = { x, y: sequence(size, (row) => row % 2) };
+    const { schema, columns } = train(data, { categorical: ['x'] });
+    expect(schema.features[0].categories).toEqual(x.toSorted());
+    expect(columns[0].map((code) => schema.features[0].categories[code - 1])).toEqual(x);
+    expect([...encodeTrainingData(data, { target: 'y', categorical: ['x'] })].length).toBeGreaterThan(size / 1000);
+  }
+});
+
+test('text past the limit on categories is left out, unless it is asked for', () => {
+  const length = LIMITS.categories + 1;
+  const data = { id: sequence(length, (row) => `i${row}`), x: new Uint8Array(length), y: new Uint8Array(length) };
+  const encode = (options) => finishSteps(encodeTrainingData(data, { target: 'y', ...options }));
+  expect(encode().notes).toEqual([expect.stringMatching(/"id" was left out: it holds over 1000000/)]);
+  expect(() => encode({ features: ['id'] })).toThrow(/"id" has more than 1000000 categories/);
+}, 30_000);
+
+test('records that each have keys of their own are refused before their columns are made', () => {
+  const records = sequence(100_000, (row) => ({ [`key${row}`]: 1, y: 'a' }));
+  expect(() => train(records)).toThrow(/more than 500000000 cells/);
+});
+
 describe('targets and weights', () => {
   test.each([
     [[true, false, true], undefined, [false, true], [1, 0, 1]],

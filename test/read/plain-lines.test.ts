@@ -2,18 +2,19 @@
 import { Readable } from 'node:stream';
 import { fitSync, parseCsv, readBatches, readTable } from 'treefit';
 import { expect, test, vi } from 'vitest';
-import { CsvReader } from '../../dist/read/csv-reader.js';
+import { CsvReader } from '../../src/read/csv-reader.js';
+import { readTable as readFromSource } from '../../src/read/read-table.js';
 import { sequence } from '../data/encoding.js';
 import { attempt, createDice, describeTable, writeRandomCsv } from './random-csv.js';
 
 const name = 'random.csv';
 const read = (text, options = {}) => readTable(Buffer.from(text), { name, ...options });
 
-/** Also counts the rows that the kernel read. */
-async function readCounting(text, options) {
+/** Also counts the rows that the kernel read, which the bundled package does not let a test see. */
+async function readCounting(text) {
   const spy = vi.spyOn(CsvReader.prototype, 'addBlock');
   try {
-    const table = await attempt(() => read(text, options));
+    const table = await readFromSource(Buffer.from(text), { name }).catch(({ message }) => message);
     return { table, kernelRows: spy.mock.calls.reduce((sum, [{ rowCount }]) => sum + rowCount, 0) };
   } finally {
     spy.mockRestore();

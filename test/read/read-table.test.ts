@@ -1,10 +1,12 @@
-import { createReadStream, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
+import { finishSteps } from '../../src/core/steps.js';
+import { encodeTrainingData } from '../../src/data/training-data.js';
 import { readTable } from '../../src/read/read-table.js';
 import { train } from '../data/encoding.js';
 import { describeWithShared, sharedPath } from '../shared-files.js';
@@ -65,6 +67,18 @@ test.each([
 });
 
 describeWithShared('real files', () => {
+  test('every file can be trained on as it stands', async () => {
+    const files = readdirSync(sharedPath('data')).filter((file) => file.includes('.csv'));
+    expect(files.length).toBeGreaterThan(20);
+    for (const file of files) {
+      const table = await readTable(sharedPath(`data/${file}`));
+      const task = /diabetes|diamonds|housing/.test(file) ? 'regression' : 'classification';
+      expect(finishSteps(encodeTrainingData(table, { target: table.names.at(-1), task })).rowCount).toBe(
+        table.rowCount,
+      );
+    }
+  }, 30_000);
+
   test('titanic needs no options', async () => {
     const { schema, notes } = train(await readTable(sharedPath('data/titanic.csv')), { target: 'survived' });
     expect(schema.features.map(({ name }) => name)).toEqual([
