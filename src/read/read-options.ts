@@ -3,10 +3,12 @@ import { either, isText, NAMES, oneOf, wholeNumber } from '../core/options-rules
 import { type OptionTable, pickOptions } from '../core/options-table.js';
 import { CSV_OPTIONS, type CsvOptions } from './csv-options.js';
 
+const SHEET_OPTIONS = ['header', 'skipLines', 'skipFooter', 'totals', 'ragged', 'renameRepeats'];
+
 /** What messages call each format, and the options that it takes and some others do not. */
 export const FORMATS = {
-  csv: { title: 'CSV', options: ['delimiter', 'decimal', 'header', 'skipLines', 'skipFooter', 'encoding'] },
-  xlsx: { title: 'xlsx', options: ['sheet', 'decimal', 'header', 'skipLines', 'skipFooter'] },
+  csv: { title: 'CSV', options: [...SHEET_OPTIONS, 'delimiter', 'encoding'] },
+  xlsx: { title: 'xlsx', options: [...SHEET_OPTIONS, 'sheet'] },
   json: { title: 'JSON', options: ['header', 'encoding'] },
   jsonl: { title: 'JSON Lines', options: ['header', 'encoding'] },
   parquet: { title: 'Parquet', options: [] as string[] },

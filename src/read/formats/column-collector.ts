@@ -1,11 +1,12 @@
 import type { Steps } from '../../core/steps.js';
 import { type Column, isNumberArray } from '../../data/column.js';
 import { inSlices } from '../../data/slices.js';
+import { cellToNumber } from '../../data/spelling.js';
 import { WrittenCellsBuilder } from '../../data/written-cells.js';
+import type { Floats } from '../../data/written-column.js';
 import { POINT_STYLE } from '../../data/written-number.js';
-import { spellCell, spellDate } from './cells.js';
-
-type Floats = Float32Array | Float64Array;
+import type { CsvOptions } from '../csv-options.js';
+import { DateCells, spellCell, toTime } from './cells.js';
 
 /**
  * Gathers one column from runs of cells. Numbers stay numbers. Once there is anything else, the column is held as a CSV
@@ -18,6 +19,8 @@ export class ColumnCollector {
   #text: WrittenCellsBuilder | undefined;
   #textLength = 0;
   #firstNestedRow: number | undefined;
+
+  constructor(private readonly options: CsvOptions) {}
 
   get isNested(): boolean {
     return this.#firstNestedRow !== undefined;
@@ -33,8 +36,9 @@ export class ColumnCollector {
   /** Copies cells that start at row `start`. Rows that are passed over are missing. */
   add(start: number, cells: ArrayLike<unknown>): void {
     if (this.isNested) return;
-    const numbers = this.#text || this.holdsDates ? undefined : copyNumbers(cells);
-    if (numbers) this.#runs.push({ start, numbers });
+    const numbers = this.#text ? undefined : copyNumbers(cells);
+    if (numbers)
+      this.#runs.push({ start, numbers: this.#dropMissing(this.holdsDates ? numbers.map(toTime) : numbers) });
     else {
       for (const run of this.#runs.splice(0)) this.#spell(run.start, run.numbers);
       this.#spell(start, cells);
@@ -58,16 +62,21 @@ export class ColumnCollector {
       cells.set(numbers, start);
       yield;
     }
-    return { ...naming, cells };
+    return { ...naming, cells: this.holdsDates ? new DateCells(cells) : cells };
+  }
+
+  #dropMissing(numbers: Floats): Floats {
+    const round = numbers instanceof Float32Array ? Math.fround : Number;
+    const missing = this.options.missing?.map((text) => round(cellToNumber(text) ?? NaN));
+    return missing ? numbers.map((value) => (missing.includes(value) ? NaN : value)) : numbers;
   }
 
   #spell(start: number, cells: ArrayLike<unknown>): void {
-    this.#text ??= new WrittenCellsBuilder(POINT_STYLE);
+    this.#text ??= new WrittenCellsBuilder({ ...POINT_STYLE, options: this.options });
     const text = this.#text;
-    const spell = this.holdsDates ? spellDate : spellCell;
     for (let row = this.#textLength; row < start; row++) text.add('');
     for (let index = 0; index < cells.length; index++) {
-      const spelling = spell(cells[index]);
+      const spelling = spellCell(cells[index], this.options);
       if (spelling !== undefined) text.add(spelling);
       else {
         this.markNested(start + index);
@@ -87,6 +96,7 @@ function copyNumbers(cells: ArrayLike<unknown>): Floats | undefined {
     if (typeof cell === 'number') numbers[index] = cell;
     else if (cell === null || cell === undefined) numbers[index] = NaN;
     else if (typeof cell === 'bigint' && Number.isSafeInteger(Number(cell))) numbers[index] = Number(cell);
+    else if (cell instanceof Date) numbers[index] = cell.getTime();
     else return undefined;
   }
   return numbers;

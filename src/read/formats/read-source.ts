@@ -62,7 +62,7 @@ async function* readOther(
   }
 
   const read = await COLUMN_READERS[format]();
-  const table = new TableCollector(name, inBatches);
+  const table = new TableCollector(settings, inBatches);
   let awaited = format === 'json' || format === 'jsonl' ? awaitColumns : undefined;
   let hasYielded = false;
   try {

@@ -1,4 +1,3 @@
-import { LIMITS } from '../../core/limits.js';
 import { showValue } from '../../core/show-value.js';
 import type { Steps } from '../../core/steps.js';
 import { checkLimit } from '../../data/check-limit.js';
@@ -6,8 +5,9 @@ import type { Column } from '../../data/column.js';
 import { columnTitle, findRepeat } from '../../data/names.js';
 import { foldSpelling } from '../../data/spelling.js';
 import { Table } from '../../data/table.js';
+import type { ReadSettings } from '../read-options.js';
 import { ColumnCollector } from './column-collector.js';
-import { refuseFile, refuseSize } from './refusals.js';
+import { refuseFile } from './refusals.js';
 
 const BATCH_CELLS = 1 << 19;
 const BATCH_ROWS = 1 << 16;
@@ -25,7 +25,7 @@ export class TableCollector {
   readonly #columns = new Map<string, ColumnCollector>();
 
   constructor(
-    private readonly fileName: string,
+    private readonly settings: ReadSettings,
     private readonly inBatches: boolean,
   ) {}
 
@@ -44,9 +44,10 @@ export class TableCollector {
   open(givenNames: readonly string[]): ColumnCollector[] {
     const names = givenNames.map((name, index) => name.trim().normalize() || `x${index}`);
     const repeat = findRepeat(names);
-    if (repeat !== undefined) refuseFile(`${this.fileName} has two columns named ${showValue(repeat)}. Rename one.`);
+    if (repeat !== undefined)
+      refuseFile(`${this.settings.name} has two columns named ${showValue(repeat)}. Rename one.`);
     const columns = names.map((name) => {
-      const column = this.#columns.get(name) ?? new ColumnCollector();
+      const column = this.#columns.get(name) ?? new ColumnCollector(this.settings);
       this.#columns.set(name, column);
       return column;
     });
@@ -75,7 +76,7 @@ export class TableCollector {
 
   /** Takes out the rows so far. The columns stay. */
   *finish(): Steps<Table> {
-    const { rowCount, fileName } = this;
+    const [{ rowCount }, fileName] = [this, this.settings.name];
     if (this.#columns.size === 0) refuseFile(`There is no table in ${fileName}: it is empty.`);
     const place = createPlace(Float64Array.from(this.#lines), this.#earlierRows, fileName);
     const columns = new Map<string, Column>();
@@ -91,11 +92,9 @@ export class TableCollector {
 
   #checkSize(rowCount: number): void {
     const width = this.#columns.size;
-    checkLimit('features', width, this.fileName);
-    checkLimit('rows', rowCount, this.fileName);
-    if (rowCount * width <= LIMITS.cells) return;
-    const size = `${rowCount} rows of ${width} columns`;
-    refuseSize(`${this.fileName} has more than ${LIMITS.cells} cells (${size}). Use fewer rows or columns.`);
+    checkLimit('features', width, this.settings.name);
+    checkLimit('rows', rowCount, this.settings.name);
+    checkLimit('cells', rowCount * width, this.settings.name);
   }
 }
 

@@ -4,11 +4,10 @@ import { refuseOption } from '../../core/options.js';
 import { showValue } from '../../core/show-value.js';
 import { listNames } from '../../data/names.js';
 import type { Table } from '../../data/table.js';
-import { parseWrittenNumber } from '../../data/written-number.js';
 import type { Content } from '../byte-source.js';
 import type { ReadSettings } from '../read-options.js';
 import { tableFromRows } from '../read-rows.js';
-import { spellDate } from './cells.js';
+import { spellCell, spellDate } from './cells.js';
 import { refuseFile, refuseSize } from './refusals.js';
 import { openArchive } from './xlsx-archive.js';
 
@@ -35,7 +34,7 @@ export async function readWorkbook(content: Content, settings: ReadSettings): Pr
   const { sheet, data = [] } = filled[0] ?? sheets[0];
   const place = `sheet ${showValue(sheet)} of ${name}`;
   if (filled.length === 0) refuseFile(`There is no table in ${choice === undefined ? name : place}: it is empty.`);
-  const rows = spellRows(data, settings.decimal);
+  const rows = spellRows(data, settings);
   return content.pace.run(tableFromRows(rows, { ...settings, decimal: undefined, name: place }));
 }
 
@@ -63,20 +62,16 @@ function isFilled(cell: unknown): boolean {
   return cell !== null;
 }
 
-function* spellRows(rows: NonNullable<Sheet['data']>, decimal: ReadSettings['decimal']): Generator<string[]> {
+function* spellRows(rows: NonNullable<Sheet['data']>, settings: ReadSettings): Generator<string[]> {
   const margin = rows.reduce(
     (least, row) => (row.some(isFilled) ? Math.min(least, row.findIndex(isFilled)) : least),
     Infinity,
   );
-  for (const row of rows) yield row.slice(margin).map((cell) => spellSheetCell(cell, decimal));
+  for (const row of rows) yield row.slice(margin).map((cell) => spellSheetCell(cell, settings));
 }
 
-/** `decimal` is about numbers stored as text, which are then spelled as real ones are. */
-function spellSheetCell(cell: unknown, decimal: ReadSettings['decimal']): string {
-  if (decimal && typeof cell === 'string' && /^[^:]*\d[.,]\d/.test(cell)) {
-    return String(parseWrittenNumber(cell, { decimal, stated: true }) ?? cell);
-  }
-  if (!(cell instanceof Date)) return String(cell ?? '');
+function spellSheetCell(cell: unknown, settings: ReadSettings): string {
+  if (!(cell instanceof Date)) return spellCell(cell, settings) as string;
   // A time is stored as a fraction of a day, and read-excel-file rounds it down, often to just below the second.
-  return spellDate(cell.getUTCMilliseconds() === 999 ? cell.getTime() + 1 : cell);
+  return spellDate(cell.getTime() + (cell.getUTCMilliseconds() === 999 ? 1 : 0));
 }

@@ -30,6 +30,23 @@ describe.each(SAME_FILES)('%s', (name) => {
   });
 });
 
+test.each([
+  [
+    'Parquet',
+    (columns) => parquetWriteBuffer({ columnData: Object.entries(columns).map(([name, data]) => ({ name, data })) }),
+  ],
+  ['JSON', JSON.stringify],
+])('the options about cells apply to %s', async (_, write) => {
+  const columns = { real: [1.234, -999], weight: ['1.000,5 kg', 'unknown'], day: ['01.02.2024', '03.02.2024'] };
+  const options = { decimal: ',', missing: ['-999', 'unknown'], units: ['kg'], dateOrder: 'day-first' };
+  const table = await read(write(columns), options);
+  expect(table.names.map((name) => [...table.column(name)])).toEqual([
+    [1.234, NaN],
+    [1000.5, NaN],
+    [Date.UTC(2024, 1, 1), Date.UTC(2024, 1, 3)],
+  ]);
+});
+
 describe('one table from the JavaScript writers', () => {
   const rows = Array.from({ length: 40 }, (_, row) => ({
     size: row % 7 === 0 ? null : (row * 37) % 11,
