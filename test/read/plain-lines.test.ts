@@ -14,7 +14,7 @@ const read = (text, options = {}) => readTable(Buffer.from(text), { name, ...opt
 async function readCounting(text) {
   const spy = vi.spyOn(CsvReader.prototype, 'addBlock');
   try {
-    const table = await readFromSource(Buffer.from(text), { name }).catch(({ message }) => message);
+    const table = await attempt(() => readFromSource(Buffer.from(text), { name }));
     return { table, kernelRows: spy.mock.calls.reduce((sum, [{ rowCount }]) => sum + rowCount, 0) };
   } finally {
     spy.mockRestore();

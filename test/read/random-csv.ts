@@ -1,5 +1,4 @@
 import seedrandom from 'seedrandom';
-import { TreefitError } from 'treefit';
 
 export function createDice(seed) {
   const random = seedrandom.alea(String(seed));
@@ -50,7 +49,7 @@ export async function attempt(action) {
   try {
     return await action();
   } catch (error) {
-    if (error instanceof TreefitError) return error.message;
+    if (error.name === 'TreefitError') return error.message;
     throw error;
   }
 }
