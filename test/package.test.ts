@@ -59,7 +59,7 @@ test('the command fits and predicts, and treefit/predict loads its model', () =>
 test('the declarations infer the type of the labels', () => {
   write(
     'consumer.ts',
-    `import { fit, fitSync } from 'treefit';
+    `import { crossValidate, fit, fitSync, gridSearch, prune, randomSearch, selectFeatures } from 'treefit';
     import { load } from 'treefit/predict';
 
     const records = [{ size: 1, kind: 'small', sold: true }];
@@ -72,6 +72,17 @@ test('the declarations infer the type of the labels', () => {
     export const sizes: Float64Array = fitSync(records, { target: 'size', task: 'regression' }).predict(records);
     // @ts-expect-error: there is no such algorithm
     fitSync(records, { target: 'kind', algorithm: 'shrub' });
+    const target = 'kind';
+    const search = await gridSearch(records, { target, grid: { maxDepth: [2, null], ccpAlpha: [0, 'cv'] } });
+    export const tuned: string[] = prune(search.model, { nodes: model.trees[0].root.children }).predict(records);
+    export const again: string[] = fitSync(records, { target, ...search.bestOptions }).predict(records);
+    export const chosen: string[] = (await selectFeatures(records, { target, top: 1 })).model.predict(records);
+    await randomSearch(records, { target, grid: { maxDepth: { min: 1, max: 9 }, criterion: ['gini'] } });
+    await crossValidate(records, { ...model.options, target, scoring: ({ actual }) => actual.length });
+    // @ts-expect-error: a grid has lists
+    await gridSearch(records, { target, grid: { maxDepth: 3 } });
+    // @ts-expect-error: the option is misspelt
+    await gridSearch(records, { target, grid: {}, fold: 3 });
     export const features: readonly string[] = load(model.toBytes()).features;`,
   );
   const compilerOptions = { strict: true, noEmit: true, target: 'es2023', module: 'nodenext', types: [] };

@@ -1,31 +1,26 @@
 import { TreefitError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import type { Label, Task } from '../core/settings.js';
+import type { Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
-import { type Column, cellError, readNumbers, takeRows, takeValues } from './column.js';
+import { type Column, takeRows } from './column.js';
 import { nameMatrixBySchema, readFeature } from './encode-rows.js';
 import { type Candidate, countFinite, type EncodedFeatures, inferFeatures } from './features.js';
-import { type Data, type Input, openInput, placeInArray } from './input.js';
+import { type Data, type Input, openInput } from './input.js';
+import { type RowOptions, type Rows, readKeptRows } from './kept-rows.js';
 import { findColumn, findRepeat, positionalNames } from './names.js';
 import type { NumberArray, Schema, TrainingData } from './schema.js';
-import { inSlices } from './slices.js';
-import { inferTarget, readKnownTarget } from './target.js';
+import { inferTarget, readKnownTarget, type Target } from './target.js';
 
-export interface DataOptions {
-  target: string | ArrayLike<Label | null | undefined>;
+export interface DataOptions extends RowOptions {
   task?: Task;
   features?: readonly string[];
   ignore?: readonly string[];
   categorical?: readonly string[];
   featureNames?: readonly string[];
-  sampleWeight?: string | ArrayLike<number>;
-  dropMissingTarget?: boolean;
+  /** Of folds. A group's name tells nothing about new groups, so its column is no feature unless `features` has it. */
+  groups?: string | ArrayLike<unknown>;
 }
-
-/** Rows of the input, or null for all of them. */
-type Rows = Uint32Array | null;
 
 /** Infers a schema and encodes by it. Given a `schema`, for a warm start, it infers nothing. */
 export function* encodeTrainingData(data: Data, options: DataOptions, schema?: Schema): Steps<TrainingData> {
@@ -37,12 +32,9 @@ export function* encodeTrainingData(data: Data, options: DataOptions, schema?: S
   );
   checkInput(input, options);
 
-  const allWeights = yield* readWeights(input, options);
-  const weightedRows = allWeights && (yield* selectRows(allWeights, null, (weight) => weight > 0));
-  if (weightedRows?.length === 0) {
-    throw new TreefitError('INVALID_DATA', 'Every `sampleWeight` is 0, which leaves no row to learn from.');
-  }
-  const { classes, targets, rows, notes } = yield* readTarget(input, weightedRows, options, schema);
+  const { classes, targets, weights, rows, notes } = yield* readKeptRows(input, options, 'learn from', (column) =>
+    readTarget(column, options, schema),
+  );
   const encoded = schema
     ? yield* readKnownFeatures(input, rows, schema)
     : yield* inferFeatures(yield* listCandidates(input, rows, options, isFeature));
@@ -57,7 +49,7 @@ export function* encodeTrainingData(data: Data, options: DataOptions, schema?: S
     rowCount: targets.length,
     columns: encoded.columns,
     targets,
-    weights: allWeights && rows ? yield* takeValues(allWeights, rows) : allWeights,
+    weights,
     inputRowCount: input.rowCount,
     inputRows: rows,
     notes: [...notes, ...encoded.notes],
@@ -72,7 +64,8 @@ function createFeatureTest(options: DataOptions, schema?: Schema): (name: string
   }
   const ignored = new Set(schema ? [] : options.ignore);
   return (name) =>
-    !ignored.has(name) && (chosen ? chosen.has(name) : name !== options.target && name !== options.sampleWeight);
+    !ignored.has(name) &&
+    (chosen ? chosen.has(name) : ![options.target, options.sampleWeight, options.groups].includes(name));
 }
 
 export function nameMatrix(width: number, { featureNames }: DataOptions, schema?: Schema): readonly string[] {
@@ -98,64 +91,9 @@ function checkInput(input: Input, options: DataOptions): void {
   }
 }
 
-/** The column that an option names or holds. */
-export function resolveColumn(input: Input, option: string, value: string | ArrayLike<unknown>): Column {
-  if (typeof value === 'string') return findColumn(input.columns, value, option);
-  if (value.length !== input.rowCount) {
-    const message = `\`${option}\` has ${value.length} values, but the data has ${input.rowCount} rows.`;
-    throw new TreefitError('INVALID_DATA', message);
-  }
-  return { cells: value, title: `\`${option}\``, place: placeInArray };
-}
-
-export function* readWeights(input: Input, { sampleWeight }: DataOptions): Steps<Float64Array | null> {
-  if (sampleWeight === undefined) return null;
-  const column = resolveColumn(input, 'sampleWeight', sampleWeight);
-  const weights = new Float64Array(yield* readNumbers(column));
-  yield* inSlices(weights.length, (start, end) => {
-    for (let row = start; row < end; row++) {
-      if (weights[row] >= 0 && weights[row] <= LIMITS.magnitude) continue;
-      throw cellError(column, row, weights[row], `but a weight must be a number from 0 to ${LIMITS.magnitude}.`);
-    }
-  });
-  return weights;
-}
-
-/** Narrows `rows`, whose values are `values`. Gives `rows` itself when all are kept. */
-export function* selectRows(values: Float64Array, rows: Rows, isKept: (value: number) => boolean): Steps<Rows> {
-  const kept = new Uint32Array(values.length);
-  let count = 0;
-  yield* inSlices(values.length, (start, end) => {
-    for (let index = start; index < end; index++) if (isKept(values[index])) kept[count++] = rows ? rows[index] : index;
-  });
-  return count === values.length ? rows : kept.slice(0, count);
-}
-
-function* readTarget(
-  input: Input,
-  weightedRows: Rows,
-  { target, task, categorical, dropMissingTarget }: DataOptions,
-  schema?: Schema,
-): Steps<Pick<Schema, 'classes'> & { targets: Float64Array; rows: Rows; notes: readonly string[] }> {
-  const column = yield* takeRows(resolveColumn(input, 'target', target), weightedRows);
+function readTarget(column: Column, { target, task, categorical }: DataOptions, schema?: Schema): Steps<Target> {
   const isCategorical = typeof target === 'string' && categorical?.includes(target) === true;
-  const {
-    classes,
-    targets,
-    notes = [],
-  } = schema ? yield* readKnownTarget(column, schema.classes) : yield* inferTarget(column, task, isCategorical);
-  const isKnown = (value: number): boolean => !Number.isNaN(value);
-  const rows = yield* selectRows(targets, weightedRows, isKnown);
-  if (rows === null || rows === weightedRows) return { classes, targets, rows, notes };
-
-  if (rows.length === 0) throw new TreefitError('MISSING_TARGET', `${column.title} has no values to learn from.`);
-  const share = `${targets.length - rows.length} of ${targets.length} rows`;
-  if (!dropMissingTarget) {
-    const problem = `${column.title} has no value in ${share}, first in ${column.place(targets.findIndex(Number.isNaN))}.`;
-    throw new TreefitError('MISSING_TARGET', `${problem} Fill them in, or set \`dropMissingTarget\` to drop them.`);
-  }
-  const known = yield* takeValues(targets, (yield* selectRows(targets, null, isKnown)) as Uint32Array);
-  return { classes, targets: known, rows, notes: [...notes, `Dropped ${share} for having no target.`] };
+  return schema ? readKnownTarget(column, schema.classes) : inferTarget(column, task, isCategorical);
 }
 
 /** In the order of `features` if that is given, and otherwise of the data. */

@@ -5,9 +5,9 @@ import type { OptionTable } from '../core/options-table.js';
 import type { Steps } from '../core/steps.js';
 import { type Column, readNumbers, takeRows } from '../data/column.js';
 import { type Data, openInput } from '../data/input.js';
+import { resolveColumn } from '../data/kept-rows.js';
 import type { NumberArray } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
-import { resolveColumn } from '../data/training-data.js';
 import {
   createShuffle,
   dealGroups,
@@ -60,11 +60,6 @@ export interface Folds {
   readonly count: number;
   /** Made on each call, so that leave-one-out does not hold the square of the rows. */
   at(index: number): Fold;
-}
-
-/** The columns that say where a row belongs, and so are no features. */
-export function foldColumns({ groups }: FoldOptions): string[] {
-  return isText(groups) ? [groups] : [];
 }
 
 /** `data` is `input` encoded. A matrix's columns have the names that they were given then. */

@@ -6,16 +6,16 @@ import type { Label } from '../core/settings.js';
 import type { Steps } from '../core/steps.js';
 import { CategoryLookup } from '../data/categories.js';
 import { checkLimit } from '../data/check-limit.js';
-import { type Column, readText, takeRows, takeValues } from '../data/column.js';
+import { type Column, readText, takeRows } from '../data/column.js';
 import { encodeRows, nameMatrixBySchema } from '../data/encode-rows.js';
 import { FeatureNames } from '../data/feature-names.js';
 import { type Data, openInput } from '../data/input.js';
+import { readKeptRows } from '../data/kept-rows.js';
 import type { EncodedRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { cellToNumber } from '../data/spelling.js';
 import { Table } from '../data/table.js';
 import { readKnownTarget, type Target } from '../data/target.js';
-import { readWeights, resolveColumn, selectRows } from '../data/training-data.js';
 import type { ModelKind } from '../model/rounds.js';
 
 export interface LabelOptions extends Pick<FitOptions, 'sampleWeight' | 'dropMissingTarget'> {
@@ -42,44 +42,25 @@ export function* encodeLabelledRows(
   data: Data,
   options: LabelOptions,
 ): Steps<LabelledRows> {
-  const { sampleWeight, dropMissingTarget } = options;
   const target = options.target ?? schema.target;
   if (target === null) refuseOption('`target` is required, since the model was trained on an array of labels.');
   const names = new FeatureNames(schema);
   const input = yield* openInput(
     data,
-    (name) => names.isWanted(name) || name === target || name === sampleWeight,
+    (name) => names.isWanted(name) || name === target || name === options.sampleWeight,
     (width) => nameMatrixBySchema(schema, width),
   );
   if (input.rowCount === 0) throw new TreefitError('INVALID_DATA', 'The data is empty: it has no rows to score.');
 
-  const allWeights = yield* readWeights(input, { target, sampleWeight });
-  const weightedRows = allWeights && (yield* selectRows(allWeights, null, (weight) => weight > 0));
-  if (weightedRows?.length === 0) {
-    throw new TreefitError('INVALID_DATA', 'Every `sampleWeight` is 0, which leaves no row to score.');
-  }
-  const column = yield* takeRows(resolveColumn(input, 'target', target), weightedRows);
-  const { classes, targets } = yield* schema.classes
-    ? readClasses(column, schema.classes)
-    : readKnownTarget(column, null);
-  const isKnown = (value: number): boolean => !Number.isNaN(value);
-  const rows = yield* selectRows(targets, weightedRows, isKnown);
-  if (rows?.length === 0) throw new TreefitError('MISSING_TARGET', `${column.title} has no values to score against.`);
-  if (rows !== weightedRows && !dropMissingTarget) {
-    const problem = `${column.title} has no value in ${column.place(targets.findIndex(Number.isNaN))}.`;
-    throw new TreefitError('MISSING_TARGET', `${problem} Fill it in, or set \`dropMissingTarget\` to drop such rows.`);
-  }
+  const { classes, targets, weights, rows } = yield* readKeptRows(input, { ...options, target }, 'score', (column) =>
+    schema.classes ? readClasses(column, schema.classes) : readKnownTarget(column, null),
+  );
 
   // Rows are dropped before features are read, so that what a dropped row holds is no error.
   const kept = new Map<string, Column>();
   for (const [name, cells] of input.columns) kept.set(name, yield* takeRows(cells, names.isWanted(name) ? rows : null));
   const features = new Table(kept, rows?.length ?? input.rowCount);
-  return {
-    ...(yield* encodeRows(features, schema, settings.unknownCategory)),
-    classes,
-    targets: rows === weightedRows ? targets : targets.filter(isKnown),
-    weights: allWeights && rows ? yield* takeValues(allWeights, rows) : allWeights,
-  };
+  return { ...(yield* encodeRows(features, schema, settings.unknownCategory)), classes, targets, weights };
 }
 
 function* readClasses(column: Column, known: readonly Label[]): Steps<Target> {

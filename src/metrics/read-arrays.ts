@@ -8,8 +8,8 @@ import { finishSteps } from '../core/steps.js';
 import { checkLimit } from '../data/check-limit.js';
 import { type Column, cellError, isList } from '../data/column.js';
 import { placeInArray } from '../data/input.js';
+import { readWeights } from '../data/kept-rows.js';
 import { inferTarget, type Target } from '../data/target.js';
-import { readWeights } from '../data/training-data.js';
 import { type Average, type Focus, resolveFocus } from './averaging.js';
 import { allocateProbabilities, type Outcome } from './outcome.js';
 

@@ -2,7 +2,7 @@
 
 import { TreefitError } from '../core/errors.js';
 import { checkEach, impliedTask, refuseOption, resolveCounts } from '../core/options.js';
-import { SHARE, wholeNumber } from '../core/options-rules.js';
+import { AMOUNT, SHARE, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
 import { isSingleTree, type Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
@@ -27,6 +27,8 @@ export interface SelectOptions extends FreshFitOptions {
   readonly minFeatures?: number;
   /** The share of its features that a round drops, and always at least one. Default: 0.2. */
   readonly dropShare?: number;
+  /** Takes the fewest features whose out-of-bag error is within this of the lowest. Default: 0. */
+  readonly tolerance?: number;
   /** Simply keeps this many, by the importances of one forest on all features. */
   readonly top?: number;
 }
@@ -34,6 +36,11 @@ export interface SelectOptions extends FreshFitOptions {
 export const SELECT_OPTIONS: OptionTable = {
   minFeatures: { rule: wholeNumber(1), argument: 'number', help: 'The size of the last round. Default: 1.' },
   dropShare: { rule: SHARE, argument: 'number', help: 'The share of its features that a round drops. Default: 0.2.' },
+  tolerance: {
+    rule: AMOUNT,
+    argument: 'number',
+    help: 'Take the fewest features whose error is within this of the lowest. Default: 0.',
+  },
   top: { rule: wholeNumber(1), argument: 'number', help: 'Simply keep this many, by the importances of one forest.' },
   ...FRESH_FIT_OPTIONS,
 };
@@ -50,7 +57,7 @@ export interface Round {
 }
 
 export interface Selection<M = Model> {
-  /** Those of the round with the lowest error, or the fewest on a tie. Most important first. */
+  /** Those of the last round whose error is within `tolerance` of the lowest. Most important first. */
   readonly features: string[];
   /** That round's forest. */
   readonly model: M;
@@ -112,6 +119,7 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
   const sizes = listSizes(features.length, options);
   const source = yield* stageData(context, { ...data, notes: [...data.notes, OPTIMISM] }, layoutOf(settings), true);
   const rounds: Round[] = [];
+  let lowest = Infinity;
   let best: [Round, Model] | undefined;
   for (const size of sizes) {
     context.report({ phase: 'select', done: rounds.length, total: sizes.length });
@@ -119,7 +127,8 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
     const kept = features.flatMap(({ name }, index) => (!strongest || strongest.has(name) ? index : []));
     const result = yield* runRound(context, source, kept, settings);
     rounds.push(result[0]);
-    if (!best || options.top || result[0].oobError <= best[0].oobError) best = result;
+    lowest = Math.min(lowest, result[0].oobError);
+    if (options.top || result[0].oobError <= lowest + (options.tolerance ?? 0)) best = result;
   }
   context.report({ phase: 'select', done: sizes.length, total: sizes.length });
   const [round, model] = best as [Round, Model];
@@ -137,7 +146,7 @@ export async function selectFeatures<D extends Data, const O extends SelectOptio
       'Features are selected by out-of-bag figures, which need a forest with `bootstrap` and `oobScore` on.',
     );
   }
-  const stray = checked.top && ['minFeatures', 'dropShare'].find((name) => name in checked);
+  const stray = checked.top && ['minFeatures', 'dropShare', 'tolerance'].find((name) => name in checked);
   if (stray) refuseOption(`\`top\` chooses in one step, so \`${stray}\` has no use. Leave one of them out.`);
   const selection = await executeInContext(checked, (context) => eliminate(context, data, checked));
   return selection as unknown as Selection<Fitted<D, O>>;

@@ -7,9 +7,10 @@ import { finishSteps } from '../core/steps.js';
 import { type ArrowTable, isArrowTable } from '../data/arrow.js';
 import { type Column, takeValues } from '../data/column.js';
 import { type Columns, type Data, type Input, openInput } from '../data/input.js';
+import { resolveColumn } from '../data/kept-rows.js';
 import { Table } from '../data/table.js';
 import { inferTarget, type Target } from '../data/target.js';
-import { nameMatrix, resolveColumn } from '../data/training-data.js';
+import { nameMatrix } from '../data/training-data.js';
 import {
   createShuffle,
   dealGroups,

@@ -94,7 +94,12 @@ test.each([
   [[], {}, 'INVALID_DATA', /no rows to score/],
   [{ x: ['p'] }, {}, 'MISSING_COLUMN', /no column "y"/],
   [{ y: ['a'] }, {}, 'MISSING_COLUMN', /no column "x"/],
-  [{ x: ['p', 'q'], y: ['a', null] }, {}, 'MISSING_TARGET', /no value in row 1.*`dropMissingTarget`/],
+  [
+    { x: ['p', 'q'], y: ['a', null] },
+    {},
+    'MISSING_TARGET',
+    /no value in 1 of 2 rows, first in row 1.*`dropMissingTarget`/,
+  ],
   [{ x: ['p'], y: [null] }, { dropMissingTarget: true }, 'MISSING_TARGET', /no values/],
   [{ x: ['p'], y: ['a'] }, { sampleWeight: [0] }, 'INVALID_DATA', /Every `sampleWeight` is 0/],
   [{ x: ['p'], y: ['a'] }, { positive: 'c' }, 'INVALID_OPTION', /not one of the classes/],

@@ -2,7 +2,7 @@ import seedrandom from 'seedrandom';
 import { expect, test } from 'vitest';
 import { finishSteps } from '../../src/core/steps.js';
 import { encodeTrainingData } from '../../src/data/training-data.js';
-import { foldColumns, makeFolds } from '../../src/learn/folds.js';
+import { makeFolds } from '../../src/learn/folds.js';
 import { expectRefusal } from '../data/encoding';
 import { range } from '../oracles/impurity';
 import { INPUT_FORMS } from '../oracles/input-forms';
@@ -120,10 +120,6 @@ test('a fold trains on all of the past, and on no row of its own times', () => {
       expect(train.length + test.length).toBe(folds[index + 1]?.train.length ?? 80);
     }
   }
-});
-
-test('only a named group is kept from the features', () => {
-  expect([{ groups: 'id' }, { groups: [1, 2] }, { timeOrdered: 'day' }].map(foldColumns)).toEqual([['id'], [], []]);
 });
 
 test.each([

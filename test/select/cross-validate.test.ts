@@ -91,6 +91,7 @@ test('the column of groups is no feature', async () => {
 test.each([
   [{ target: undefined }, /`target` is required/],
   [{ cv: 3 }, /Unknown option "cv". Did you mean `folds`/],
+  [{ groups: 'id' }, /no column "id", which `groups` names/],
   [{ folds: 61 }, /61 folds need at least 61 rows/],
   [{ scoring: 'rmse' }, /not for classification/],
   [{ scoring: 'rocAuc', folds: 60 }, /not defined on fold 1/],

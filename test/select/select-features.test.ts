@@ -56,6 +56,13 @@ test.each([
   if (options.top) expect(features.toSorted()).toEqual(rounds[0].features.slice(0, 3).sort());
 });
 
+test('`tolerance` trades a little error for fewer features', async () => {
+  const [strict, loose] = [await select({}), await select({ tolerance: 0.15 })];
+  const lowest = Math.min(...strict.rounds.map(({ oobError }) => oobError));
+  expect(loose.features).toEqual(strict.rounds.findLast(({ oobError }) => oobError <= lowest + 0.15).features);
+  expect(loose.model.features.length).toBeLessThan(strict.model.features.length);
+});
+
 test.each([
   [{ algorithm: 'cart' }, /need a forest/],
   [{ bootstrap: false }, /need a forest/],
