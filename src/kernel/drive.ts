@@ -30,6 +30,10 @@ export async function inTurn<Result>(action: () => Result | Promise<Result>, sig
 /** Runs a step somewhere else, or declines by returning nothing. */
 export type Offload = (step: Step) => Promise<void> | undefined;
 
+// V8 marks in short steps only what it can reach without the stack, and the rest in one pause. Our buffers start a
+// collection, so were the caller's million records not reachable from here, that pause could last a second.
+const underWay = new Set<Work<unknown>>();
+
 /** Drives work to its end, letting the event loop turn and checking `signal` as it goes. */
 export async function driveWork<Result>(
   engine: Engine,
@@ -37,6 +41,7 @@ export async function driveWork<Result>(
   signal?: AbortSignal,
   offload?: Offload,
 ): Promise<Result> {
+  underWay.add(work);
   try {
     for (;;) {
       const { done, value } = await inTurn(() => work.next(), signal);
@@ -44,6 +49,7 @@ export async function driveWork<Result>(
       if (value) await (offload?.(value) ?? driveHere(engine, value, signal, offload));
     }
   } finally {
+    underWay.delete(work);
     work.return(undefined as Result);
   }
 }
