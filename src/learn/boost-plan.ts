@@ -47,7 +47,7 @@ function joinRows<List extends Float64Array | Uint32Array>(List: new (length: nu
   return joined;
 }
 
-function planData(fitting: Fitting, booster: Pointer, sets: readonly RowSet[], scores: Pointer): number {
+function* planData(fitting: Fitting, booster: Pointer, sets: readonly RowSet[], scores: Pointer): Work<number> {
   const { engine, region, data, settings } = fitting;
   const [{ targets, weights }] = sets;
   const totalWeight = weights ? sum(weights) : targets.length;
@@ -55,8 +55,10 @@ function planData(fitting: Fitting, booster: Pointer, sets: readonly RowSet[], s
   const scaled = sets.map(
     (set) => set.weights?.map((weight) => weight / weightUnit) ?? new Float64Array(set.rows.length).fill(1),
   );
+  yield;
   const spread = (): number => (max(targets) as number) - (min(targets) as number);
   const targetSize = data.schema.classes ? 1 : settings.loss === 'poisson' ? sum(targets) / targets.length : spread();
+  yield;
   engine.exports.planBoosterData(
     booster,
     region.copyIn(
@@ -200,7 +202,8 @@ export function* planBoosting(fitting: Fitting, sets: readonly RowSet[], earlier
   exports.layOutBooster(booster, ...shape);
   const scoreCount = outputs * (padded(rowCount) + padded(validationCount));
   const scores = region.allocate(scoreCount * 8);
-  planRules(fitting, booster, rowCount, planData(fitting, booster, sets, scores));
+  planRules(fitting, booster, rowCount, yield* planData(fitting, booster, sets, scores));
+  yield;
 
   const millisecondsPerRound = (outputs * (rowCount + 2000) * (features.length + 8)) / CELLS_BOOSTED_PER_MILLISECOND;
   yield* binFeatures(fitting, booster, sets, millisecondsPerRound * settings.nEstimators);

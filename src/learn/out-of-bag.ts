@@ -111,6 +111,7 @@ function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: F
   });
   const coverage = count / targets.length;
   if (count === 0 || seen.includes(1)) return { score: null, coverage };
+  yield;
   const covered = { actual: actual.subarray(0, count), predicted: decisions.subarray(0, count) };
   return {
     score: (classes ? accuracyOf : r2Of)({ classes, ...covered, probabilities: null, weights: null }),

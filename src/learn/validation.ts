@@ -59,6 +59,7 @@ function* markValidationRows({ data, settings }: Fitting, share: number): Work<U
     const count = Math.max(0, Math.min(rows.length - 1, Math.ceil(owed + rows.length * share - 1e-6)));
     owed += rows.length * share - count;
     shuffle(rows);
+    yield;
     for (const row of rows.subarray(0, count)) marks[row] = 1;
     yield;
   }
@@ -83,6 +84,7 @@ export function* divideRows(fitting: Fitting, given: RowSet | undefined): Work<[
   }
   const marks = yield* markValidationRows(fitting, settings.validation);
   const held = selectParts(marks, 1, 1);
+  yield;
   if (held.length === 0) refuseOption('`earlyStopping` needs rows to validate on, and the data has none to spare.');
   return [yield* take(selectParts(marks, 0, 0)), yield* take(held)];
 }
