@@ -1,20 +1,13 @@
-import { crc32 } from 'node:zlib';
 import seedrandom from 'seedrandom';
 import { describe, expect, test } from 'vitest';
 import { TreefitError } from '../../src/core/errors.js';
 import { decodeModel, encodeModel } from '../../src/model/file.js';
 import { modelFromJson, modelToJson } from '../../src/model/json.js';
+import { repair } from '../oracles/damage';
 import { classifier, medianRegressor, regressor } from './sample-states.js';
 
 const refusal = (text, code = 'INVALID_MODEL') =>
   expect.objectContaining({ code, message: expect.stringContaining(text) });
-
-/** Makes the length and the checksum true again, so that damage reaches the checks behind them. */
-function repair(bytes) {
-  bytes.writeBigUInt64LE(BigInt(bytes.length), 12);
-  bytes.writeUInt32LE(crc32(bytes.subarray(0, -4)), bytes.length - 4);
-  return bytes;
-}
 
 const fileOf = (state) => Buffer.from(encodeModel(state));
 

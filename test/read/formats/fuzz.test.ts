@@ -3,27 +3,11 @@ import { strFromU8, unzipSync } from 'fflate';
 import seedrandom from 'seedrandom';
 import { readBatches, readTable, TreefitError } from 'treefit';
 import { expect, test } from 'vitest';
+import { mutate } from '../../oracles/damage';
 import { bytesOf, SAME_FILES, zipOf } from './writers';
 
 const ROUNDS = Number(process.env.TREEFIT_FUZZ_ROUNDS ?? 60);
 const MOST_GROWTH_KIB = 500_000;
-const BYTES = [0, 1, 0x7f, 0x80, 0xfe, 0xff, ...Buffer.from('"\\,:[]{}\n9<>')];
-
-function mutate(original, random) {
-  const pick = (count) => Math.floor(random() * count);
-  let bytes = Buffer.from(original);
-  for (let edits = 1 + pick(3); edits > 0; edits--) {
-    const [start, other] = [pick(bytes.length), pick(bytes.length)];
-    const end = Math.min(bytes.length, start + 1 + pick(8));
-    const kind = pick(10);
-    if (kind < 3) bytes[start] ^= 1 << pick(8);
-    else if (kind < 5) bytes[start] = BYTES[pick(BYTES.length)];
-    else if (kind < 7) bytes.fill(BYTES[pick(BYTES.length)], start, end);
-    else if (kind < 9) bytes.copy(bytes, start, other, other + end - start);
-    else bytes = Buffer.concat([bytes.subarray(0, start), bytes.subarray(other)]);
-  }
-  return bytes;
-}
 
 /** With checksums that hold, so that the damage reaches the XML. */
 function mutateWorkbook(original, random) {

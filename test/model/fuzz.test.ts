@@ -1,0 +1,136 @@
+// A damaged model must be refused, or else be safe to use in every way. TREEFIT_FUZZ_ROUNDS runs more rounds.
+
+import { deepEqual, ok } from 'node:assert/strict';
+import seedrandom from 'seedrandom';
+import { decisionPath, fitSync, load, TreefitError, toText } from 'treefit';
+import { describe, expect, test } from 'vitest';
+import { mutate, repair } from '../oracles/damage';
+import { continuous, makeProblem, optionsFor, text, toRecords, whole, withMissing } from '../oracles/problems';
+
+const ROUNDS = Number(process.env.TREEFIT_FUZZ_ROUNDS ?? 300);
+const MOST_GROWTH_KIB = 500_000;
+const NUMBERS = [0, 1, 2, 3, -1, 0.5, 255, 256, 65_536, 2 ** 31, 2 ** 32 - 1, 2 ** 53, 1e308, -1e308, 5e-324];
+const OTHERS = [null, true, '', 'Infinity', '-0', '__proto__', [], {}, [[]], { bigint: '1' }];
+
+const kinds = [withMissing(continuous, 0.2), withMissing(text(5), 0.2), text(3), whole(4)];
+const forest = { nEstimators: 2, maxDepth: 3 };
+const boosting = { algorithm: 'gradient-boosting', criterion: undefined, minSamplesLeaf: 2, ...forest };
+const MODELS = Object.entries({
+  'a forest': [{ classes: 3 }, forest],
+  'a forest of hard votes': [{ weights: 'fractional' }, { ...forest, voting: 'hard', classWeight: 'balanced' }],
+  'extra trees': [{ criterion: 'squared-error' }, { ...forest, algorithm: 'extra-trees' }],
+  'a tree of medians': [{ criterion: 'absolute-error' }, { algorithm: 'cart', maxDepth: 3 }],
+  ID3: [
+    { classes: 3, criterion: 'entropy' },
+    { algorithm: 'id3', maxDepth: 3 },
+  ],
+  'C4.5': [{ classes: 3 }, { algorithm: 'c4.5', criterion: undefined, pruning: false, maxDepth: 3 }],
+  'boosted classes': [{ classes: 3 }, boosting],
+  'boosted counts': [{ criterion: 'poisson' }, { ...boosting, loss: 'poisson' }],
+}).map(([name, [shape, settings]]) => {
+  const problem = makeProblem({ rows: 80, kinds, ...shape });
+  return [name, fitSync(problem.columns, optionsFor(problem, settings))];
+});
+const RECORDS = toRecords(makeProblem({ rows: 70, kinds }).columns);
+const ANSWERS = MODELS.map(([, model]) => model.predict(RECORDS));
+const JSONS = MODELS.map(([, model]) => JSON.stringify(model));
+
+function damageBytes(model, random) {
+  const bytes = Buffer.from(model.toBytes());
+  // Most rounds spare the header, whose faults would hide those of the trees.
+  const spared = random() < 0.3 ? 0 : 24 + bytes.readUInt32LE(20);
+  const damaged = Buffer.concat([bytes.subarray(0, spared), mutate(bytes.subarray(spared), random)]);
+  return damaged.length < 24 || random() < 0.05 ? damaged : repair(damaged);
+}
+
+/** Changes one value, often in a way that leaves its type, or takes the value that another model has there. */
+function changeOne(json, random) {
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const isFilled = (value) => typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+  let [parent, key, other] = [json, pick(['trees', 'trees', 'schema', 'settings', 'oob']), JSON.parse(pick(JSONS))];
+  while (isFilled(parent[key]) && random() < 0.9) {
+    [parent, other] = [parent[key], other?.[key]];
+    key = pick(Object.keys(parent));
+  }
+  const [value, neighbour] = [parent[key], pick(Object.keys(parent))];
+  pick([
+    () => Object.assign(parent, { [key]: pick(NUMBERS) }),
+    () => Object.assign(parent, { [key]: structuredClone(pick(OTHERS)) }),
+    () => Object.assign(parent, { [key]: typeof value === 'number' ? value + pick([-1, 1]) : `${value}z` }),
+    () => Object.assign(parent, { [key]: parent[neighbour], [neighbour]: value }),
+    () => Object.assign(parent, { [key]: other?.[key] }),
+    () => Array.isArray(parent) && parent.fill(pick(NUMBERS)),
+    () => (Array.isArray(parent) ? parent.splice(Number(key), 1, ...pick([[], [value, value]])) : delete parent[key]),
+  ])();
+}
+
+function damageJson(model, random) {
+  const json = model.toJSON();
+  do changeOne(json, random);
+  while (random() < 0.3);
+  return random() < 0.1 ? String(mutate(Buffer.from(JSON.stringify(json)), random)) : json;
+}
+
+/** The damage may have renamed the features, or changed their types. */
+function recordsFor(model) {
+  const { features } = model.toJSON().schema;
+  const cellOf = (categories, row, index) => {
+    if ((row + index) % 5 === 0) return null;
+    return categories ? (categories[(row * (index + 1)) % categories.length] ?? null) : ((row * 7) % 11) / 4;
+  };
+  return RECORDS.map((_, row) =>
+    Object.fromEntries(features.map(({ name, categories }, index) => [name, cellOf(categories, row, index)])),
+  );
+}
+
+function useFully(model) {
+  const records = recordsFor(model);
+  const predictions = model.predict(records);
+  if (model.task === 'classification') {
+    ok(predictions.every((label) => model.classes.includes(label)));
+    ok(model.predictProba(records).every((row) => row.length === model.classes.length));
+  }
+  for (const row of [0, 1, 69]) deepEqual(model.predictOne(records[row]).prediction, predictions[row]);
+  deepEqual(model.importances.length, model.features.length);
+  for (const tree of model.trees) {
+    const nodes = [tree.root];
+    for (const node of nodes) nodes.push(...{ ...node }.children);
+    deepEqual(nodes.filter(({ children }) => children.length === 0).length, tree.leafCount);
+    ok(tree.depth < nodes.length && tree.importances.length === model.features.length);
+  }
+  ok(toText(model).length > 0 && Array.isArray(decisionPath(model, records[1])));
+  deepEqual(load(model.toBytes()).toJSON(), model.toJSON());
+}
+
+function loadOrRefuse(source) {
+  try {
+    return load(source);
+  } catch (error) {
+    if (error instanceof TreefitError && ['INVALID_MODEL', 'UNSUPPORTED_VERSION'].includes(error.code)) return null;
+    throw error;
+  }
+}
+
+describe.each([
+  ['bytes', damageBytes],
+  ['JSON', damageJson],
+])('damage to the %s', (form, damage) => {
+  test.each(MODELS)('of %s', { timeout: 60_000 + 20 * ROUNDS }, (name, original) => {
+    const peakBefore = process.resourceUsage().maxRSS;
+    let loaded = 0;
+    for (let round = 0; round < ROUNDS; round++) {
+      try {
+        const model = loadOrRefuse(damage(original, seedrandom.alea(`${form} ${name} ${round}`)));
+        if (model) useFully(model);
+        loaded += Number(model !== null);
+      } catch (cause) {
+        throw new Error(`Round ${round}: ${cause}`, { cause });
+      }
+    }
+    expect(process.resourceUsage().maxRSS - peakBefore).toBeLessThan(MOST_GROWTH_KIB);
+    expect(loaded).toBeGreaterThan(ROUNDS / 50);
+    expect(loaded).toBeLessThan(ROUNDS);
+    // The kernels have no bounds checks, so a stray write would show in the other models of the same memory.
+    expect(MODELS.map(([, model]) => model.predict(RECORDS))).toEqual(ANSWERS);
+  });
+});
