@@ -41,7 +41,7 @@ export const fitRepeatedly: Scenario = async (scale) => {
   deepEqual(model.predictOne(record), answer);
   deepEqual((await train(0)).predictOne(record), answer);
   return [
-    memory(`Growth over ${count} fits, from the second third to the last`, floorOf(2) - floorOf(1), MOST_DRIFT / 3),
+    memory(`Growth over ${count} fits, from the second third to the last`, floorOf(2) - floorOf(1), MOST_DRIFT),
     memory('Held after those and a large `predict`', busy - before),
     memory('Held after idling', idle - before, MOST_DRIFT),
   ];

@@ -26,7 +26,7 @@ export const twentyAtOnce: Scenario = async (scale) => {
 
 export const smallBesideHuge: Scenario = async (scale) => {
   const huge = makeSample(FULL_ROWS * Math.max(scale, 0.2));
-  const small = makeSample(5000);
+  const small = makeSample(2000);
   const trainSmall = () => timed(() => fit(small.columns, { target: small.target, nEstimators: 20 }));
   await trainSmall();
   const [expected, alone] = await trainSmall();
@@ -38,6 +38,7 @@ export const smallBesideHuge: Scenario = async (scale) => {
     target: huge.target,
     nEstimators: 1000,
     maxFeatures: 28,
+    criterion: 'entropy',
     signal: controller.signal,
     onProgress({ phase, done }) {
       if (phase !== 'grow') return;
