@@ -2,13 +2,14 @@
 // each spelling, so that what it means is decided in one place. Lines that are not simply one row each are declined.
 
 import { Records, Span } from '../core/span';
-import { EMPTY, FIXED, readNumber, TEXT } from './number';
+import { digitAt, EMPTY, FIXED, readNumber, TEXT } from './number';
 
 // As in src/data/written-cells.ts.
 const HAS_NUMBERS = 1;
 const HAS_WIDE_NUMBERS = 2;
 const HAS_TEXTS = 4;
 const NARROW_BELOW = 1e6;
+const NARROW_DIGITS: usize = 6;
 
 const LINE_FEED = 10;
 const RETURN = 13;
@@ -139,6 +140,18 @@ export function readLine(reader: LineReader, start: usize, row: i32): usize {
   for (let column = 0, cell = row; column < width; column++, cell += rowCount) {
     if (column > 0 && (load<u8>(end) as u32) !== delimiter) return 0;
     const at = end + 1;
+    // Small whole numbers are so common, and so short, that the general way would cost more than their digits do.
+    let whole = digitAt(at);
+    if (contents[column] === HAS_NUMBERS && whole < 10) {
+      end = at + 1;
+      if (whole > 0) for (; end < at + NARROW_DIGITS && digitAt(end) < 10; end++) whole = whole * 10 + digitAt(end);
+      if ((load<u8>(end) as u32) === delimiter) {
+        numbers[cell] = whole as i32;
+        forms[cell] = FIXED;
+        rowContents = HAS_NUMBERS;
+        continue;
+      }
+    }
     end = inline.always(readNumber(at, mark, powers, numbers.addressOf(cell), forms.addressOf(cell)));
     if (end === 0 || !inline.always(endsCell(load<u8>(end), delimiter))) end = readOtherCell(reader, at, cell);
     if (end === 0) return 0;

@@ -30,7 +30,7 @@ const CAPITAL_E = 69;
 const SMALL_E = 101;
 
 /** 10 or more for any other byte. */
-function digitAt(at: usize): u32 {
+export function digitAt(at: usize): u32 {
   return (load<u8>(at) as u32) - ZERO;
 }
 
