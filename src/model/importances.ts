@@ -15,24 +15,26 @@ export interface Importance extends TreeImportance {
   readonly std: number;
 }
 
-/** Each feature's part of one tree's fall in impurity. */
-function fallsOf(forest: Forest, tree: Tree): Float64Array {
-  const nodeFalls = listFalls(tree, summarizeTree(forest, tree));
-  const falls = new Float64Array(forest.schema.features.length);
+/** By feature, and only of those that a tree uses, since in wide data they are few. */
+type Measures = Map<number, number>;
 
+/** Each feature's part of one tree's fall in impurity. */
+function fallsOf(forest: Forest, tree: Tree): Measures {
+  const nodeFalls = listFalls(tree, summarizeTree(forest, tree));
+  const falls: Measures = new Map();
   for (let node = 0, split = 0; node < nodeFalls.length; node++) {
-    if (tree.childCounts[node] > 0) falls[tree.features[split++]] += nodeFalls[node];
+    if (tree.childCounts[node] === 0) continue;
+    const feature = tree.features[split++];
+    falls.set(feature, (falls.get(feature) ?? 0) + nodeFalls[node]);
   }
   return falls;
 }
 
-const sumOf = (numbers: Float64Array): number => numbers.reduce((sum, number) => sum + number, 0);
-
 /** Null if the tree lowers no impurity. */
-function sharesOf(forest: Forest, tree: Tree): Float64Array | null {
-  const falls = fallsOf(forest, tree);
-  const total = sumOf(falls);
-  return total > 0 ? falls.map((fall) => fall / total) : null;
+function sharesOf(forest: Forest, tree: Tree): Measures | null {
+  const falls = [...fallsOf(forest, tree)];
+  const total = falls.reduce((sum, [, fall]) => sum + fall, 0);
+  return total > 0 ? new Map(falls.map(([feature, fall]) => [feature, fall / total])) : null;
 }
 
 function largestFirst<Item extends TreeImportance>(items: Item[]): readonly Item[] {
@@ -43,41 +45,45 @@ function largestFirst<Item extends TreeImportance>(items: Item[]): readonly Item
 export function treeImportances(forest: Forest, tree: Tree): readonly TreeImportance[] {
   const shares = sharesOf(forest, tree);
   return largestFirst(
-    forest.schema.features.map(({ name }, index) => ({ feature: name, importance: shares?.[index] ?? 0 })),
+    forest.schema.features.map(({ name }, index) => ({ feature: name, importance: shares?.get(index) ?? 0 })),
   );
 }
 
 /** The mean and spread of several measures of every feature. They must be added in a fixed order. */
 export class ImportanceTally {
   readonly #features: readonly Feature[];
+  /** These three cover only the measures that name the feature. */
+  readonly #counts: Uint32Array;
   readonly #means: Float64Array;
   readonly #squares: Float64Array;
   count = 0;
 
   constructor(features: readonly Feature[]) {
     this.#features = features;
+    this.#counts = new Uint32Array(features.length);
     this.#means = new Float64Array(features.length);
     this.#squares = new Float64Array(features.length);
   }
 
-  /** Null is no measure. */
-  add(measures: Float64Array | null): void {
+  /** Null is no measure, and a feature that is left out measures 0. */
+  add(measures: Float64Array | Measures | null): void {
     if (!measures) return;
     this.count++;
-    for (let index = 0; index < measures.length; index++) {
-      const distance = measures[index] - this.#means[index];
-      this.#means[index] += distance / this.count;
-      this.#squares[index] += distance * (measures[index] - this.#means[index]);
-    }
+    measures.forEach((measure: number, index: number) => {
+      const distance = measure - this.#means[index];
+      this.#means[index] += distance / ++this.#counts[index];
+      this.#squares[index] += distance * (measure - this.#means[index]);
+    });
   }
 
   list(): readonly Importance[] {
+    const count = Math.max(1, this.count);
     return largestFirst(
-      this.#features.map(({ name }, index) => ({
-        feature: name,
-        importance: this.#means[index],
-        std: Math.sqrt(this.#squares[index] / Math.max(1, this.count)),
-      })),
+      this.#features.map(({ name }, index) => {
+        const importance = this.#means[index] * (this.#counts[index] / count);
+        const squaresOfZeros = (count - this.#counts[index]) * importance * this.#means[index];
+        return { feature: name, importance, std: Math.sqrt((this.#squares[index] + squaresOfZeros) / count) };
+      }),
     );
   }
 }

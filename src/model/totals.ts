@@ -9,6 +9,8 @@ import { isBoosted, type ModelKind, treesPerRound } from './rounds.js';
 /** A job turns its rows into cells and walks them through every tree. Both compete for the cache. */
 const FEWEST_CELL_BYTES = 2 ** 20;
 const MOST_CELL_BYTES = 2 ** 24;
+/** With fewer, a job on wide data would miss the cache for each cell that it reads. */
+const FEWEST_ROWS = 32;
 /** Keeps a job short enough to cancel. */
 const LONGEST_JOB_MILLISECONDS = 200;
 const STEPS_PER_MILLISECOND = 1_000_000;
@@ -96,7 +98,7 @@ export function addVotes(
   const milliseconds = (rowCount * stepsPerRow) / STEPS_PER_MILLISECOND;
   const cellBytes = Math.min(
     MOST_CELL_BYTES,
-    Math.max(FEWEST_CELL_BYTES, trees.length * trees[0].childCounts.length * 8),
+    Math.max(FEWEST_CELL_BYTES, FEWEST_ROWS * (featureCount + 1) * 8, trees.length * trees[0].childCounts.length * 8),
   );
   const fitting = Math.min(
     cellBytes / 8 / (featureCount + 1),
