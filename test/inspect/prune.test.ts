@@ -144,7 +144,7 @@ test.each(SINGLE_TREES)("`ccpAlpha: 'cv'` picks for %s what trying every candida
 });
 
 test("`ccpAlpha: 'cv'` gives the same tree on any number of threads", async () => {
-  const { columns, targets } = makeProblem({ rows: 25_000, kinds: [continuous, text(6), continuous, continuous] });
+  const { columns, targets } = makeProblem({ rows: 32_000, kinds: [continuous, text(6), continuous, continuous] });
   const options = { target: targets, algorithm: 'cart', ccpAlpha: 'cv' };
   const expected = fitSync(columns, options);
   expect(expected.trees[0].leafCount).toBeLessThan(500);

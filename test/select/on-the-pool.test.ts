@@ -4,18 +4,18 @@ import { continuous, makeProblem, text, whole, withMissing } from '../oracles/pr
 
 // Large enough that folds and candidates go on side by side, and that their batches are handed to workers.
 const kinds = [withMissing(continuous, 0.05), text(6), whole(50), continuous];
-const { columns, targets } = makeProblem({ rows: 12_000, kinds });
+const { columns, targets } = makeProblem({ rows: 18_000, kinds });
 const data = { ...columns, y: targets };
-const forest = { target: 'y', nEstimators: 16, maxDepth: 7 };
-const model = fitSync(data, { ...forest, nEstimators: 40 });
+const forest = { target: 'y', nEstimators: 10, maxDepth: 7 };
+const model = fitSync(data, { ...forest, nEstimators: 24 });
 const grid = [
-  { nEstimators: [3, 8], maxDepth: [4, 7], algorithm: ['random-forest', 'extra-trees'], ccpAlpha: [0, 0.001] },
+  { nEstimators: [3, 8], maxDepth: [4, 10], algorithm: ['random-forest', 'extra-trees'], ccpAlpha: [0, 0.001] },
   { algorithm: ['c4.5', 'cart'], maxDepth: [6], ccpAlpha: ['cv'] },
 ];
 
 const CALLS = {
   crossValidate: ['cross-validate', (options) => crossValidate(data, { ...forest, ...options })],
-  gridSearch: ['cross-validate', (options) => gridSearch(data, { target: 'y', folds: 3, grid, ...options })],
+  gridSearch: ['cross-validate', (options) => gridSearch(data, { target: 'y', folds: 2, grid, ...options })],
   "gridSearch of 'cv'": [
     'cross-validate',
     (options) => gridSearch(data, { target: 'y', folds: 2, grid: grid[1], ...options }),
