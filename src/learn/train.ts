@@ -4,6 +4,7 @@ import { type FitOptions, impliedTask, resolveSettings } from '../core/options.j
 import { isValidationData } from '../core/options-rules.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
+import type { Schema } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { cutTrees } from '../jobs/cut.js';
@@ -22,6 +23,7 @@ import { type Fitting, makePlan } from './plan.js';
 import { layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
 import { type RowSet, stageValidation } from './validation.js';
 
+const MOST_FRACTIONAL_CLASSES = 20;
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
 const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
 const LIGHT_ROWS =
@@ -43,7 +45,23 @@ function checkPoissonTargets({ targets, inputRows }: TrainingRows): void {
   throw new TreefitError('INVALID_DATA', `The 'poisson' loss needs targets of 0 or more, some above 0, but ${found}.`);
 }
 
+/** An algorithm or criterion that only classifies must not turn measurements into classes unasked. */
+function checkImpliedClasses({ task, categorical = [], warmStart }: FitOptions, { classes, target }: Schema): void {
+  if (
+    task ||
+    warmStart ||
+    !classes ||
+    classes.length <= MOST_FRACTIONAL_CLASSES ||
+    categorical.includes(target as string)
+  )
+    return;
+  if (classes.every((label) => typeof label !== 'number' || Number.isInteger(label))) return;
+  const problem = `The target has ${classes.length} different numbers, some with fractions, and this method only classifies.`;
+  throw new TreefitError('WRONG_TASK', `${problem} If they are classes, list the target in \`categorical\`.`);
+}
+
 export function resolveRecipe(options: FitOptions, data: TrainingRows): Recipe {
+  checkImpliedClasses(options, data.schema);
   const settings = resolveSettings(options, data.schema.classes, data.schema.features);
   if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
   return { settings, choosesAlpha: options.ccpAlpha === 'cv' };

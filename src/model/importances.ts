@@ -30,11 +30,11 @@ function fallsOf(forest: Forest, tree: Tree): Measures {
   return falls;
 }
 
-/** Null if the tree lowers no impurity. */
-function sharesOf(forest: Forest, tree: Tree): Measures | null {
+/** There are no shares if the tree lowers no impurity. */
+function sharesOf(forest: Forest, tree: Tree): { shares: Measures | null; total: number } {
   const falls = [...fallsOf(forest, tree)];
   const total = falls.reduce((sum, [, fall]) => sum + fall, 0);
-  return total > 0 ? new Map(falls.map(([feature, fall]) => [feature, fall / total])) : null;
+  return { shares: total > 0 ? new Map(falls.map(([feature, fall]) => [feature, fall / total])) : null, total };
 }
 
 function largestFirst<Item extends TreeImportance>(items: Item[]): readonly Item[] {
@@ -43,7 +43,7 @@ function largestFirst<Item extends TreeImportance>(items: Item[]): readonly Item
 }
 
 export function treeImportances(forest: Forest, tree: Tree): readonly TreeImportance[] {
-  const shares = sharesOf(forest, tree);
+  const { shares } = sharesOf(forest, tree);
   return largestFirst(
     forest.schema.features.map(({ name }, index) => ({ feature: name, importance: shares?.get(index) ?? 0 })),
   );
@@ -53,36 +53,41 @@ export function treeImportances(forest: Forest, tree: Tree): readonly TreeImport
 export class ImportanceTally {
   readonly #features: readonly Feature[];
   /** These three cover only the measures that name the feature. */
-  readonly #counts: Uint32Array;
+  readonly #counts: Float64Array;
   readonly #means: Float64Array;
   readonly #squares: Float64Array;
   count = 0;
 
   constructor(features: readonly Feature[]) {
     this.#features = features;
-    this.#counts = new Uint32Array(features.length);
+    this.#counts = new Float64Array(features.length);
     this.#means = new Float64Array(features.length);
     this.#squares = new Float64Array(features.length);
   }
 
   /** Null is no measure, and a feature that is left out measures 0. */
-  add(measures: Float64Array | Measures | null): void {
+  add(measures: Float64Array | Measures | null, weight = 1): void {
     if (!measures) return;
-    this.count++;
+    this.count += weight;
     measures.forEach((measure: number, index: number) => {
       const distance = measure - this.#means[index];
-      this.#means[index] += distance / ++this.#counts[index];
-      this.#squares[index] += distance * (measure - this.#means[index]);
+      this.#counts[index] += weight;
+      this.#means[index] += distance / (this.#counts[index] / weight);
+      this.#squares[index] += weight * distance * (measure - this.#means[index]);
     });
   }
 
   list(): readonly Importance[] {
-    const count = Math.max(1, this.count);
+    const count = this.count || 1;
     return largestFirst(
       this.#features.map(({ name }, index) => {
         const importance = this.#means[index] * (this.#counts[index] / count);
         const squaresOfZeros = (count - this.#counts[index]) * importance * this.#means[index];
-        return { feature: name, importance, std: Math.sqrt((this.#squares[index] + squaresOfZeros) / count) };
+        return {
+          feature: name,
+          importance,
+          std: Math.sqrt(Math.max(0, this.#squares[index] + squaresOfZeros) / count),
+        };
       }),
     );
   }
@@ -91,10 +96,9 @@ export class ImportanceTally {
 /** Over the trees that lower impurity at all. Boosted trees count by their gain, since late ones have little. */
 export function forestImportances(forest: Forest): readonly Importance[] {
   const tally = new ImportanceTally(forest.schema.features);
-  for (const tree of forest.trees) tally.add(isBoosted(forest) ? fallsOf(forest, tree) : sharesOf(forest, tree));
-  if (!isBoosted(forest)) return tally.list();
-  const total = tally.list().reduce((sum, { importance }) => sum + importance, 0) || 1;
-  return largestFirst(
-    tally.list().map((item) => ({ ...item, importance: item.importance / total, std: item.std / total })),
-  );
+  for (const tree of forest.trees) {
+    const { shares, total } = sharesOf(forest, tree);
+    tally.add(shares, isBoosted(forest) ? total : 1);
+  }
+  return tally.list();
 }

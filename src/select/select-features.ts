@@ -141,9 +141,14 @@ export async function selectFeatures<D extends Data, const O extends SelectOptio
   options: Known<O, SelectOptions>,
 ): Promise<Selection<Fitted<D, O>>> {
   const checked = checkEach<SelectOptions>(options, SELECT_OPTIONS);
-  if (isSingleTree(checked.algorithm) || checked.bootstrap === false || checked.oobScore === false) {
+  if (
+    isSingleTree(checked.algorithm) ||
+    checked.algorithm === 'gradient-boosting' ||
+    checked.bootstrap === false ||
+    checked.oobScore === false
+  ) {
     refuseOption(
-      'Features are selected by out-of-bag figures, which need a forest with `bootstrap` and `oobScore` on.',
+      'Features are selected by out-of-bag figures, which need a random forest or extra trees, with `bootstrap` and `oobScore` on.',
     );
   }
   const stray = checked.top && ['minFeatures', 'dropShare', 'tolerance'].find((name) => name in checked);

@@ -252,3 +252,10 @@ test('a tree as deep as its data is fitted, saved, loaded and walked', () => {
     expect(listNodes(model.trees[0])).toHaveLength(39_999);
   }
 });
+
+test('a method that only classifies refuses a target of measurements', () => {
+  const x = Array.from({ length: 40 }, (_, row) => row);
+  const data = { x, price: x.map((row) => row * 1.5) };
+  expect(() => fitSync(data, { target: 'price', algorithm: 'id3' })).toThrow('only classifies');
+  expect(fitSync(data, { target: 'price', algorithm: 'id3', categorical: ['price'] }).classes).toHaveLength(40);
+});
