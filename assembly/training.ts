@@ -21,6 +21,7 @@ export { orderRowsByValue, rankColumn, rankScratchBytes } from './columns/rank';
 export { markRowsInBag, planDraws } from './grow/bootstrap';
 export { emitTree } from './grow/emit';
 export { budPart, budPartBytes, firstBud, handedOverBud, handedOverCount, pausedCount } from './grow/hand-over';
+export { meanPathLength, planIsolation } from './grow/isolation';
 // An engine optimises a function only between calls. Exporting this one keeps it out of the loop that runs for a whole
 // tree.
 export { growNode } from './grow/node';

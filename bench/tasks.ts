@@ -21,11 +21,12 @@ interface Flags extends Sizes {
 
 const TASK_NAMES = [...Object.keys(CASES), 'pruning'] as TaskName[];
 const LEGEND = `Times are medians of warm calls, and a ratio is the peer's time over treefit's. Accuracy or R2 is in brackets:
-cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. A search includes its refit.`;
+cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. A search includes its refit.
+For an isolation forest, the mean anomaly score is in brackets.`;
 
 const command = new Command('npm run bench:tasks --')
   .description(
-    'Time single trees, grid search, permutation importance and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
+    'Time single trees, grid search, permutation importance, isolation forests and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
   )
   .option('--tasks <list>', 'what to time', listOf(oneOf(TASK_NAMES)), TASK_NAMES)
   .option('--sets <list>', "sets of the suite (default: each task's own)", listOf(oneOf(SET_NAMES)))
@@ -53,7 +54,8 @@ async function* timeCase({ peer, sets, needsClasses, call: makeCall }: Case, fla
 
 function describeCase({ title, call: makeCall }: Case, flags: Flags): string {
   const call = makeCall(flags);
-  if (call.kind !== 'search') return call.kind === 'tree' ? title : `${title}\n\nForests of ${flags.trees} trees.`;
+  if (call.kind !== 'search')
+    return call.kind === 'importance' ? `${title}\n\nForests of ${flags.trees} trees.` : title;
   const axes = Object.entries(call.grid).map(([name, values]) => `\`${name}\` ${values.map(String).join(', ')}`);
   const trees = call.algorithm === 'cart' || call.grid.nEstimators ? '' : `, ${flags.trees} trees`;
   return `${title}\n\n${axes.join(' by ')}; ${call.folds} folds${trees}.`;

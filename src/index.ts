@@ -1,5 +1,5 @@
 export { LIMITS } from './core/limits.js';
-export type { FitOptions, Progress } from './core/options.js';
+export type { FitOptions, IsolationOptions, Progress } from './core/options.js';
 export { Table } from './data/table.js';
 export { type ChartedConfusion, confusionChart } from './export/charts/confusion.js';
 export { type Curves, precisionRecallChart, rocChart } from './export/charts/curves.js';

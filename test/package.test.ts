@@ -83,6 +83,11 @@ test('the declarations infer the type of the labels', () => {
     await gridSearch(records, { target, grid: { maxDepth: 3 } });
     // @ts-expect-error: the option is misspelt
     await gridSearch(records, { target, grid: {}, fold: 3 });
+    export const scores: Float64Array = fitSync(records, { algorithm: 'isolation-forest' }).predict(records);
+    // @ts-expect-error: an isolation forest has no target
+    fitSync(records, { target: 'kind', algorithm: 'isolation-forest' });
+    // @ts-expect-error: any other model needs one
+    fitSync(records, { algorithm: 'cart' });
     export const features: readonly string[] = load(model.toBytes()).features;`,
   );
   const compilerOptions = { strict: true, noEmit: true, target: 'es2023', module: 'nodenext', types: [] };

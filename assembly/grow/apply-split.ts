@@ -126,6 +126,8 @@ function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column,
   codeSides<i32>(tosses, bud.count, -1, sides.items);
   dealRows(grower, bud, sides, 0);
   setMissingChild(node, bud, codes.lowest === MISSING_CODE ? tossGoesRight(MISSING_CODE, search.cut) : NO_SIDE);
+  // A category that the node never saw is rare, so it must not pass for one of the many.
+  if (grower.plan.isolates && codes.lowest !== MISSING_CODE) node.missingChild ^= 1;
   listTossedCategories(grower, node, codes);
 }
 

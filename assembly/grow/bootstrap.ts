@@ -3,6 +3,7 @@
 import { randomAt, toFraction, toIndex } from '../core/random';
 import { Records, Span } from '../core/span';
 import { Sample } from '../impurity/statistics';
+import { listIsolatedRows } from './isolation';
 import { Plan } from './plan';
 
 /** Follows `planData`. The two tables are needed only for weighted draws. */
@@ -15,6 +16,7 @@ export function planDraws(
 ): void {
   plan.drawCount = drawCount;
   plan.balancesEachDraw = balancesEachDraw;
+  plan.isolates = false;
   plan.cumulativeWeights = cumulativeWeights;
   plan.firstRowOfSlice = firstRowOfSlice;
   if (drawCount === 0 || plan.weights.address === 0) return;
@@ -53,6 +55,7 @@ export function markRowsInBag(plan: Plan, seed: u64, bits: Span<u8>): void {
 
 /** Gives every row its weight and target, lists those that the tree sees, and returns how many they are. */
 export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Span<i32>, samples: Records<Sample>): i32 {
+  if (plan.isolates) return listIsolatedRows(plan, seed, rows, samples);
   const rowCount = plan.rowCount;
   const drawCount = plan.drawCount;
   if (drawCount > 0) memory.fill(counts.address, 0, (rowCount as usize) << 2);

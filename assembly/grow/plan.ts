@@ -30,6 +30,8 @@ export class Plan {
   cumulativeWeights: Span<f64>;
   firstRowOfSlice: Span<i32>;
   balancesEachDraw: bool;
+  /** An isolation forest, whose draws are without replacement. */
+  isolates: bool;
 
   criterion: Criterion;
   /** ID3 or C4.5. */

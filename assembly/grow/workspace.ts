@@ -123,9 +123,10 @@ export function mostCategoriesOf(plan: Plan): i32 {
 
 /**
  * A split lists the categories of its smaller side, which a row can be on once per halving, or those of the side
- * without missing values, which a row can be on once per feature.
+ * without missing values, which a row can be on once per feature. An isolation tree lists the larger side.
  */
 function mostListedCategories(plan: Plan, mostSplits: f64, mostCategories: i32): f64 {
+  if (plan.isolates) return mostSplits * mostCategories;
   let timesPerRow = 32 - clz(plan.rowCount);
   for (let feature = 0; feature < plan.featureCount; feature++)
     timesPerRow += i32(plan.columns[feature].categoryCount > 0);

@@ -74,4 +74,10 @@ export const CASES = {
     sets: IMPORTANCE_SETS,
     call: () => ({ kind: 'importance', isOutOfBag: true }),
   },
+  isolation: {
+    title: "An isolation forest of 100 trees, fitted and then scoring its rows, and scikit-learn's",
+    peer: 'scikit-learn',
+    sets: ['letter', 'covertype', 'two-classes', 'million'],
+    call: () => ({ kind: 'isolation' }),
+  },
 } satisfies Record<string, Case>;

@@ -11,7 +11,8 @@ export type Call =
       readonly grid: Grid;
       readonly folds: number;
     }
-  | { readonly kind: 'importance'; readonly isOutOfBag: boolean };
+  | { readonly kind: 'importance'; readonly isOutOfBag: boolean }
+  | { readonly kind: 'isolation' };
 
 export interface Trial {
   readonly source: SetSource;
@@ -25,7 +26,7 @@ export interface Trial {
 /** What shows that both sides did the same work. */
 export interface Reply {
   readonly seconds: number;
-  /** Accuracy or R2: cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. */
+  /** Accuracy or R2: cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. For an isolation forest, the mean anomaly score. */
   readonly score: number;
   readonly leaves?: number;
   readonly bestOptions?: object;

@@ -4,7 +4,9 @@ import re
 import sys
 from pathlib import Path
 
+from joblib import parallel_config
 from sklearn.base import clone
+from sklearn.ensemble import IsolationForest
 from sklearn.inspection import permutation_importance
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -62,6 +64,17 @@ class TaskPeer(Peer):
         _, timing = self.timed(search_and_refit)
         best = {name: search.best_params_[snake_case(name)] for name in self.call["grid"]}
         return {**timing, "score": float(search.best_score_), "bestOptions": best}
+
+    def isolation(self, rows):
+        # Its own n_jobs only slows the fit of such small trees, and scoring takes threads from joblib alone.
+        def fit_and_score():
+            model = IsolationForest(random_state=self.seed).fit(self.train[rows])
+            with parallel_config("threading", n_jobs=self.threads):
+                return model, -model.score_samples(self.train[rows])
+
+        (model, scores), timing = self.timed(fit_and_score)
+        leaves = sum(int(tree.get_n_leaves()) for tree in model.estimators_)
+        return {**timing, "score": float(scores.mean()), "leaves": leaves}
 
     def importance(self, rows):
         options = {"n_repeats": REPEATS, "n_jobs": self.threads, "random_state": self.seed}

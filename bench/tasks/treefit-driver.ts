@@ -21,6 +21,17 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
       return { seconds, score: heldOut(model), leaves: model.trees[0].leafCount };
     };
   }
+  if (call.kind === 'isolation') {
+    const options = { algorithm: 'isolation-forest', ignore: [target], threads, seed } as const;
+    return async () => {
+      const [[model, scores], { seconds }] = await timed(async () => {
+        const fitted = await treefit.fit(train, options);
+        return [fitted, await fitted.predictAsync(train, { threads })] as const;
+      });
+      const leaves = model.trees.reduce((sum, { leafCount }) => sum + leafCount, 0);
+      return { seconds, score: scores.reduce((sum, each) => sum + each) / scores.length, leaves };
+    };
+  }
   if (call.kind === 'search') {
     const { algorithm, grid, folds } = call;
     const defaults = algorithm === 'cart' ? {} : { ...forest, oobScore: false };

@@ -6,6 +6,8 @@ import { toJsonText } from './printable.js';
 export interface Heading {
   /** The input's columns that are copied. */
   readonly kept: readonly string[];
+  /** What follows the prediction: whether the row is an anomaly, or its quantiles. */
+  readonly extras?: readonly string[];
   /** Empty unless probabilities were asked for. */
   readonly classes: readonly Label[];
 }
@@ -13,7 +15,7 @@ export interface Heading {
 export interface Answers {
   /** By column. */
   readonly kept: readonly (readonly (string | null)[])[];
-  /** For each row, the prediction and then the probabilities. */
+  /** For each row, the prediction and then the extras or the probabilities. */
   readonly rows: readonly (readonly Label[])[];
 }
 
@@ -22,8 +24,8 @@ const FORMULA = /^(?![+-](?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?$)[=+\-@\t\r]/i;
 
 const TRAILING_ZEROS = /(?:(\.\d*[1-9])|\.)0+$/;
 
-export function csvHeader({ kept, classes }: Heading): string[] {
-  return [...kept, 'prediction', ...classes.map((label) => `probability_${label}`)];
+export function csvHeader({ kept, extras = [], classes }: Heading): string[] {
+  return [...kept, 'prediction', ...extras, ...classes.map((label) => `probability_${label}`)];
 }
 
 export async function* formatCsv(heading: Heading, batches: AsyncIterable<Answers>): AsyncGenerator<string> {
@@ -37,14 +39,15 @@ export async function* formatCsv(heading: Heading, batches: AsyncIterable<Answer
 
 /** A list of what `predictOne` gives, after the kept cells, one row to a line. */
 export async function* formatJson(heading: Heading, batches: AsyncIterable<Answers>): AsyncGenerator<string> {
-  const { classes } = heading;
+  const { extras = [], classes } = heading;
   let separator = '[';
   for await (const { kept, rows } of batches) {
-    const lines = rows.map(([prediction, ...shares], row) => {
+    const lines = rows.map(([prediction, ...rest], row) => {
       const probabilities =
-        shares.length > 0 ? Object.fromEntries(shares.map((share, index) => [classes[index], share])) : undefined;
+        classes.length > 0 ? Object.fromEntries(rest.map((share, index) => [classes[index], share])) : undefined;
       const cells = Object.fromEntries(heading.kept.map((name, index) => [name, toJsonCell(kept[index][row])]));
-      return toJsonText({ ...cells, prediction, probabilities });
+      const more = Object.fromEntries(extras.map((name, index) => [name, rest[index]]));
+      return toJsonText({ ...cells, prediction, ...more, probabilities });
     });
     if (lines.length === 0) continue;
     yield `${separator}\n${lines.join(',\n')}`;

@@ -2,8 +2,8 @@ import { TreefitError } from './errors.js';
 import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
 import { isObject } from './options-rules.js';
 import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionTable, pickOptions } from './options-table.js';
-import type { FitOptions, RunOptions } from './options-types.js';
-import { isClassic, isSingleTree, type Settings, type Task } from './settings.js';
+import type { CheckedOptions, RunOptions } from './options-types.js';
+import { type Algorithm, isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
 import { suggest } from './suggest.js';
 
@@ -30,13 +30,12 @@ export function refuseOption(message: string): never {
 }
 
 /** Checks all that can be checked without the data. Gives a copy that holds only the options that are set. */
-export function checkOptions(options: unknown): FitOptions {
-  const checked = checkEach<Partial<FitOptions>>(options, OPTIONS);
-  if (checked.target === undefined) refuseOption('`target` is required: name the column to predict.');
-  const fitOptions = checked as FitOptions;
+export function checkOptions(options: unknown): CheckedOptions {
+  const fitOptions = checkEach<CheckedOptions>(options, OPTIONS);
   if (fitOptions.warmStart) checkWarmStart(fitOptions, fitOptions.warmStart.options);
   const bootstrap = resolveBootstrap(fitOptions);
   const algorithm = fitOptions.algorithm ?? fitOptions.warmStart?.options.algorithm ?? 'random-forest';
+  checkTarget(algorithm, fitOptions);
   const conflict = findConflict({
     loss: fitOptions.warmStart?.options.loss,
     ...fitOptions,
@@ -47,12 +46,22 @@ export function checkOptions(options: unknown): FitOptions {
   return conflict ? refuseOption(conflict) : fitOptions;
 }
 
+function checkTarget(algorithm: Algorithm, { target, task }: CheckedOptions): void {
+  if (algorithm === 'isolation-forest' && target !== undefined) {
+    refuseOption('An isolation forest learns without a target. Leave `target` out, and list its column in `ignore`.');
+  }
+  if (algorithm !== 'isolation-forest' && task !== 'anomaly-detection' && target === undefined) {
+    refuseOption('`target` is required: name the column to predict.');
+  }
+}
+
 export function checkRunOptions(options: unknown): RunOptions {
   return checkEach(options, pickOptions('threads', 'signal'));
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
-export function impliedTask({ task, criterion, loss, algorithm, warmStart }: FitOptions): Task | undefined {
+export function impliedTask({ task, criterion, loss, algorithm, warmStart }: CheckedOptions): Task | undefined {
+  if ((algorithm ?? warmStart?.options.algorithm) === 'isolation-forest') return task ?? 'anomaly-detection';
   const conflict = findConflict({ task, criterion, loss });
   if (conflict) refuseOption(conflict);
   const chosen =
@@ -64,7 +73,7 @@ export function impliedTask({ task, criterion, loss, algorithm, warmStart }: Fit
   return chosen ?? warmStart?.options.task;
 }
 
-export function resolveBootstrap({ bootstrap, warmStart, algorithm = 'random-forest' }: FitOptions): boolean {
+export function resolveBootstrap({ bootstrap, warmStart, algorithm = 'random-forest' }: CheckedOptions): boolean {
   return bootstrap ?? warmStart?.options.bootstrap ?? algorithm === 'random-forest';
 }
 
@@ -100,7 +109,7 @@ function refuseUnknown(key: string, names: readonly string[]): never {
   return refuseOption(`Unknown option ${showValue(key)}. ${advice}`);
 }
 
-function checkWarmStart(options: FitOptions, earlier: Settings): void {
+function checkWarmStart(options: CheckedOptions, earlier: Settings): void {
   const fault = findSettingsFault(earlier);
   if (fault) refuseOption(`\`warmStart\` must be a fitted or loaded model, but its options are not valid: ${fault}`);
   if (isSingleTree(earlier.algorithm))

@@ -4,7 +4,14 @@
 import { isObject, isValidationData, type Rule } from './options-rules.js';
 import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
-import { type Algorithm, isClassic, isSingleTree, type Settings, type Task } from './settings.js';
+import {
+  type Algorithm,
+  drawsWithoutReplacement,
+  isClassic,
+  isSingleTree,
+  type Settings,
+  type Task,
+} from './settings.js';
 import { showValue } from './show-value.js';
 
 /** In the order in which they are saved. */
@@ -36,6 +43,7 @@ export const SETTING_NAMES = [
   'earlyStopping',
   'validation',
   'monotonic',
+  'contamination',
   'classWeight',
   'unknownCategory',
   'seed',
@@ -90,7 +98,28 @@ const RESTRICTIONS: readonly Restriction[] = [
       validation: null,
     },
   },
+  {
+    bindsOn: (algorithm) => algorithm === 'isolation-forest',
+    isFor: 'models that learn a target',
+    only: {
+      ...{ task: 'anomaly-detection', criterion: null, monotonic: null, voting: 'soft', dropMissingTarget: false },
+      ...{ bootstrap: false, oobScore: false, sampleWeight: undefined, classWeight: null, maxFeatures: 1 },
+      ...{ minSamplesSplit: 2, minSamplesLeaf: 1, minWeightFractionLeaf: 0, minImpurityDecrease: 0 },
+      ...{ maxLeafNodes: null, ccpAlpha: 0 },
+    },
+  },
+  {
+    bindsOn: (algorithm) => algorithm !== 'isolation-forest',
+    isFor: 'isolation forests',
+    only: { contamination: null },
+  },
 ];
+
+/** The settings that must not be null. Other algorithms need a criterion. */
+const NEEDED: Partial<Record<Algorithm, readonly (keyof Settings)[]>> = {
+  'gradient-boosting': ['loss', 'learningRate', 'maxBins', 'l2Regularization'],
+  'isolation-forest': [],
+};
 
 export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
   if (rule.accepts(value)) return undefined;
@@ -113,6 +142,9 @@ function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions
   if (!isSingleTree(algorithm) && options.ccpAlpha === 'cv') {
     return `\`ccpAlpha: 'cv'\` is for single trees. For ${named}, give a number, or search a grid of them.`;
   }
+  if (algorithm !== 'isolation-forest' && options.task === 'anomaly-detection') {
+    return "`task: 'anomaly-detection'` needs `algorithm: 'isolation-forest'`.";
+  }
   if (isClassic(algorithm) && options.task === 'regression') {
     return `${named} only classifies. For regression, use \`algorithm: 'cart'\` and a criterion of its own.`;
   }
@@ -122,21 +154,12 @@ function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions
   return undefined;
 }
 
-function findBoostingConflict({
-  loss,
-  quantile,
-  earlyStopping,
-  validation,
-  maxSamples,
-}: Partial<FitOptions>): string | undefined {
+function findBoostingConflict({ loss, quantile, earlyStopping, validation }: Partial<FitOptions>): string | undefined {
   if (typeof quantile === 'number' && loss !== 'quantile' && loss !== 'huber') {
     return "`quantile` needs `loss: 'quantile'` or `loss: 'huber'`.";
   }
   if (earlyStopping === false && validation)
     return '`validation` is for early stopping, and `earlyStopping: false` turns that off.';
-  if (maxSamples && maxSamples > 1 && !Number.isInteger(maxSamples)) {
-    return 'Boosting draws rows without replacement, so `maxSamples` is a share up to 1, or a count.';
-  }
   return undefined;
 }
 
@@ -147,14 +170,14 @@ function findTaskConflict(
   tasks: Record<string, Task>,
   value?: string | null,
 ): string | undefined {
-  if (!value || tasks[value] === task) return undefined;
+  if (!value || tasks[value] === task || task === 'anomaly-detection') return undefined;
   const fitting = Object.keys(tasks).filter((name) => tasks[name] === task);
   return `\`${option}: '${value}'\` is not for ${task}. Use one of: ${fitting.join(', ')}.`;
 }
 
 /** Looks for options that cannot hold together. Unset ones are taken to fit. */
 export function findConflict(options: Partial<FitOptions>): string | undefined {
-  const { algorithm, task, criterion, bootstrap, classWeight } = options;
+  const { algorithm, task, criterion, bootstrap, maxSamples, classWeight } = options;
   const isBoosted = algorithm === 'gradient-boosting';
   const conflict =
     (algorithm && findAlgorithmConflict(algorithm, options)) ||
@@ -166,9 +189,13 @@ export function findConflict(options: Partial<FitOptions>): string | undefined {
   if (options.pruning === false && typeof options.confidenceFactor === 'number') {
     return '`confidenceFactor` sets how far C4.5 prunes, and `pruning: false` turns that off. Leave one of them out.';
   }
-  if (bootstrap === false && !isBoosted) {
+  if (drawsWithoutReplacement(algorithm)) {
+    if (maxSamples && maxSamples > 1 && !Number.isInteger(maxSamples)) {
+      return `\`algorithm: '${algorithm}'\` draws rows without replacement, so \`maxSamples\` is a share up to 1, or a count.`;
+    }
+  } else if (bootstrap === false) {
     if (options.oobScore) return '`oobScore` needs `bootstrap: true`: without it no row is out of bag.';
-    if (typeof options.maxSamples === 'number') {
+    if (typeof maxSamples === 'number') {
       return '`maxSamples` needs `bootstrap: true`: without it every tree takes every row.';
     }
   }
@@ -195,8 +222,7 @@ export function findSettingsFault(value: unknown): string | undefined {
     if (fault) return fault;
   }
   if (value.maxFeatures === null || value.maxFeaturesPerTree === null) return 'an amount of features is null.';
-  const isBoosted = value.algorithm === 'gradient-boosting';
-  const needed = isBoosted ? ['loss', 'learningRate', 'maxBins', 'l2Regularization'] : ['criterion'];
+  const needed = NEEDED[value.algorithm as Algorithm] ?? ['criterion'];
   if (needed.some((name) => value[name] === null)) return 'one that its algorithm needs is null.';
   if (value.earlyStopping === true || isValidationData(value.validation) || Array.isArray(value.monotonic)) {
     return 'one of them has not been resolved.';

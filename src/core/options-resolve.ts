@@ -2,10 +2,11 @@ import { checkSettings, refuseOption, resolveBootstrap } from './options-check.j
 import { findConflict } from './options-faults.js';
 import { type FeatureKind, resolveDirections } from './options-monotonic.js';
 import { isObject, isValidationData } from './options-rules.js';
-import type { FitOptions } from './options-types.js';
+import type { CheckedOptions, FitOptions } from './options-types.js';
 import {
   type Algorithm,
   type Criterion,
+  drawsWithoutReplacement,
   type FeatureAmount,
   isSingleTree,
   type Label,
@@ -28,6 +29,9 @@ const OWN_CRITERIA: Partial<Record<Algorithm, Criterion>> = { id3: 'entropy', 'c
 const OWN_LEAF_SIZES: Partial<Record<Algorithm, number>> = { 'c4.5': 2, 'gradient-boosting': 20 };
 const OWN_QUANTILES: Partial<Record<Loss, number>> = { quantile: 0.5, huber: 0.9 };
 
+const ISOLATION = { task: 'anomaly-detection', criterion: null, maxFeatures: 1 } as const;
+const ISOLATED_ROWS = 256;
+
 const NO_BOOSTING = {
   loss: null,
   learningRate: null,
@@ -38,7 +42,7 @@ const NO_BOOSTING = {
   validation: null,
 } as const;
 
-function resolveBoosting(chosen: FitOptions, classifies: boolean): Pick<Settings, keyof typeof NO_BOOSTING> {
+function resolveBoosting(chosen: CheckedOptions, classifies: boolean): Pick<Settings, keyof typeof NO_BOOSTING> {
   const { validation, earlyStopping = Boolean(validation) } = chosen;
   const loss = chosen.loss ?? (classifies ? 'log-loss' : 'squared-error');
   return {
@@ -54,7 +58,7 @@ function resolveBoosting(chosen: FitOptions, classifies: boolean): Pick<Settings
 
 /** Fills in the defaults of options that `checkOptions` gave. `classes` is null for regression. */
 export function resolveSettings(
-  options: FitOptions,
+  options: CheckedOptions,
   classes: readonly Label[] | null,
   features: readonly FeatureKind[] = [],
 ): Settings {
@@ -64,7 +68,8 @@ export function resolveSettings(
   const { maxFeatures = classes && !isSingleTree(algorithm) && !isBoosted ? 'sqrt' : 'all' } = chosen;
   const bootstrap = resolveBootstrap(options);
   // What a warm start's bootstrap brought with it is not inherited once the bootstrap is off.
-  const { maxSamples = null, oobScore = bootstrap } = bootstrap || isBoosted ? chosen : options;
+  const { maxSamples = null, oobScore = bootstrap } =
+    bootstrap || drawsWithoutReplacement(algorithm) ? chosen : options;
   const { pruning = algorithm === 'c4.5', ccpAlpha = 0 } = chosen;
   const settings = {
     algorithm,
@@ -88,9 +93,11 @@ export function resolveSettings(
     confidenceFactor: chosen.confidenceFactor ?? (pruning ? 0.25 : null),
     ...(isBoosted ? resolveBoosting(chosen, classes !== null) : NO_BOOSTING),
     monotonic: resolveDirections(chosen.monotonic, features, classes),
+    contamination: chosen.contamination ?? null,
     classWeight: (classes ? listClassWeights(chosen.classWeight, classes) : chosen.classWeight) ?? null,
     unknownCategory: chosen.unknownCategory ?? 'missing',
     seed: chosen.seed ?? 0,
+    ...(algorithm === 'isolation-forest' && { ...ISOLATION, maxSamples: maxSamples ?? ISOLATED_ROWS }),
   } as const satisfies Record<keyof Settings, unknown>;
   const earlier = options.warmStart?.options;
   if (earlier && JSON.stringify(earlier.monotonic) !== JSON.stringify(settings.monotonic)) {

@@ -61,12 +61,12 @@ const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literal
 export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   target: { rule: COLUMN, argument: 'column', help: 'The column to predict.' },
   algorithm: {
-    rule: oneOf('random-forest', 'extra-trees', 'gradient-boosting', 'cart', 'id3', 'c4.5'),
+    rule: oneOf('random-forest', 'extra-trees', 'gradient-boosting', 'isolation-forest', 'cart', 'id3', 'c4.5'),
     argument: 'name',
-    help: 'random-forest (default), extra-trees, gradient-boosting, or a single tree: cart, id3 or c4.5.',
+    help: 'random-forest (default), extra-trees, gradient-boosting, isolation-forest (with no target), or a single tree: cart, id3 or c4.5.',
   },
   task: {
-    rule: oneOf('classification', 'regression'),
+    rule: oneOf('classification', 'regression', 'anomaly-detection'),
     argument: 'name',
     help: 'classification or regression. Default: what the criterion or the target implies.',
   },
@@ -115,7 +115,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
       accepts: (value) => value === null || isBetween(value, Number.MIN_VALUE, LIMITS.rows),
     },
     argument: 'number',
-    help: 'Draws per tree: a whole number above 1 is a count, any other a share. Default: one per row.',
+    help: 'Draws per tree: a whole number above 1 is a count, any other a share. Default: one per row; 256 for isolation-forest.',
   },
   oobScore: {
     rule: BOOLEAN,
@@ -207,6 +207,14 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     rule: orNull(DIRECTIONS),
     argument: 'weights',
     help: 'Features with which predictions may only rise or only fall, as in age=1,debt=-1.',
+  },
+  contamination: {
+    rule: orNull({
+      allowed: 'a share above 0 and at most 0.5',
+      accepts: (value) => isBetween(value, Number.MIN_VALUE, 0.5),
+    }),
+    argument: 'number',
+    help: "The share of the training rows that score above an isolation forest's threshold. Default: a threshold of 0.5.",
   },
   sampleWeight: { rule: COLUMN, argument: 'column', help: 'The column that holds the weight of each row.' },
   classWeight: {

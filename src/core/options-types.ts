@@ -96,6 +96,8 @@ export interface FitOptions extends WatchOptions {
     | ReadonlyMap<string, Direction>
     | readonly Direction[]
     | null;
+  /** The share of the rows that an isolation forest's `anomalyThreshold` marks. Default: a threshold of 0.5. */
+  readonly contamination?: number | null;
   /** Row weights: the name of a column, or an array with one weight per row. */
   readonly sampleWeight?: string | ArrayLike<number>;
   /** A rule, weights by class (classes left out weigh 1), or a list in the order of `classes`. */
@@ -105,3 +107,12 @@ export interface FitOptions extends WatchOptions {
   /** The same data, options and seed give the same model on any number of threads. Default: 0. */
   readonly seed?: number;
 }
+
+/** An isolation forest has no target. In a warm start, the model says what it is. */
+export type IsolationOptions = Omit<FitOptions, 'target'> & { readonly target?: undefined } & (
+    | { readonly algorithm: 'isolation-forest' }
+    | { readonly warmStart: { readonly task: 'anomaly-detection' } }
+  );
+
+/** Those of either kind, once checked. */
+export type CheckedOptions = Partial<FitOptions>;

@@ -1,3 +1,10 @@
 export { checkEach, checkOptions, checkRunOptions, checkSettings, impliedTask, refuseOption } from './options-check.js';
 export { type Counts, resolveCounts, resolveSettings } from './options-resolve.js';
-export type { FitOptions, Progress, RunOptions, WatchOptions } from './options-types.js';
+export type {
+  CheckedOptions,
+  FitOptions,
+  IsolationOptions,
+  Progress,
+  RunOptions,
+  WatchOptions,
+} from './options-types.js';

@@ -1,6 +1,7 @@
 export type Label = string | number | boolean | bigint;
-export type Task = 'classification' | 'regression';
-export type Algorithm = 'random-forest' | 'extra-trees' | 'cart' | 'id3' | 'c4.5' | 'gradient-boosting';
+export type Task = 'classification' | 'regression' | 'anomaly-detection';
+export type Algorithm =
+  'random-forest' | 'extra-trees' | 'cart' | 'id3' | 'c4.5' | 'gradient-boosting' | 'isolation-forest';
 export type Loss = 'log-loss' | 'squared-error' | 'absolute-error' | 'huber' | 'quantile' | 'poisson';
 export type Criterion = 'gini' | 'entropy' | 'error' | 'gain-ratio' | 'squared-error' | 'absolute-error' | 'poisson';
 
@@ -11,7 +12,7 @@ export type FeatureAmount = number | 'sqrt' | 'log2' | 'all';
 export interface Settings {
   readonly algorithm: Algorithm;
   readonly task: Task;
-  /** Null in boosting, which has a `loss`. */
+  /** Null in boosting, which has a `loss`, and in an isolation forest. */
   readonly criterion: Criterion | null;
   /** Trees, or rounds of boosting. After early stopping, the rounds that were kept. */
   readonly nEstimators: number;
@@ -46,6 +47,8 @@ export interface Settings {
   readonly validation: number | null;
   /** By feature: 1 if predictions only rise with it, and -1 if they only fall. */
   readonly monotonic: Readonly<Record<string, 1 | -1>> | null;
+  /** In an isolation forest, the share of the training rows that score above the model's threshold. */
+  readonly contamination: number | null;
   /** A list has one weight per class, in the order of `classes`. */
   readonly classWeight: 'balanced' | 'balanced-subsample' | readonly number[] | null;
   readonly unknownCategory: 'missing' | 'error';
@@ -59,4 +62,9 @@ export function isClassic(algorithm: Algorithm | undefined): boolean {
 
 export function isSingleTree(algorithm: Algorithm | undefined): boolean {
   return algorithm === 'cart' || isClassic(algorithm);
+}
+
+/** These have no bootstrap, and yet take `maxSamples`. */
+export function drawsWithoutReplacement(algorithm: Algorithm | undefined): boolean {
+  return algorithm === 'gradient-boosting' || algorithm === 'isolation-forest';
 }

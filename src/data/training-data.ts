@@ -12,7 +12,8 @@ import { findColumn, findRepeat, positionalNames } from './names.js';
 import type { NumberArray, Schema, TrainingData } from './schema.js';
 import { inferTarget, readKnownTarget, type Target } from './target.js';
 
-export interface DataOptions extends RowOptions {
+/** Without a `target`, every row's is 0. */
+export interface DataOptions extends Partial<RowOptions> {
   task?: Task;
   features?: readonly string[];
   ignore?: readonly string[];
@@ -32,9 +33,13 @@ export function* encodeTrainingData(data: Data, options: DataOptions, schema?: S
   );
   checkInput(input, options);
 
-  const { classes, targets, weights, rows, notes } = yield* readKeptRows(input, options, 'learn from', (column) =>
-    readTarget(column, options, schema),
-  );
+  const { target } = options;
+  const { classes, targets, weights, rows, notes } =
+    target === undefined
+      ? { classes: null, targets: new Float64Array(input.rowCount), weights: null, rows: null, notes: [] }
+      : yield* readKeptRows(input, { ...options, target }, 'learn from', (column) =>
+          readTarget(column, options, schema),
+        );
   const encoded = schema
     ? yield* readKnownFeatures(input, rows, schema)
     : yield* inferFeatures(yield* listCandidates(input, rows, options, isFeature));
@@ -42,7 +47,7 @@ export function* encodeTrainingData(data: Data, options: DataOptions, schema?: S
   return {
     schema: schema ?? {
       features: encoded.features,
-      target: typeof options.target === 'string' ? options.target : null,
+      target: typeof target === 'string' ? target : null,
       classes,
       matrixNames: input.isMatrix ? [...input.columns.keys()] : null,
     },

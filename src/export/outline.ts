@@ -82,6 +82,18 @@ export function checkLength(length: number): void {
   );
 }
 
+/** A boosted tree or an isolation tree is shown as the regression tree that it is. */
+function asShown(state: ModelState): ModelState {
+  const { schema, settings } = state;
+  if (isBoosted(state)) return { ...state, schema: { ...schema, classes: null, target: 'score' } };
+  if (settings.task !== 'anomaly-detection') return state;
+  return {
+    ...state,
+    schema: { ...schema, target: 'path length' },
+    settings: { ...settings, criterion: 'squared-error' },
+  };
+}
+
 export class Outline {
   readonly state: ModelState;
   readonly options: Required<ShowOptions>;
@@ -94,9 +106,7 @@ export class Outline {
   readonly #categories: Map<string, readonly string[] | null>;
 
   constructor(model: Model, options: unknown, table: OptionTable, caller: string) {
-    const state = requireState(model, caller);
-    // A boosted tree is shown as the regression tree that it is.
-    this.state = isBoosted(state) ? { ...state, schema: { ...state.schema, classes: null, target: 'score' } } : state;
+    this.state = asShown(requireState(model, caller));
     const defaults = { tree: 0, maxDepth: null, nodeIds: false, exact: false, showMissing: true };
     this.options = { ...defaults, ...checkEach<ShowOptions>(options, table) };
     const { tree, maxDepth, showMissing } = this.options;

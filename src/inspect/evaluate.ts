@@ -20,7 +20,7 @@ import {
   sweepClass,
 } from '../metrics/probabilities.js';
 import { listMetrics, METRICS } from '../metrics/scoring.js';
-import { type Model, requireState } from '../model/model.js';
+import { type Model, requireSupervised } from '../model/model.js';
 import { predictTotals } from '../model/predict-rows.js';
 import type { ModelState } from '../model/state.js';
 
@@ -96,7 +96,7 @@ export function evaluate<L extends Label, T extends Task>(
   data: Data,
   options?: EvaluateOptions,
 ): Evaluation<L, T> {
-  const { outcome, focus } = judge(requireState(model, 'evaluate'), data, options);
+  const { outcome, focus } = judge(requireSupervised(model, 'evaluate'), data, options);
   const { classes } = outcome;
   const figures = listMetrics(classes).map((name) => {
     const value = METRICS[name].score(outcome, focus);
@@ -113,7 +113,7 @@ export function evaluate<L extends Label, T extends Task>(
 
 /** The ROC and precision-recall curves of the positive class, or of every class that has rows if none is positive. */
 export function classCurves<L extends Label>(model: Model<L>, data: Data, options?: EvaluateOptions): ClassCurves<L>[] {
-  const state = requireState(model, 'classCurves');
+  const state = requireSupervised(model, 'classCurves');
   if (!state.schema.classes) throw new TreefitError('WRONG_TASK', 'A regression model has no classes, and no curves.');
   const { outcome, focus } = judge(state, data, options);
   const curves = (outcome.classes as readonly L[]).flatMap((label, index) => {

@@ -5,7 +5,7 @@ import type { Work } from '../kernel/work.js';
 import { LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
 import { voteOutOfBag } from '../learn/out-of-bag.js';
 import type { Fitting } from '../learn/plan.js';
-import { type Model, requireState } from '../model/model.js';
+import { type Model, requireSupervised } from '../model/model.js';
 import { decide } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
 import { executeInContext } from '../parallel/context.js';
@@ -52,7 +52,7 @@ function* traceErrors(fitting: Fitting, trees: readonly Tree[]): Work<OobCurve> 
 
 /** The out-of-bag error against the number of trees. `data` is the training data, which is checked. */
 export async function oobCurve(model: Model, data: Data, options?: OobCurveOptions): Promise<OobCurve> {
-  const state = requireState(model, 'oobCurve');
+  const state = requireSupervised(model, 'oobCurve');
   const checked = checkEach<OobCurveOptions>(options, OOB_CURVE_OPTIONS);
   return executeInContext(checked, function* (context) {
     return yield* traceErrors(yield* restage(context, state, data, checked), state.trees);

@@ -5,7 +5,7 @@ import type { Data } from '../data/input.js';
 import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
 import { resolveScorer, SCORING_OPTIONS, type ScoringOptions } from '../metrics/scoring.js';
 import type { Importance } from '../model/importances.js';
-import { type Model, requireState } from '../model/model.js';
+import { type Model, requireSupervised } from '../model/model.js';
 import { executeInContext } from '../parallel/context.js';
 import { permuteHeldOut } from './permute-held-out.js';
 import { permuteOutOfBag } from './permute-out-of-bag.js';
@@ -35,7 +35,7 @@ export async function permutationImportance(
   data: Data,
   options?: PermutationOptions,
 ): Promise<readonly Importance[]> {
-  const state = requireState(model, 'permutationImportance');
+  const state = requireSupervised(model, 'permutationImportance');
   const checked = checkEach<PermutationOptions>(options, PERMUTATION_OPTIONS);
   const { oob, scoring, positive, repeats = 5, seed = 0 } = checked;
   const stray = oob && ['scoring', 'positive', 'repeats'].find((name) => name in checked);

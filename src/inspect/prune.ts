@@ -14,7 +14,7 @@ import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';
-import { Model, requireState } from '../model/model.js';
+import { Model, requireSupervised } from '../model/model.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
@@ -137,7 +137,7 @@ function pruneState(model: Model, state: ModelState, options: PruneOptions): Par
 }
 
 function requireUnboosted(model: unknown, caller: string): ModelState {
-  const state = requireState(model, caller);
+  const state = requireSupervised(model, caller);
   if (!isBoosted(state)) return state;
   return refuseOption(
     'Each boosted tree corrects those before it, so none can be pruned. Train with a lower `maxLeafNodes`.',

@@ -156,6 +156,8 @@ export interface TrainingExports extends InferenceExports, BoostingExports {
     featuresPerSplit: number,
     directions: Pointer,
   ): void;
+  planIsolation(plan: Pointer, drawCount: number): void;
+  meanPathLength(rows: number): number;
   planStops(
     plan: Pointer,
     maximumDepth: number,

@@ -1,4 +1,4 @@
-import { checkOptions, type FitOptions } from '../core/options.js';
+import { checkOptions, type FitOptions, type IsolationOptions } from '../core/options.js';
 import type { Label, Loss, Task } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { Model } from '../model/model.js';
@@ -31,25 +31,32 @@ type TaskOf<D, O extends FitOptions> = O extends { task: infer T extends Task }
       ? 'classification'
       : LabelOf<D, O> extends string | boolean
         ? 'classification'
-        : Task;
+        : Exclude<Task, 'anomaly-detection'>;
 
 /** The model's label type and task, as far as the types of the call tell them. */
-export type Fitted<D, O extends FitOptions> = Model<LabelOf<D, O>, TaskOf<D, O>>;
+export type Fitted<D, O extends FitOptions | IsolationOptions> = O extends FitOptions
+  ? Model<LabelOf<D, O>, TaskOf<D, O>>
+  : Model<never, 'anomaly-detection'>;
 
 /** Makes a misspelt option a type error, which a generic argument otherwise is not. */
 export type Known<O, All = FitOptions> = O & Record<Exclude<keyof O, keyof All>, never>;
 
+type TargetRule<O> = O extends { algorithm: 'isolation-forest' } ? IsolationOptions : unknown;
+
 /** Trains on worker threads. The same data, options and seed give the same model on any number of them. */
-export async function fit<D extends Data, const O extends FitOptions>(
+export async function fit<D extends Data, const O extends FitOptions | IsolationOptions>(
   data: D,
-  options: Known<O>,
+  options: Known<O> & TargetRule<O>,
 ): Promise<Fitted<D, O>> {
   const checked = checkOptions(options);
   return (await executeInContext(checked, (context) => train(context, data, checked))) as unknown as Fitted<D, O>;
 }
 
 /** Trains on the calling thread, and gives the model that `fit` gives. */
-export function fitSync<D extends Data, const O extends FitOptions>(data: D, options: Known<O>): Fitted<D, O> {
+export function fitSync<D extends Data, const O extends FitOptions | IsolationOptions>(
+  data: D,
+  options: Known<O> & TargetRule<O>,
+): Fitted<D, O> {
   const checked = checkOptions(options);
   return finishInContext(checked, (context) => train(context, data, checked)) as unknown as Fitted<D, O>;
 }

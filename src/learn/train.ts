@@ -1,6 +1,6 @@
 import crc32 from 'crc-32';
 import { TreefitError } from '../core/errors.js';
-import { type FitOptions, impliedTask, resolveSettings } from '../core/options.js';
+import { type CheckedOptions, impliedTask, resolveSettings } from '../core/options.js';
 import { isValidationData } from '../core/options-rules.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
@@ -18,6 +18,7 @@ import { execute } from '../parallel/execute.js';
 import { boost } from './boost.js';
 import { ALPHA_FOLDS, chooseAlpha } from './choose-alpha.js';
 import { growTrees } from './grow-trees.js';
+import { isolate } from './isolate.js';
 import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
@@ -46,7 +47,7 @@ function checkPoissonTargets({ targets, inputRows }: TrainingRows): void {
 }
 
 /** An algorithm or criterion that only classifies must not turn measurements into classes unasked. */
-function checkImpliedClasses({ task, categorical = [], warmStart }: FitOptions, { classes, target }: Schema): void {
+function checkImpliedClasses({ task, categorical = [], warmStart }: CheckedOptions, { classes, target }: Schema): void {
   if (
     task ||
     warmStart ||
@@ -60,7 +61,7 @@ function checkImpliedClasses({ task, categorical = [], warmStart }: FitOptions, 
   throw new TreefitError('WRONG_TASK', `${problem} If they are classes, list the target in \`categorical\`.`);
 }
 
-export function resolveRecipe(options: FitOptions, data: TrainingRows): Recipe {
+export function resolveRecipe(options: CheckedOptions, data: TrainingRows): Recipe {
   checkImpliedClasses(options, data.schema);
   const settings = resolveSettings(options, data.schema.classes, data.schema.features);
   if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
@@ -126,16 +127,19 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
   return new Model(state, execute, outOfBag?.predictions);
 }
 
-function readWarmStart({ warmStart }: FitOptions): ModelState | undefined {
+function readWarmStart({ warmStart }: CheckedOptions): ModelState | undefined {
   const state = warmStart && Model.stateOf(warmStart);
   if (warmStart && !state) throw new TreefitError('INVALID_OPTION', '`warmStart` must be a fitted or loaded model.');
   return state;
 }
 
-export function* train(context: Context, input: Data, options: FitOptions): Work<Model> {
+export function* train(context: Context, input: Data, options: CheckedOptions): Work<Model> {
   const earlier = readWarmStart(options);
   const data = yield* encodeTrainingData(input, { ...options, task: impliedTask(options) }, earlier?.schema);
   const recipe = resolveRecipe(options, data);
+  if (recipe.settings.task === 'anomaly-detection') {
+    return new Model(yield* isolate(context, data, recipe.settings, earlier), execute);
+  }
   const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
   const kind = { schema: data.schema, settings: recipe.settings };
   const validation = isValidationData(options.validation) ? yield* stageValidation(context, kind, options) : undefined;

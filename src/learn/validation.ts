@@ -1,7 +1,7 @@
 // The rows by which boosting stops early: a share of the training data, or data of their own.
 
 import { TreefitError } from '../core/errors.js';
-import { type FitOptions, refuseOption } from '../core/options.js';
+import { type CheckedOptions, refuseOption } from '../core/options.js';
 import { showValue } from '../core/show-value.js';
 import { takeValues } from '../data/column.js';
 import type { Data } from '../data/input.js';
@@ -25,7 +25,7 @@ export interface RowSet {
 
 const listRows = (count: number): Uint32Array => new Uint32Array(count).map((_, row) => row);
 
-export function* stageValidation({ engine, region }: Context, kind: ModelKind, options: FitOptions): Work<RowSet> {
+export function* stageValidation({ engine, region }: Context, kind: ModelKind, options: CheckedOptions): Work<RowSet> {
   const { target, sampleWeight, dropMissingTarget } = options;
   if (typeof target !== 'string' || typeof sampleWeight === 'object') {
     refuseOption('With data as `validation`, `target` and `sampleWeight` must name columns of both. Or give a share.');

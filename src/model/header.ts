@@ -19,10 +19,18 @@ export interface ModelHeader {
   readonly notes: readonly string[];
   readonly oob: OutOfBagScore | null;
   readonly trainingDigest: number;
+  readonly anomalyThreshold?: number;
 }
 
 /** Names each key, so that their order is fixed and nothing else that a state carries is saved. */
-export function writeHeader({ schema, settings, notes, oob, trainingDigest }: ModelState): ModelHeader {
+export function writeHeader({
+  schema,
+  settings,
+  notes,
+  oob,
+  trainingDigest,
+  anomalyThreshold,
+}: ModelState): ModelHeader {
   return {
     schema: {
       features: schema.features.map(({ name, categories, dateOrder, isEmpty }) => ({
@@ -39,6 +47,7 @@ export function writeHeader({ schema, settings, notes, oob, trainingDigest }: Mo
     notes,
     oob: oob && { score: oob.score, coverage: oob.coverage },
     trainingDigest,
+    anomalyThreshold,
   };
 }
 

@@ -14,10 +14,10 @@ import type { ModelState, OutOfBagScore } from './state.js';
 import { decide, probabilitiesOf, rawScoresOf, writeProbabilities } from './totals.js';
 import { TreeView } from './tree-view.js';
 
-export type Predictions<L extends Label, T extends Task> = T extends 'regression' ? Float64Array : L[];
-export type Prediction<L extends Label, T extends Task> = T extends 'regression'
-  ? { prediction: number; probabilities?: undefined }
-  : { prediction: L; probabilities: Record<string, number> };
+export type Predictions<L extends Label, T extends Task> = T extends 'classification' ? L[] : Float64Array;
+export type Prediction<L extends Label, T extends Task> = T extends 'classification'
+  ? { prediction: L; probabilities: Record<string, number> }
+  : { prediction: number; probabilities?: undefined };
 
 export interface OutOfBag<Value> extends OutOfBagScore {
   /** One for each input row, null where no tree left the row out. Only on a freshly fitted model. */
@@ -42,6 +42,8 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   readonly notes: readonly string[];
   /** Null without a bootstrap, or with `oobScore: false`. */
   readonly oob: OutOfBag<T extends 'regression' ? number : L> | null;
+  /** Of an isolation forest: the score above which a row counts as an anomaly. */
+  readonly anomalyThreshold: T extends 'anomaly-detection' ? number : null;
 
   readonly #state: ModelState;
   readonly #execute: Executor;
@@ -61,6 +63,7 @@ export class Model<L extends Label = Label, T extends Task = Task> {
     this.options = state.settings;
     this.notes = Object.freeze([...state.notes]);
     this.oob = state.oob && (Object.freeze({ ...state.oob, ...(predictions && { predictions }) }) as typeof this.oob);
+    this.anomalyThreshold = (state.anomalyThreshold ?? null) as typeof this.anomalyThreshold;
     Object.freeze(this);
   }
 
@@ -80,6 +83,7 @@ export class Model<L extends Label = Label, T extends Task = Task> {
     return this.#trees;
   }
 
+  /** Labels or numbers. An isolation forest gives scores from 0 to 1, which are higher for stranger rows. */
   predict(data: Data): Predictions<L, T> {
     return finishWork(localEngine(), this.#predictions(localEngine(), data));
   }
@@ -144,7 +148,8 @@ export class Model<L extends Label = Label, T extends Task = Task> {
 
   #probabilities(engine: Engine, data: Data): Work<number[][]> {
     if (this.classes.length === 0) {
-      throw new TreefitError('WRONG_TASK', 'A regression model has no class probabilities. Use `predict`.');
+      const kind = this.task === 'regression' ? 'A regression model' : 'An isolation forest';
+      throw new TreefitError('WRONG_TASK', `${kind} has no class probabilities. Use \`predict\`.`);
     }
     return predictRows<number[], number[][]>(engine, this.#state, data, {
       createList: (rowCount) => new Array(rowCount),
@@ -159,6 +164,18 @@ export function requireState(model: unknown, caller: string): ModelState {
   if (state) return state;
   const found = model instanceof Promise ? 'a promise: `await` it first' : showValue(model);
   throw new TreefitError('INVALID_MODEL', `\`${caller}\` takes a fitted or loaded model first, but this is ${found}.`);
+}
+
+/** @internal */
+export function refuseAnomalyTask(subject: string): never {
+  const advice = 'To judge its scores against known anomalies, use `rocAuc`.';
+  throw new TreefitError('WRONG_TASK', `${subject} needs a target, and an isolation forest has none. ${advice}`);
+}
+
+/** @internal For functions that take only a model that learned a target. */
+export function requireSupervised(model: unknown, caller: string): ModelState {
+  const state = requireState(model, caller);
+  return state.settings.task === 'anomaly-detection' ? refuseAnomalyTask(`\`${caller}\``) : state;
 }
 
 /** @internal */

@@ -17,5 +17,7 @@ export interface ModelState {
   readonly oob: OutOfBagScore | null;
   /** Of the targets, weights and draw settings. By it a warm start tells whether its draws are the same. */
   readonly trainingDigest: number;
+  /** Only of an isolation forest. */
+  readonly anomalyThreshold?: number;
   readonly trees: readonly Tree[];
 }

@@ -24,7 +24,13 @@ export function summarizeTree(forest: Forest, tree: Tree): TreeSummary {
     const staged = region.allocate(stagedTreeBytes(tree));
     const output = region.allocate(exports.summaryBytes(nodeCount, tree.classes.length, classCount));
     stageTree(memory, tree, staged);
-    exports.summarizeTree(staged, criterionNumber(forest.settings.criterion), classCount, output);
+    const { task, criterion } = forest.settings;
+    exports.summarizeTree(
+      staged,
+      criterionNumber(task === 'anomaly-detection' ? 'squared-error' : criterion),
+      classCount,
+      output,
+    );
     const floats = new Float64Array(memory.buffer, output, nodeCount * 4).slice();
     const [samples, weights, impurities, values] = [0, 1, 2, 3].map((part) =>
       floats.subarray(part * nodeCount, (part + 1) * nodeCount),

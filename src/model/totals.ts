@@ -19,10 +19,11 @@ export function totalsPerRow({ classes }: Schema): number {
   return (classes?.length ?? 1) + 1;
 }
 
-/** The number for regression, or else the index of the first class with the highest total. NaN if no tree voted. */
-export function decide(totals: Float64Array, row: number, { schema, settings: { loss } }: ModelKind): number {
+/** The number or anomaly score, or else the index of the first class with the highest total. NaN if no tree voted. */
+export function decide(totals: Float64Array, row: number, { schema, settings: { loss, task } }: ModelKind): number {
   const outputs = totalsPerRow(schema) - 1;
   const first = row * (outputs + 1);
+  if (task === 'anomaly-detection') return 2 ** (-totals[first] / totals[first + outputs]);
   if (loss === null && (!schema.classes || totals[first + outputs] === 0))
     return totals[first] / totals[first + outputs];
   if (!schema.classes) return loss === 'poisson' ? Math.exp(totals[first]) : totals[first];

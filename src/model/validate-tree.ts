@@ -73,7 +73,7 @@ export function validateTree(tree: Tree, position: number, kind: ModelKind): voi
 
   const regressorValueCount = storesEveryValue(kind) ? nodeCount : leafCount;
   const valueCount = classes ? 0 : regressorValueCount;
-  checkNumbers('values', valueCount, FINITE);
+  checkNumbers('values', valueCount, settings.task === 'anomaly-detection' ? { ...FINITE, least: 0 } : FINITE);
   checkNumbers('impurities', valueCount, { ...FINITE, least: 0 });
 }
 

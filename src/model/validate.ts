@@ -36,18 +36,27 @@ export function validateModel(header: unknown, readTree: (position: number) => T
   if (Array.isArray(settings.classWeight) && settings.classWeight.length !== schema.classes?.length) {
     refuseModel('it does not have one class weight per class');
   }
+  const constrained = schema.features.filter(
+    ({ name, categories }) => !categories && Object.hasOwn(settings.monotonic ?? {}, name),
+  );
+  if (settings.monotonic && (constrained.length === 0 || constrained.length < Object.keys(settings.monotonic).length)) {
+    refuseModel('its monotonic constraints are not on its numeric features');
+  }
   const { notes, trainingDigest } = header;
   if (!isListOf(notes, isText)) refuseModel('its notes are not a list of text');
   if (!Number.isInteger(trainingDigest) || !isBetween(trainingDigest, -(2 ** 31), 2 ** 32 - 1)) {
     refuseModel('its training digest is not a 32-bit whole number');
   }
   const oob = readOutOfBag(header.oob);
+  const threshold = settings.task === 'anomaly-detection' && {
+    anomalyThreshold: readThreshold(header.anomalyThreshold),
+  };
   const trees: Tree[] = [];
   for (let position = 0; position < settings.nEstimators * treesPerRound({ schema, settings }); position++) {
     trees.push(readTree(position));
     validateTree(trees[position], position, { schema, settings });
   }
-  return { schema, settings, notes: [...notes], oob, trainingDigest, trees };
+  return { schema, settings, notes: [...notes], oob, trainingDigest, ...threshold, trees };
 }
 
 function readSchema(schema: unknown): Schema {
@@ -108,6 +117,10 @@ function readOutOfBag(oob: unknown): OutOfBagScore | null {
     }
   }
   return refuseModel('its out-of-bag score or coverage is out of range');
+}
+
+function readThreshold(threshold: unknown): number {
+  return isBetween(threshold, 0, 1) ? threshold : refuseModel('its anomaly threshold is not a score from 0 to 1');
 }
 
 function readList<Item>(value: unknown, what: string, limit: number, readItem: (item: unknown) => Item): Item[] {

@@ -1,7 +1,7 @@
 // What cross-validation and the searches share: from options and data to a score for each candidate.
 
 import { deviation, mean } from 'd3-array';
-import { checkOptions, type FitOptions, impliedTask, refuseOption } from '../core/options.js';
+import { type CheckedOptions, checkOptions, type FitOptions, impliedTask, refuseOption } from '../core/options.js';
 import { isValidationData } from '../core/options-rules.js';
 import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
@@ -11,6 +11,7 @@ import { FOLD_OPTIONS, type FoldOptions, makeFolds } from '../learn/folds.js';
 import { layoutOf, type Staged, stageData } from '../learn/stage.js';
 import { type Recipe, resolveRecipe } from '../learn/train.js';
 import { resolveScorer, SCORING_OPTIONS, type Scorer, type ScoringOptions } from '../metrics/scoring.js';
+import { refuseAnomalyTask } from '../model/model.js';
 import type { Context } from '../parallel/context.js';
 import { scoreFolds } from './score-folds.js';
 
@@ -37,8 +38,10 @@ export interface Comparison {
 }
 
 /** Checks the options of `fit` among others. */
-export function takeFitOptions(options: object): FitOptions {
-  return checkOptions(Object.fromEntries(Object.entries(options).filter(([name]) => name in FRESH_FIT_OPTIONS)));
+export function takeFitOptions(options: object): CheckedOptions {
+  const taken = Object.fromEntries(Object.entries(options).filter(([name]) => name in FRESH_FIT_OPTIONS));
+  if (taken.algorithm === 'isolation-forest') refuseAnomalyTask('Comparing models');
+  return checkOptions(taken);
 }
 
 function summarize(scores: number[]): FoldScores {

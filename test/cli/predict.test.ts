@@ -88,3 +88,11 @@ test.each([
   expect(await Promise.all([once(child, 'exit'), text(child.stderr)])).toEqual([[status, null], '']);
   expectOldFileAlone();
 });
+
+test('an isolation forest gives each score, and whether it passes the threshold', () => {
+  const forest = fitSync({ x: [1, 2, 2, 2, 3, 90] }, { algorithm: 'isolation-forest' });
+  writeFileSync(join(folder, 'strange.treefit'), forest.toBytes());
+  const [low, high] = forest.predict({ x: [2, 99] });
+  expect(run('strange.treefit -', 'x\n2\n99\n').stdout).toBe(`prediction,anomaly\n${low},false\n${high},true\n`);
+  expect(JSON.parse(run('strange.treefit - --json', 'x\n99\n').stdout)).toEqual([{ prediction: high, anomaly: true }]);
+});

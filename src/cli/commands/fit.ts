@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { checkOptions } from '../../core/options-check.js';
 import { OPTIONS } from '../../core/options-table.js';
-import type { FitOptions } from '../../core/options-types.js';
+import type { CheckedOptions, FitOptions } from '../../core/options-types.js';
 import type { Table } from '../../data/table.js';
 import { showName } from '../../export/wording.js';
 import { fit, fitSync } from '../../learn/fit.js';
@@ -34,6 +34,7 @@ export function define(command: Command): void {
     'fit people.csv --target income --out income.treefit',
     'fit houses.csv.gz --target price --ignore id,address --n-estimators 300 --out price.treefit',
     'fit people.csv --target income --algorithm c4.5 --out tree.treefit',
+    'fit payments.csv --algorithm isolation-forest --contamination 0.01 --out strange.treefit',
     'fit - --target income --class-weight balanced --json < people.csv',
   ]);
 }
@@ -57,14 +58,15 @@ async function run(dataPath: string, flags: FitFlags): Promise<void> {
   printResult(flags, summary, () => describe(summary));
 }
 
-function train(table: Table, options: FitOptions): Model | Promise<Model> {
+function train(table: Table, checked: CheckedOptions): Model | Promise<Model> {
+  const options = checked as FitOptions;
   const hundreds = Math.ceil((options.nEstimators ?? 1) / 100);
   const isSmall = table.rowCount * table.names.length * hundreds <= FEW_CELLS;
   return isSmall ? blocking(() => fitSync(table, options)) : fit(table, options);
 }
 
 function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {
-  const { task, algorithm, features, classes, importances, options, notes } = model;
+  const { task, algorithm, features, classes, importances, options, notes, anomalyThreshold } = model;
   const { schema } = requireState(model, 'fit');
   const { target } = schema;
   const used = new Set([...features, target, sampleWeight]);
@@ -76,16 +78,16 @@ function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {
     leftOut: table.names.filter((name) => !used.has(name)),
     size: measureSize(model),
     oob: model.oob && { score: model.oob.score, coverage: model.oob.coverage },
-    ...{ importances, options, notes, out: out ?? null },
+    ...{ anomalyThreshold, importances, options, notes, out: out ?? null },
   };
 }
 
 type Summary = ReturnType<typeof summarize>;
 
 function describe(summary: Summary): string[][] {
-  const { task, target, classes, algorithm, size, out } = summary;
+  const { task, target, classes, algorithm, size, anomalyThreshold, out } = summary;
   const facts = formatFacts([
-    ['Task', `${task} of ${showName(target as string)}`],
+    ['Task', target === null ? task : `${task} of ${showName(target)}`],
     ['Classes', listBriefly(classes)],
     ['Rows', showCount(summary.rows)],
     ['Features', showCount(summary.features.length)],
@@ -93,11 +95,13 @@ function describe(summary: Summary): string[][] {
     ['  Categorical', listBriefly(summary.categorical)],
     ['Left out', listBriefly(summary.leftOut)],
     ['Model', `${algorithm}, ${describeSize(size)}`],
-    ['Score', describeScore(summary)],
+    anomalyThreshold === null
+      ? ['Score', describeScore(summary)]
+      : ['Anomalies', `scores above ${showFigure(anomalyThreshold)}`],
     ['Saved to', out !== null && showName(out)],
   ]);
   const top = summary.importances.slice(0, TOP_FEATURE_COUNT).filter(({ importance }) => importance > 0);
-  if (top.length === 0) return [facts];
+  if (top.length === 0 || anomalyThreshold !== null) return [facts];
   return [
     facts,
     formatImportances(top, 'Impurity decrease'),

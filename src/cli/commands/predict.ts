@@ -54,13 +54,15 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   const { keep = [], threads } = readFlags<{ keep?: string[]; threads?: number }>(flags, PREDICT_OPTIONS);
   const write = await openTextOutput(out, [modelPath, dataPath]);
   const model = await loadModel(modelPath);
-  if (proba && model.task === 'regression') {
-    throw new TreefitError('WRONG_TASK', `--proba is for classification, and ${modelPath} is a regression model.`);
+  if (proba && model.task !== 'classification') {
+    const kind = model.task === 'regression' ? 'a regression model' : 'an isolation forest';
+    throw new TreefitError('WRONG_TASK', `--proba is for classification, and ${modelPath} is ${kind}.`);
   }
 
   const classes = proba ? model.classes : [];
-  const heading = { kept: keep, classes };
-  const repeat = findRepeat(json ? [...keep, 'prediction', 'probabilities'] : csvHeader(heading));
+  const extras = model.anomalyThreshold === null ? [] : ['anomaly'];
+  const heading = { kept: keep, extras, classes };
+  const repeat = findRepeat(json ? [...keep, 'prediction', ...extras, 'probabilities'] : csvHeader(heading));
   if (repeat !== undefined) refuseOption(`--keep would give the output two columns named ${showValue(repeat)}.`);
 
   const batches = readDataBatches(dataPath, flags, [...model.features, ...keep]);
@@ -91,6 +93,7 @@ async function* predictBatches(
     createList: (rowCount) => new Array(rowCount),
     read(totals, row) {
       const decision = decide(totals, row, state);
+      if (state.anomalyThreshold !== undefined) return [decision, decision > state.anomalyThreshold];
       return [
         state.schema.classes?.[decision] ?? decision,
         ...(classes.length > 0 ? probabilitiesOf(totals, row, state) : []),
