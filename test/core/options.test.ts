@@ -26,7 +26,7 @@ describe('checkOptions', () => {
     expect(() => check({ [typed]: 1 })).toThrow(refusal(`Did you mean \`${meant}\`?`));
   });
 
-  test.each(['constructor', '__proto__', 'learningRate'])('does not know %s', (name) => {
+  test.each(['constructor', '__proto__', 'dropout'])('does not know %s', (name) => {
     expect(() => check({ [name]: 1 })).toThrow(refusal(`Unknown option "${name}"`));
   });
 
