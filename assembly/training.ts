@@ -18,6 +18,10 @@ export { reorderCells, reorderColumn } from './columns/copy';
 export { digestColumn } from './columns/digest';
 export { foldColumnBytes, takeFoldColumn } from './columns/fold';
 export { orderRowsByValue, rankColumn, rankScratchBytes } from './columns/rank';
+// The steps of `explainTiles` are exported for the reason given at `growNode`.
+export { enterFork, explainBlock, explainTiles, leaveFork, sweepBytes } from './explain/sweep';
+export { tourBytes } from './explain/tour';
+export { openTourWriter, tourWriterBytes, writeTour } from './explain/write-tour';
 export { markRowsInBag, planDraws } from './grow/bootstrap';
 export { emitTree } from './grow/emit';
 export { budPart, budPartBytes, firstBud, handedOverBud, handedOverCount, pausedCount } from './grow/hand-over';

@@ -28,6 +28,7 @@ export {
   evaluate,
   type RegressionEvaluation,
 } from './inspect/evaluate.js';
+export { type Explanation, explain } from './inspect/explain.js';
 export { type OobCurve, type OobCurveOptions, oobCurve } from './inspect/oob-curve.js';
 export { type PermutationOptions, permutationImportance } from './inspect/permutation-importance.js';
 export { type PruneOptions, prune, pruningPath } from './inspect/prune.js';

@@ -7,6 +7,7 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
   'out-of-bag': 'Scoring out of bag',
   'cross-validate': 'Cross-validating',
   permute: 'Shuffling features',
+  explain: 'Explaining rows',
   select: 'Selecting features',
 };
 

@@ -10,6 +10,8 @@ export const LIMITS = {
   boostedLeaves: 4096,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
+  /** Of the arrays that `explain` or `partialDependence` gives. */
+  resultBytes: 1_500_000_000,
   /** Of a search. */
   candidates: 100_000,
   threads: 256,

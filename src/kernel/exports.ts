@@ -201,6 +201,12 @@ export interface TrainingExports extends InferenceExports, BoostingExports {
     scratch: Pointer,
   ): void;
   importanceScratchBytes(forest: Pointer): number;
+  tourBytes(leafCount: number, answerCount: number): number;
+  tourWriterBytes(featureCount: number, classCount: number, nodeCount: number): number;
+  openTourWriter(scratch: Pointer, featureCount: number, classCount: number, votesHard: Flag, means: Pointer): Pointer;
+  writeTour(writer: Pointer, tour: Pointer, linked: Pointer, output: number): void;
+  sweepBytes(tour: Pointer, classCount: number): number;
+  explainTiles(explanation: Pointer, firstTile: number, endTile: number, scratch: Pointer): void;
   permuterCapacity(forest: Pointer): number;
   shuffleRows(seed: bigint, count: number, order: Pointer): void;
   permuteRows(forest: Pointer, shuffled: Pointer, start: number, end: number, scratch: Pointer): void;

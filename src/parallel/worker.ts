@@ -6,6 +6,7 @@ import { binJob, boostJob, bundleJob, interleaveJob, startScoresJob } from '../j
 
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { cutJob } from '../jobs/cut.js';
+import { sweepJob, tourJob } from '../jobs/explain.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
 import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
@@ -30,6 +31,8 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   markInBagJob,
   permuteOutOfBagJob,
   permuteRowsJob,
+  tourJob,
+  sweepJob,
   binJob,
   bundleJob,
   interleaveJob,

@@ -1,0 +1,205 @@
+// Writes a linked tree out as a tour, and finds the mean of its answers over the training rows.
+
+import { Carver } from '../core/carver';
+import { Records, Span } from '../core/span';
+import { addDistribution, Visit } from '../predict/trace';
+import { LinkedNode, LinkedTree } from '../tree/linked';
+import { fillRule, pointCountFor } from './quadrature';
+import { Fork, Leaf, Tour } from './tour';
+
+/** A fork on the way to what is being written. */
+@unmanaged
+class OpenFork {
+  fork: Fork;
+  /** That of its node. */
+  index: i32;
+  /** Its right side is this range of the node's branches. */
+  pivot: i32;
+  end: i32;
+  /** How many features are tested from the root to here. */
+  featureCount: i32;
+  isOnRight: i32;
+}
+
+@unmanaged
+class TourWriter {
+  tour: Tour;
+  /** 0 where leaves hold numbers. */
+  classCount: i32;
+  votesHard: bool;
+  /** What a leaf's number is added to. */
+  output: i32;
+  /** Where the next record goes. */
+  next: usize;
+  depth: i32;
+  path: Records<OpenFork>;
+  /** For each feature, the depth of its last fork on the path, or 0. */
+  lastDepths: Span<i32>;
+  means: Span<f64>;
+  shares: Span<f64>;
+  visit: Visit;
+}
+
+export function tourWriterBytes(featureCount: f64, classCount: f64, nodeCount: f64): f64 {
+  return 1024 + featureCount * 4 + classCount * 16 + nodeCount * 2 * (offsetof<OpenFork>() as f64);
+}
+
+/** `means` has room for a float for each class, or for one. */
+export function openTourWriter(
+  scratch: usize,
+  featureCount: i32,
+  classCount: i32,
+  votesHard: bool,
+  means: Span<f64>,
+): TourWriter {
+  const carver = changetype<Carver>(scratch);
+  carver.end = (scratch as f64) + 64;
+  const writer = carver.records<TourWriter>(1)[0];
+  writer.classCount = classCount;
+  writer.votesHard = votesHard;
+  writer.means = means;
+  writer.visit = carver.records<Visit>(1)[0];
+  writer.shares = carver.span<f64>(classCount * 2);
+  writer.lastDepths = carver.span<i32>(featureCount);
+  writer.path = carver.records<OpenFork>(0);
+  writer.path[0].featureCount = 0;
+  writer.depth = 0;
+  memory.fill(writer.lastDepths.address, 0, featureCount << 2);
+  return writer;
+}
+
+function addAnswer(leaf: Leaf, output: i32, value: f64): void {
+  const answer = leaf.answer(leaf.answerCount++);
+  answer.output = output;
+  answer.value = value;
+}
+
+/** The first class is left out of a tour: shares add up to 1, so its SHAP values follow from the others'. */
+function addClassShare(writer: TourWriter, leaf: Leaf, label: i32, share: f64, weight: f64): void {
+  writer.means[label] += share * weight;
+  if (label > 0 && share > 0) addAnswer(leaf, label, share);
+}
+
+function addLeafClasses(writer: TourWriter, leaf: Leaf, index: i32): void {
+  const tree = writer.tour.tree;
+  const node = tree.nodes[index];
+  const classes = tree.arrays.classes.items;
+  const weights = tree.arrays.weights.items;
+  const weight = node.weight / tree.nodes[0].weight;
+  let heaviest = node.firstEntry;
+  for (let entry = node.firstEntry; entry < tree.nodes[index + 1].firstEntry; entry++) {
+    if (weights[entry] > weights[heaviest]) heaviest = entry;
+    if (!writer.votesHard) addClassShare(writer, leaf, classes[entry], weights[entry] / node.weight, weight);
+  }
+  if (writer.votesHard) addClassShare(writer, leaf, classes[heaviest], 1, weight);
+}
+
+function addSplitClasses(writer: TourWriter, leaf: Leaf, index: i32): void {
+  const shares = writer.shares;
+  const classCount = writer.classCount;
+  writer.visit.node = index;
+  writer.visit.share = 1;
+  memory.fill(shares.address, 0, classCount << 3);
+  addDistribution(writer.tour.tree, writer.visit, shares, shares.from(classCount), classCount);
+  for (let label = 0; label < classCount; label++) addClassShare(writer, leaf, label, shares[label], 0);
+}
+
+/** The node is a split if rows stop there. */
+function writeLeaf(writer: TourWriter, index: i32): void {
+  const tree = writer.tour.tree;
+  const node = tree.nodes[index];
+  const leaf = changetype<Leaf>(writer.next);
+  leaf.feature = -1;
+  leaf.answerCount = 0;
+  if (node.childCount > 0) addSplitClasses(writer, leaf, index);
+  else if (writer.classCount > 0) addLeafClasses(writer, leaf, index);
+  else {
+    const values = tree.arrays.values;
+    const value = values.items[values.length === tree.arrays.childCounts.length ? index : node.firstEntry];
+    writer.means[0] += value * (node.weight / tree.nodes[0].weight);
+    addAnswer(leaf, writer.output, value);
+  }
+  writer.tour.answerCount += leaf.answerCount;
+  writer.next = leaf.end;
+}
+
+function weighBranches(tree: LinkedTree, node: LinkedNode, start: i32, end: i32): f64 {
+  let weight: f64 = 0;
+  for (let child = start; child < min(end, node.childCount); child++)
+    weight += tree.nodes[node.firstChild + child].weight;
+  return weight;
+}
+
+/** Cuts a range of a node's branches in two, enters the left half, and returns its end. */
+function writeFork(writer: TourWriter, index: i32, start: i32, end: i32): i32 {
+  const node = writer.tour.tree.nodes[index];
+  const fork = changetype<Fork>(writer.next);
+  writer.next += offsetof<Fork>();
+  fork.feature = node.feature;
+  fork.earlier = writer.lastDepths[node.feature];
+  const pivot = (start + end) >> 1;
+  fork.categorical = node.codeCount > 0 ? node : changetype<LinkedNode>(0);
+  fork.missingChild = node.missingChild;
+  fork.threshold = node.codeCount > 0 ? pivot - 1 : node.threshold;
+  const left = weighBranches(writer.tour.tree, node, start, pivot);
+  const right = weighBranches(writer.tour.tree, node, pivot, end);
+  fork.leftShare = left / (left + right);
+  fork.rightShare = right / (left + right);
+  fork.cover = 1;
+  if (fork.earlier > 0) {
+    const earlier = writer.path[fork.earlier];
+    fork.cover = earlier.fork.cover * (earlier.isOnRight ? earlier.fork.rightShare : earlier.fork.leftShare);
+  }
+  const open = writer.path[++writer.depth];
+  open.fork = fork;
+  open.index = index;
+  open.pivot = pivot;
+  open.end = end;
+  open.isOnRight = 0;
+  open.featureCount = writer.path[writer.depth - 1].featureCount + i32(fork.earlier === 0);
+  writer.lastDepths[node.feature] = writer.depth;
+  return pivot;
+}
+
+function countBranches(tree: LinkedTree, node: LinkedNode): i32 {
+  return node.childCount + i32(tree.hasEmptyLeaves && node.childCount > 0 && node.codeCount > 0);
+}
+
+/** Follows a range of a node's branches leftwards, down to a leaf. */
+function writeToLeaf(writer: TourWriter, index: i32, start: i32, end: i32): void {
+  const tree = writer.tour.tree;
+  for (let node = tree.nodes[index]; start < node.childCount; node = tree.nodes[index]) {
+    while (end - start > 1) end = writeFork(writer, index, start, end);
+    index = node.firstChild + start;
+    start = 0;
+    end = countBranches(tree, tree.nodes[index]);
+  }
+  writeLeaf(writer, index);
+}
+
+export function writeTour(writer: TourWriter, tour: Tour, tree: LinkedTree, output: i32): void {
+  tour.tree = tree;
+  tour.depth = 0;
+  tour.answerCount = 0;
+  writer.tour = tour;
+  writer.output = output;
+  writer.next = tour.start;
+  memory.fill(writer.means.address, 0, max(writer.classCount, 1) << 3);
+  let featureCount = 0;
+  writeToLeaf(writer, 0, 0, countBranches(tree, tree.nodes[0]));
+  while (writer.depth > 0) {
+    const open = writer.path[writer.depth];
+    const fork = open.fork;
+    tour.depth = max(tour.depth, writer.depth);
+    featureCount = max(featureCount, open.featureCount);
+    if (open.isOnRight++ === 0) writeToLeaf(writer, open.index, open.pivot, open.end);
+    else {
+      writer.lastDepths[fork.feature] = fork.earlier;
+      writer.depth--;
+    }
+  }
+  tour.pointCount = pointCountFor(featureCount);
+  tour.points = changetype<Span<f64>>(writer.next);
+  tour.weights = tour.points.from(tour.pointCount);
+  fillRule(tour.pointCount, tour.points, tour.weights);
+}

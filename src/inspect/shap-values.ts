@@ -1,0 +1,147 @@
+// Runs the kernels of assembly/explain. Each row meets the trees in order, so its sums never depend on the threads.
+
+import type { Steps } from '../core/steps.js';
+import type { EncodedRows, NumberArray } from '../data/schema.js';
+import { inSlices } from '../data/slices.js';
+import { sweepJob } from '../jobs/explain.js';
+import type { Region } from '../kernel/arena.js';
+import type { Pointer } from '../kernel/exports.js';
+import { dealRanges, type Range, runBatch, type Work, withRegion } from '../kernel/work.js';
+import type { Forest } from '../model/packed-forest.js';
+import { isBoosted, leafClasses, type ModelKind, treesPerRound } from '../model/rounds.js';
+import { slabsOf } from '../model/totals.js';
+import type { Context } from '../parallel/context.js';
+import { listGroups, type Tour, writeTours } from './tours.js';
+
+/** As in assembly/explain/frame.ts. */
+const TILE_ROWS = 8;
+const NODE_TILES_PER_MILLISECOND = 40_000;
+
+export interface ShapValues {
+  /** For each output, its mean over the rows that the trees were grown on. */
+  readonly baseValues: number[];
+  /** `values[row][feature][output]`. */
+  readonly values: number[][][];
+}
+
+/** Some rows in the arena, padded to whole tiles, with their sums. */
+interface Slab {
+  readonly tileCount: number;
+  readonly values: Pointer;
+  readonly sums: Float64Array;
+}
+
+export function countOutputs(kind: ModelKind): number {
+  return leafClasses(kind)?.length ?? treesPerRound(kind);
+}
+
+function* stageSlab(
+  { engine }: Context,
+  region: Region,
+  columns: readonly NumberArray[],
+  { start, end }: Range,
+  outputCount: number,
+): Steps<Slab> {
+  const tileCount = Math.ceil((end - start) / TILE_ROWS);
+  const length = tileCount * TILE_ROWS;
+  const allocate = (count: number): Float64Array => {
+    const pointer = region.allocate(count * 8);
+    return new Float64Array(engine.memory.buffer, pointer, count);
+  };
+  const [cells, sums] = [allocate(columns.length * length), allocate(columns.length * outputCount * length)];
+  const copy = (first: number, last: number): void => {
+    cells.fill(0, first * length, last * length);
+    for (let feature = first; feature < last; feature++)
+      cells.set(columns[feature].subarray(start, end), feature * length);
+  };
+  yield* inSlices(columns.length, copy, length / 8);
+  yield* inSlices(sums.length, (first, last) => sums.fill(0, first, last));
+  return { tileCount, values: cells.byteOffset, sums };
+}
+
+function sweepTours(
+  region: Region,
+  forest: Forest,
+  { tileCount, values, sums }: Slab,
+  tours: readonly Tour[],
+  nodeCount: number,
+  onTiles: (count: number) => void,
+): Work<void> {
+  const list = region.copyIn(Uint32Array.from(tours, ({ pointer }) => pointer));
+  const shape = [forest.schema.features.length, countOutputs(forest)];
+  // The `Explanation` record of assembly/explain/sweep.ts.
+  const record = Uint32Array.of(list, tours.length, values, tileCount * TILE_ROWS * 8, sums.byteOffset, ...shape);
+  const explanation = region.copyIn(record);
+  // About as many classes as this are present below a split.
+  const breadth = Math.sqrt(leafClasses(forest)?.length ?? 1);
+  const milliseconds = (tileCount * nodeCount * breadth) / NODE_TILES_PER_MILLISECOND;
+  const nextRange = dealRanges({ start: 0, end: tileCount }, milliseconds);
+  return runBatch({
+    job: sweepJob,
+    milliseconds,
+    workspaceBytes: tours.reduce((most, { sweepBytes }) => Math.max(most, sweepBytes), 0),
+    next(threads) {
+      const tiles = nextRange(threads);
+      return tiles && { explanation, tiles };
+    },
+    accept: (_, { tiles }) => onTiles(tiles.end - tiles.start),
+  });
+}
+
+/** Kernels leave out the first of a leaf's classes. Shares add up to 1, so its values cancel the others'. */
+function readRow(forest: Forest, sums: Float64Array, row: number, divisor: number): number[][] {
+  const [featureCount, outputCount] = [forest.schema.features.length, countOutputs(forest)];
+  const lacksFirst = leafClasses(forest) !== null;
+  const features = new Array<number[]>(featureCount);
+  let place = (row - (row % TILE_ROWS)) * featureCount * outputCount + (row % TILE_ROWS);
+  for (let feature = 0; feature < featureCount; feature++) {
+    const outputs = new Array<number>(outputCount);
+    let rest = 0;
+    for (let output = 0; output < outputCount; output++, place += TILE_ROWS) {
+      outputs[output] = sums[place] / divisor;
+      rest -= outputs[output];
+    }
+    if (lacksFirst) outputs[0] = rest;
+    features[feature] = outputs;
+  }
+  return features;
+}
+
+export function* findShapValues(
+  context: Context,
+  forest: Forest,
+  { rowCount, columns }: EncodedRows,
+): Work<ShapValues> {
+  const { engine, report } = context;
+  const { trees } = forest;
+  const outputCount = countOutputs(forest);
+  const divisor = isBoosted(forest) ? 1 : trees.length;
+  const baseSums = new Array<number>(outputCount).fill(0);
+  const values = new Array<number[][]>(rowCount);
+  // The base values are wanted even of no rows.
+  for (const { start, end } of slabsOf(rowCount || 1, columns.length * (outputCount + 1) * 8)) {
+    yield* withRegion(engine, function* (slabRegion) {
+      const count = Math.min(rowCount, end) - start;
+      const slab = yield* stageSlab(context, slabRegion, columns, { start, end: start + count }, outputCount);
+      let swept = 0;
+      for (const group of listGroups(trees)) {
+        yield* withRegion(engine, function* (region) {
+          const tours = yield* writeTours(engine, region, forest, group);
+          for (const { means, output } of start === 0 ? tours : []) {
+            for (let place = 0; place < means.length; place++) baseSums[output + place] += means[place];
+          }
+          yield* sweepTours(region, forest, slab, tours, group.nodeCount, (tileCount) => {
+            swept += tileCount * tours.length;
+            const done = start + Math.floor((count * swept) / (slab.tileCount * trees.length));
+            report({ phase: 'explain', done, total: rowCount });
+          });
+        });
+      }
+      const read = (first: number, last: number): void => {
+        for (let row = first; row < last; row++) values[start + row] = readRow(forest, slab.sums, row, divisor);
+      };
+      yield* inSlices(count, read, columns.length * outputCount);
+    });
+  }
+  return { baseValues: baseSums.map((sum) => sum / divisor), values };
+}

@@ -1,0 +1,70 @@
+// Writes trees out in the form that the SHAP kernels read: the tours of assembly/explain/tour.ts.
+
+import { meansBytes, tourJob, type WrittenTour } from '../jobs/explain.js';
+import type { Region } from '../kernel/arena.js';
+import type { Pointer } from '../kernel/exports.js';
+import { dealRanges, type Range, runBatch, type Work } from '../kernel/work.js';
+import { hasEmptyLeaves } from '../model/empty-leaves.js';
+import { linkedBytes, stageCategoryCounts } from '../model/linked-tree.js';
+import type { Forest } from '../model/packed-forest.js';
+import { leafClasses, treesPerRound } from '../model/rounds.js';
+import type { Tree } from '../model/tree.js';
+import type { Context } from '../parallel/context.js';
+
+const GROUP_NODES = 2 ** 17;
+const NODES_PER_MILLISECOND = 30_000;
+
+export interface TreeGroup extends Range {
+  readonly nodeCount: number;
+}
+
+export interface Tour extends WrittenTour {
+  readonly pointer: Pointer;
+  /** That of the first of `means`. */
+  readonly output: number;
+}
+
+/** Trees are written out a group at a time, which bounds both the memory and the length of a job. */
+export function* listGroups(trees: readonly Tree[]): Generator<TreeGroup> {
+  for (let start = 0, end = 0; start < trees.length; start = end) {
+    let nodeCount = 0;
+    while (end < trees.length && nodeCount < GROUP_NODES) nodeCount += trees[end++].childCounts.length;
+    yield { start, end, nodeCount };
+  }
+}
+
+export function* writeTours(engine: Context['engine'], region: Region, forest: Forest, group: TreeGroup): Work<Tour[]> {
+  const { schema, settings } = forest;
+  const common = {
+    categoryCounts: stageCategoryCounts(region, schema),
+    featureCount: schema.features.length,
+    classCount: leafClasses(forest)?.length ?? 0,
+    hasEmptyLeaves: hasEmptyLeaves(settings),
+    votesHard: settings.voting === 'hard',
+  };
+  const { featureCount, classCount } = common;
+  const trees = forest.trees.slice(group.start, group.end).map((tree, index) => {
+    const stops = common.hasEmptyLeaves ? tree.categoryCounts.length : 0;
+    const bytes = engine.exports.tourBytes(tree.samples.length + stops, tree.weights.length + stops * classCount);
+    const output = (group.start + index) % treesPerRound(forest);
+    return { index, tree, arrays: region.allocate(linkedBytes(tree)), pointer: region.allocate(bytes), output };
+  });
+  const milliseconds = group.nodeCount / NODES_PER_MILLISECOND;
+  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
+  const tours = new Array<Tour>(trees.length);
+  yield* runBatch({
+    job: tourJob,
+    milliseconds,
+    workspaceBytes: meansBytes(classCount) + engine.exports.tourWriterBytes(featureCount, classCount, group.nodeCount),
+    next(threads) {
+      const range = nextRange(threads);
+      return range && { ...common, trees: trees.slice(range.start, range.end) };
+    },
+    accept(written, input) {
+      for (const [place, { index, pointer, output }] of input.trees.entries()) {
+        tours[index] = { ...written[place], pointer, output };
+      }
+    },
+  });
+  return tours;
+}

@@ -1,0 +1,55 @@
+import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { Job, Range } from '../kernel/work.js';
+import type { Tree } from '../model/tree.js';
+import { stagedTreeBytes, stageTree } from '../model/tree-memory.js';
+
+interface TourPlace {
+  readonly index: number;
+  readonly tree: Tree;
+  /** Room for the linked tree, and for the tour. */
+  readonly arrays: Pointer;
+  readonly pointer: Pointer;
+  /** What its numbers are added to. */
+  readonly output: number;
+}
+
+interface TourInput {
+  readonly trees: readonly TourPlace[];
+  readonly categoryCounts: Pointer;
+  readonly featureCount: number;
+  /** 0 where leaves hold numbers. */
+  readonly classCount: number;
+  readonly hasEmptyLeaves: boolean;
+  readonly votesHard: boolean;
+}
+
+export interface WrittenTour {
+  /** Of the tree's answers over its training rows: one for each class, or one. */
+  readonly means: Float64Array;
+  readonly sweepBytes: number;
+}
+
+export const meansBytes = (classCount: number): number => (classCount + 1) * 8;
+
+export const tourJob: Job<TourInput, WrittenTour[], TrainingExports> = {
+  name: 'tour',
+  run({ exports, memory }, { trees, categoryCounts, featureCount, classCount, ...rules }, { workspace }) {
+    const scratch = workspace + meansBytes(classCount);
+    const writer = exports.openTourWriter(scratch, featureCount, classCount, rules.votesHard, workspace);
+    return trees.map(({ tree, arrays, pointer, output }) => {
+      const linked = arrays + stagedTreeBytes(tree);
+      stageTree(memory, tree, arrays);
+      exports.linkTree(linked, arrays, categoryCounts, rules.hasEmptyLeaves);
+      exports.writeTour(writer, pointer, linked, output);
+      const means = new Float64Array(memory.buffer, workspace, classCount || 1).slice();
+      return { means, sweepBytes: exports.sweepBytes(pointer, classCount) };
+    });
+  },
+};
+
+export const sweepJob: Job<{ explanation: Pointer; tiles: Range }, void, TrainingExports> = {
+  name: 'sweep',
+  run({ exports }, { explanation, tiles }, { workspace }) {
+    exports.explainTiles(explanation, tiles.start, tiles.end, workspace);
+  },
+};
