@@ -3,7 +3,7 @@ import { Records, Span } from '../core/span';
 import { LinkedTree } from '../tree/linked';
 import { BinnedForest } from './binned';
 import { PackedTree } from './pack';
-import { describeRows, RowLayout } from './route';
+import { describeRows, MOST_MASKED_CATEGORIES, RowLayout } from './route';
 
 @unmanaged
 export class Forest extends RowLayout {
@@ -15,6 +15,8 @@ export class Forest extends RowLayout {
   linked: LinkedTree;
   /** Its trees hold scores, and come in rounds of one for each class, or of one for the second of two classes. */
   isBoosted: bool;
+  /** Of the deepest tree, if the trees may be walked as shallow ones. Otherwise 0. */
+  shallowDepth: i32;
   /** A quicker form of the same trees for batches, or 0. */
   binned: BinnedForest;
 
@@ -69,4 +71,13 @@ export function describeForest(
   forest.isBoosted = isBoosted;
   forest.binned = binned;
   forest.classCount = classCount;
+  forest.shallowDepth = 0;
+}
+
+/** Follows `describeForest`, for trees whose values are averaged. A test of a list takes more than one step. */
+export function describeShallow(forest: Forest, depth: i32): void {
+  for (let feature = 0; feature < forest.featureCount; feature++) {
+    if (forest.categoryCounts[feature] > MOST_MASKED_CATEGORIES) return;
+  }
+  forest.shallowDepth = depth;
 }

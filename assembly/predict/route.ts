@@ -9,7 +9,7 @@
 //   bit and its key is 1, so it goes right unless the test has that bit.
 // Only a feature with more categories than a mask has bits takes another way: a search of a list.
 
-import { isOn } from '../core/flag';
+import { isOn, Off, On } from '../core/flag';
 import { firstLanes, secondLanes } from '../core/lanes';
 import { orderedKey } from '../core/sort';
 import { Span } from '../core/span';
@@ -160,10 +160,17 @@ export function cellOfNode(node: PackedNode): u32 {
   return node.cell === TESTS_LIST ? changetype<ListTest>(node.test as usize).cell : node.cell;
 }
 
-/** A step of one walker. */
+/** A step of one walker, which stays at a leaf or a test of a list. */
+export function chooseChild<WithMasks>(node: PackedNode, row: usize, offsetMask: u32): PackedNode {
+  const cell = row + (node.cell & offsetMask);
+  const test = (node.test as i64) & (isOn<WithMasks>() ? load<i64>(cell, 8) : -1);
+  return changetype<PackedNode>(node.left + (u32(load<i64>(cell) > test) << 4));
+}
+
+/** A step of one walker from any node. */
 export function stepOnce(node: PackedNode, row: usize, withMasks: bool, offsetMask: u32): PackedNode {
   if (node.cell === TESTS_LIST) return stepThroughList(node, row);
-  const cell = row + (node.cell & offsetMask);
-  const test = (node.test as i64) & (withMasks ? load<i64>(cell, 8) : -1);
-  return changetype<PackedNode>(node.left + (u32(load<i64>(cell) > test) << 4));
+  return withMasks
+    ? inline.always(chooseChild<On>(node, row, offsetMask))
+    : inline.always(chooseChild<Off>(node, row, offsetMask));
 }

@@ -1,12 +1,14 @@
 // Adds up the leaves that rows reach. Every row meets the trees in order, so sums never depend on how rows are batched.
 
 import { Column } from '../columns/column';
+import { Off, On } from '../core/flag';
 import { Records, Span } from '../core/span';
 import { BATCH_BYTES, Batch, fillCells, openBatch, walkBatch, warmUp } from './batch';
 import { binnedScratchBytes, voteBinned } from './binned';
 import { Forest } from './forest';
 import { ClassShare } from './pack';
 import { LOWEST_KEY, writeCells } from './route';
+import { TREES_AT_ONCE, voteShallow } from './shallow';
 import { blendRow, openTrace, traceBytes } from './trace';
 import { placeWalker, WALKERS } from './walk';
 
@@ -66,7 +68,16 @@ function voteRows(
   const firstCells = batch.cells;
   const totalsPerRow = forest.totalsPerRow;
   let count = 0;
-  for (let tree = 0; tree < forest.treeCount; tree++) {
+  let tree = 0;
+  for (
+    ;
+    forest.shallowDepth > 0 && inBag.address === 0 && tree + TREES_AT_ONCE <= forest.treeCount;
+    tree += TREES_AT_ONCE
+  ) {
+    if (forest.hasMasks) voteShallow<On>(forest, tree, batch, rowCount, totals);
+    else voteShallow<Off>(forest, tree, batch, rowCount, totals);
+  }
+  for (; tree < forest.treeCount; tree++) {
     const root = forest.trees[tree].root;
     const output = forest.outputOf(tree);
     warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);

@@ -39,6 +39,7 @@ export interface InferenceExports {
     classCount: number,
     categoryCounts: Pointer,
   ): void;
+  describeShallow(forest: Pointer, depth: number): void;
   predictionScratchBytes(forest: Pointer, rowCount: number): number;
   predictRows(
     forest: Pointer,

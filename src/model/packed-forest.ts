@@ -11,10 +11,13 @@ import { isBoosted } from './rounds.js';
 
 import type { ModelState } from './state.js';
 import type { Tree } from './tree.js';
+import { listDepths } from './tree-index.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 
 /** An address and a size. */
 const ENTRY_BYTES = 8;
+/** Up to here, taking every row down to the deepest level is quicker than telling which have stopped. */
+const SHALLOW_DEPTH = 10;
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
 const LONGEST_JOB_MILLISECONDS = 3;
@@ -47,6 +50,13 @@ export function packedBytes({ childCounts, classes, classCounts, categories, cat
   return records * 16 + categories.length * 4;
 }
 
+/** The depth of the deepest tree, or 0 if that is not shallow. */
+function findShallowDepth(trees: readonly Tree[]): number {
+  if (trees.some(({ childCounts }) => childCounts.length >= 2 << SHALLOW_DEPTH)) return 0;
+  const depth = trees.reduce((most, tree) => Math.max(most, listDepths(tree).at(-1) as number), 0);
+  return depth <= SHALLOW_DEPTH ? depth : 0;
+}
+
 export function* packForest(engine: Engine, region: Region, source: Forest): Work<Pointer> {
   const { schema, settings, trees } = source;
   const forest = region.allocate(engine.exports.FOREST_BYTES.value);
@@ -57,6 +67,7 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
   engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), binned, ...shape);
   if (linked) return forest;
+  if (!schema.classes && !isBoosted(source)) engine.exports.describeShallow(forest, findShallowDepth(trees));
 
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;

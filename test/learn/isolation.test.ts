@@ -29,8 +29,9 @@ const meanPath = (rows) =>
   rows <= 2 ? rows - 1 : 2 * (Math.log(rows - 1) + 0.5772156649015329) - (2 * (rows - 1)) / rows;
 const sameBytes = (left, right) => expect(Buffer.compare(left.toBytes(), right.toBytes())).toBe(0);
 
-test('a score follows from the depth and size of the leaves that a row reaches', () => {
-  const model = fitSync(columns, { algorithm });
+// Each of these is walked in its own way: with lists of categories, with masks, and with numbers alone.
+test.each([[[]], [['x3']], [['x2', 'x3']]])("without %j, a score follows from the row's leaves", (ignore) => {
+  const model = fitSync(columns, { algorithm, ignore });
   const lengths = range(600).map(() => []);
   for (const tree of model.trees) {
     expect([tree.root.samples, tree.depth]).toEqual([256, 8]);

@@ -1,0 +1,49 @@
+// A forest of shallow trees with values needs no lists of walkers. A row goes down eight trees at once, in registers,
+// for as many steps as the deepest tree has: a walker that has reached its leaf stays there.
+
+import { Span } from '../core/span';
+import { Batch, offsetMaskOf } from './batch';
+import { Forest } from './forest';
+import { chooseChild, PackedNode } from './route';
+
+export const TREES_AT_ONCE = 8;
+
+function addValue(sum: f64, leaf: PackedNode): f64 {
+  return sum + reinterpret<f64>(leaf.test);
+}
+
+export function voteShallow<WithMasks>(
+  forest: Forest,
+  firstTree: i32,
+  batch: Batch,
+  rowCount: i32,
+  totals: Span<f64>,
+): void {
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
+  const mask = offsetMaskOf(forest, batch);
+  for (let index = 0; index < rowCount; index++) {
+    const row = batch.cells + (index as usize) * rowBytes;
+    const trees = forest.trees;
+    let first = trees[firstTree].root;
+    let second = trees[firstTree + 1].root;
+    let third = trees[firstTree + 2].root;
+    let fourth = trees[firstTree + 3].root;
+    let fifth = trees[firstTree + 4].root;
+    let sixth = trees[firstTree + 5].root;
+    let seventh = trees[firstTree + 6].root;
+    let eighth = trees[firstTree + 7].root;
+    for (let steps = forest.shallowDepth; steps > 0; steps--) {
+      first = inline.always(chooseChild<WithMasks>(first, row, mask));
+      second = inline.always(chooseChild<WithMasks>(second, row, mask));
+      third = inline.always(chooseChild<WithMasks>(third, row, mask));
+      fourth = inline.always(chooseChild<WithMasks>(fourth, row, mask));
+      fifth = inline.always(chooseChild<WithMasks>(fifth, row, mask));
+      sixth = inline.always(chooseChild<WithMasks>(sixth, row, mask));
+      seventh = inline.always(chooseChild<WithMasks>(seventh, row, mask));
+      eighth = inline.always(chooseChild<WithMasks>(eighth, row, mask));
+    }
+    const sum = addValue(addValue(addValue(addValue(totals[index * 2], first), second), third), fourth);
+    totals[index * 2] = addValue(addValue(addValue(addValue(sum, fifth), sixth), seventh), eighth);
+    totals[index * 2 + 1] += TREES_AT_ONCE;
+  }
+}
