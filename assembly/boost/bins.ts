@@ -1,11 +1,13 @@
 // Turns a ranked column into bins of one byte. A column of few values keeps them all. Otherwise numbers get bins of
 // about equal rows, and the commonest categories get one each, while the rest go the way of a missing value.
 
-import { binOfValue, MISSING_BIN } from '../columns/bin-of-value';
 import { Column, MISSING_CODE } from '../columns/column';
+import { findBins, MISSING_BIN } from '../columns/find-bins';
 import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Records, Span } from '../core/span';
 import { BinnedFeature, Booster } from './booster';
+
+const VALIDATION_BLOCK = 256;
 
 /** Replaces each code's count by its bin. */
 function binNumbers(column: Column, counts: Span<i32>, rowCount: i32, mostBins: i32, feature: BinnedFeature): void {
@@ -78,8 +80,12 @@ export function binFeature(
   else binNumbers(column, counts, rowCount, mostBins, feature);
   counts[MISSING_CODE] = MISSING_BIN;
   for (let row = 0; row < rowCount; row++) bins[row] = counts[codes[row]] as u8;
-  for (let row = booster.firstValidationRow; row < booster.rowCount; row++) {
-    const value = validation[index].valueOfRow(rows[row]);
-    bins[row] = binOfValue(feature.edges.from(1), feature.binCount - 1, feature.isCategorical, value) as u8;
+  const values = changetype<Span<f64>>(codes);
+  const found = changetype<Span<i32>>(values.from(VALIDATION_BLOCK));
+  for (let start = booster.firstValidationRow; start < booster.rowCount; start += VALIDATION_BLOCK) {
+    const count = min(VALIDATION_BLOCK, booster.rowCount - start);
+    for (let row = 0; row < count; row++) values[row] = validation[index].valueOfRow(rows[start + row]);
+    findBins(feature.edges.from(1), feature.binCount - 1, feature.isCategorical, values, count, found);
+    for (let row = 0; row < count; row++) bins[start + row] = found[row] as u8;
   }
 }

@@ -1,6 +1,6 @@
 // Grows one boosted tree, always splitting the leaf that gains most.
 
-import { MISSING_BIN } from '../columns/bin-of-value';
+import { MISSING_BIN } from '../columns/find-bins';
 import { randomAt, toIndex } from '../core/random';
 import { copyRecord } from '../core/span';
 import { Loss } from './booster';

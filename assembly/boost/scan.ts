@@ -1,6 +1,6 @@
 // The best cut of one numeric feature of a boosted node, four cuts at a time in float32.
 
-import { MISSING_BIN } from '../columns/bin-of-value';
+import { MISSING_BIN } from '../columns/find-bins';
 import { isOn, Off, On } from '../core/flag';
 import { highestWord } from '../core/lanes';
 import { Span } from '../core/span';

@@ -1,7 +1,7 @@
 // The best subset of one categorical feature of a boosted node: categories are ordered by their step, and cut.
 // Those with few rows here join the missing values, since their place in that order would be noise.
 
-import { MISSING_BIN } from '../columns/bin-of-value';
+import { MISSING_BIN } from '../columns/find-bins';
 import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { gradientOf, Hand, hessianOf, rowsOf, Sapling, Split, scoreOf, Twig } from './sapling';
 import { beats, totalsAt } from './scan';

@@ -4,8 +4,8 @@
 // applied to every row, 16 rows to an instruction. A row holds the number of its leaf so far: a split's left side keeps
 // its number, and its right side gets the next, which is the highest yet.
 
-import { binOfValue } from '../columns/bin-of-value';
 import { Column } from '../columns/column';
+import { findBins } from '../columns/find-bins';
 import { gatherValues, Values } from '../columns/gather';
 import { Records, Span } from '../core/span';
 import { Forest } from './forest';
@@ -13,7 +13,6 @@ import { Forest } from './forest';
 const BLOCK_ROWS = 128;
 /** A feature has two columns of a block. In the first a missing number is lowest, and in the second highest. */
 const FEATURE_BYTES = BLOCK_ROWS * 2;
-const SIGN = 0x80;
 
 // src/model/binned-forest.ts writes these records.
 @unmanaged
@@ -43,8 +42,8 @@ export class BinnedForest {
   binningCount: i32;
   splits: Records<BinSplit>;
   masks: Span<u32>;
-  /** For each tree. Its leaves are one more. */
-  splitCounts: Span<i32>;
+  /** For each tree, and one more. A tree has one more leaf than it has splits. */
+  firstSplits: Span<i32>;
   values: Span<f64>;
 }
 
@@ -53,15 +52,17 @@ export function binnedScratchBytes(binned: BinnedForest): f64 {
 }
 
 /** A category's two columns are the byte and the bit that stand for it in a split's mask. */
-function binBlock(binning: Binning, values: Span<f64>, count: i32, bins: Span<u8>): void {
-  const edges = binning.edges;
-  const edgeCount = binning.edgeCount;
-  const isCategorical = binning.isCategorical;
-  for (let row = 0; row < count; row++) {
-    const value = values[row];
-    const bin = inline.always(binOfValue(edges, edgeCount, isCategorical, value));
-    bins[row] = (isCategorical ? bin >> 3 : bin ^ SIGN) as u8;
-    bins[row + BLOCK_ROWS] = select<i32>(1 << (bin & 7), (bin - 1) ^ SIGN, isCategorical) as u8;
+function writeBins(isCategorical: i32, found: Span<i32>, bins: Span<u8>): void {
+  const bits = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  for (let row = 0; row < BLOCK_ROWS; row += 16) {
+    const front = i16x8.narrow_i32x4_u(found.vector(row), found.vector(row + 4));
+    const sixteen = i8x16.narrow_i16x8_u(front, i16x8.narrow_i32x4_u(found.vector(row + 8), found.vector(row + 12)));
+    const signed = v128.xor(sixteen, i8x16.splat(-128));
+    bins.setVector(row, isCategorical ? i8x16.shr_u(sixteen, 3) : signed);
+    const second = isCategorical
+      ? i8x16.swizzle(bits, v128.and(sixteen, i8x16.splat(7)))
+      : i8x16.sub(signed, i8x16.splat(1));
+    bins.setVector(row + BLOCK_ROWS, second);
   }
 }
 
@@ -118,16 +119,41 @@ function findBlockLeaves(binned: BinnedForest, firstSplit: i32, count: i32, bloc
   v128.store(leaves, eighth, 112);
 }
 
-export function voteBlock(forest: Forest, count: i32, block: usize, leaves: usize, totals: Span<f64>): void {
+/** `sums` has room for a block's rows. Each output is summed there, in the order of its trees. */
+export function voteBlock(
+  forest: Forest,
+  count: i32,
+  block: usize,
+  leaves: usize,
+  sums: Span<f64>,
+  totals: Span<f64>,
+): void {
   const binned = forest.binned;
-  const stride = (forest.totalsPerRow as usize) << 3;
-  for (let tree = 0, split = 0; tree < forest.treeCount; split += binned.splitCounts[tree++]) {
-    findBlockLeaves(binned, split, binned.splitCounts[tree], block, leaves);
-    const values = binned.values.from(split + tree);
-    let total = totals.addressOf(forest.outputOf(tree));
-    for (let leaf = leaves, end = leaves + count; leaf < end; leaf++, total += stride) {
-      store<f64>(total, load<f64>(total) + values[load<u8>(leaf)]);
+  const outputs = forest.classCount > 2 ? forest.classCount : 1;
+  const width = forest.totalsPerRow;
+  for (let first = 0; first < outputs; first++) {
+    const own = totals.from(forest.outputOf(first));
+    for (let row = 0; row < count; row++) sums[row] = own[row * width];
+    for (let tree = first; tree < forest.treeCount; tree += outputs) {
+      const split = binned.firstSplits[tree];
+      const values = binned.values.from(split + tree);
+      findBlockLeaves(binned, split, binned.firstSplits[tree + 1] - split, block, leaves);
+      for (let leaf = leaves, sum = sums.address, end = leaves + count; leaf < end; leaf += 4, sum += 32) {
+        const front = v128.load64_lane(
+          values.addressOf(load<u8>(leaf, 1)),
+          v128.load64_zero(values.addressOf(load<u8>(leaf))),
+          1,
+        );
+        const back = v128.load64_lane(
+          values.addressOf(load<u8>(leaf, 3)),
+          v128.load64_zero(values.addressOf(load<u8>(leaf, 2))),
+          1,
+        );
+        v128.store(sum, f64x2.add(v128.load(sum), front));
+        v128.store(sum, f64x2.add(v128.load(sum, 16), back), 16);
+      }
     }
+    for (let row = 0; row < count; row++) own[row * width] = sums[row];
   }
 }
 
@@ -142,6 +168,7 @@ export function voteBinned(
   const values = changetype<Values>(scratch);
   const rows = changetype<Span<i32>>(scratch + 64);
   const leaves = scratch + 1024;
+  const found = changetype<Span<i32>>(scratch + 1408);
   const block = scratch + 4096;
   values.items = changetype<Span<f64>>(scratch + 2048);
   for (let start = 0; start < rowCount; start += BLOCK_ROWS) {
@@ -150,8 +177,9 @@ export function voteBinned(
     for (let index = 0; index < forest.binned.binningCount; index++) {
       const binning = forest.binned.binnings[index];
       gatherValues(columns[binning.feature], rows, count, values);
-      binBlock(binning, values.items, count, changetype<Span<u8>>(block + index * FEATURE_BYTES));
+      findBins(binning.edges, binning.edgeCount, binning.isCategorical, values.items, count, found);
+      writeBins(binning.isCategorical, found, changetype<Span<u8>>(block + index * FEATURE_BYTES));
     }
-    voteBlock(forest, count, block, leaves, totals.from(start * forest.totalsPerRow));
+    voteBlock(forest, count, block, leaves, values.items, totals.from(start * forest.totalsPerRow));
   }
 }

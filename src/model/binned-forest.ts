@@ -4,6 +4,7 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Forest } from './packed-forest.js';
 import type { Tree } from './tree.js';
+import { runningTotals } from './tree-index.js';
 
 const MOST_EDGES = 255;
 /** Every split is applied to every row, so walking a larger tree is quicker. */
@@ -82,13 +83,13 @@ export function binForest(region: Region, forest: Forest): Pointer {
     return [feature, isCategorical, region.copyIn(Float64Array.from(bins.keys())), bins.size];
   });
   const words = (list: number[]): Pointer => region.copyIn(new Uint32Array(list));
-  const splitCounts = words(trees.map(({ features }) => features.length));
+  const firstSplits = region.copyIn(runningTotals(trees.length, (tree) => trees[tree].features.length));
   return words([
     words(binnings),
     used.size,
     words(splits),
     words(masks),
-    splitCounts,
+    firstSplits,
     region.copyIn(new Float64Array(values)),
   ]);
 }
