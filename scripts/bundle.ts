@@ -4,6 +4,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
+import { bundleForBrowsers } from './bundle-browser.js';
 
 const COMMON = { bundle: true, outdir: 'dist', target: 'es2023', logLevel: 'warning' } satisfies BuildOptions;
 
@@ -45,3 +46,5 @@ await build({
   splitting: true,
   packages: 'external',
 });
+
+await bundleForBrowsers(COMMON);

@@ -40,6 +40,7 @@ export type { Scored, Scoring } from './metrics/scoring.js';
 export type { TreeOptions } from './model/pick-tree.js';
 export type { PruningPath } from './model/weakest-links.js';
 export * from './model-types.js';
+export { setWorkerUrl } from './parallel/worker-url.js';
 export type { CsvOptions } from './read/csv-options.js';
 export { parseCsv } from './read/parse-csv.js';
 export type { BatchOptions, ReadOptions } from './read/read-options.js';

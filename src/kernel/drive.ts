@@ -1,3 +1,4 @@
+import { nextTurn } from '../core/node-turn.js';
 import { type Engine, runHere, type Step, type Work } from './work.js';
 
 const LONGEST_TURN_MILLISECONDS = 5;
@@ -9,7 +10,7 @@ let lastInLine: Promise<void> = Promise.resolve();
 /** Each in the line gets a round of the event loop to itself. */
 function waitForTurn(): Promise<void> {
   lastInLine = lastInLine.then(async () => {
-    await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
+    await nextTurn();
     spent = 0;
   });
   return lastInLine;

@@ -1,4 +1,4 @@
-// All that this folder needs of Node. Another platform supplies these two functions.
+// All that this folder needs of Node. In a browser, web-threads.ts stands in for it.
 
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';

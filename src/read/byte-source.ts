@@ -1,8 +1,9 @@
 import { TreefitError } from '../core/errors.js';
 import { fileError } from '../core/file-error.js';
 import { LIMITS } from '../core/limits.js';
+import { nextTurn } from '../core/node-turn.js';
 import { showValue } from '../core/show-value.js';
-import { nextTurn, type Pace } from './pace.js';
+import type { Pace } from './pace.js';
 
 export type ByteSource =
   ArrayBuffer | ArrayBufferView | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array | string>;

@@ -1,10 +1,7 @@
+import { nextTurn } from '../core/node-turn.js';
 import type { Steps } from '../core/steps.js';
 
 const LONGEST_TURN_MILLISECONDS = 10;
-
-export function nextTurn(): Promise<undefined> {
-  return new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(() => resolve(undefined)));
-}
 
 /** Keeps reading from holding the event loop, and ends it on an abort. */
 export class Pace {

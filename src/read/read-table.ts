@@ -1,7 +1,7 @@
 import type { Table } from '../data/table.js';
 import { type ByteSource, openBytes } from './byte-source.js';
 import { readSource } from './formats/read-source.js';
-import { openFile } from './open-file.js';
+import { openFile } from './node-open-file.js';
 import { type BatchOptions, checkReadOptions, type ReadOptions } from './read-options.js';
 
 export type TableSource = string | URL | ByteSource;

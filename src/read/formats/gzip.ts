@@ -1,6 +1,6 @@
 import { TreefitError } from '../../core/errors.js';
+import { nextTurn } from '../../core/node-turn.js';
 import type { Content } from '../byte-source.js';
-import { nextTurn } from '../pace.js';
 import { checkUnpackedSize, refuseFile } from './refusals.js';
 
 /** One piece may unpack to a thousand times its size before anything is taken from it. */

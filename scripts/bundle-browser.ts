@@ -1,0 +1,63 @@
+// The library for browsers, in which each web-*.ts stands in for the node-*.ts beside it.
+
+import { existsSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+
+const ENTRIES = { 'treefit.min': 'src/index.ts', 'treefit-predict.min': 'src/predict.ts' };
+
+const sourceOf = (path: string, folder: string): string => join(folder, path.replace(/\.js$/, '.ts'));
+
+function standIn(path: string, folder: string): string {
+  const twin = path.replace(/\/node-(?=[^/]+$)/, '/web-');
+  return existsSync(sourceOf(twin, folder)) ? twin : path;
+}
+
+const joinModules: Plugin = {
+  name: 'join-modules',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/node-[^/]+\.js$/ }, ({ path, resolveDir }) => ({
+      path: sourceOf(standIn(path, resolveDir), resolveDir),
+    })),
+};
+
+const linkModules: Plugin = {
+  name: 'link-modules',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /./ }, ({ path, resolveDir, kind }) =>
+      kind === 'entry-point' ? undefined : { path: standIn(path, resolveDir), external: true },
+    ),
+};
+
+/** The licences of the packages that a bundle holds. */
+async function listLicences({ inputs }: Metafile): Promise<string> {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  );
+  const texts = Array.from(folders, async (folder) => {
+    const { name, license, author } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));
+    const file = (await readdir(folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name}\n\n${file ? await readFile(join(folder, file), 'utf8') : `${license}, by ${author?.name ?? author}\n`}`;
+  });
+  return (await Promise.all(texts)).join('\n\n');
+}
+
+export async function bundleForBrowsers(common: BuildOptions): Promise<void> {
+  const options = { ...common, platform: 'browser', format: 'esm' } satisfies BuildOptions;
+
+  // For pages with no bundler: one file for each entry.
+  const { metafile } = await build({
+    ...options,
+    entryPoints: ENTRIES,
+    plugins: [joinModules],
+    minify: true,
+    metafile: true,
+    banner: { js: '/*! treefit, MIT licence. The licences of the packages within are in bundled-licences.txt. */' },
+  });
+  await writeFile('dist/bundled-licences.txt', await listLicences(metafile));
+
+  // For bundlers: a file for each module, since they drop whole files far better than parts of one.
+  const entryPoints = Object.keys(metafile.inputs).filter((path) => path.startsWith('src/'));
+  await build({ ...options, entryPoints, outdir: 'dist/browser', plugins: [linkModules] });
+}
