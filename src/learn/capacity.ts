@@ -13,7 +13,7 @@ export const BUDGET = {
   /** For the tables of values, where the others can stay outside. */
   tableBytes: 2 ** 30,
   /** For a workspace's nodes, and again for its copies of cells. A larger tree is grown in parts. */
-  workspaceRoom: 2 ** 27,
+  workspaceRoom: 96 * 2 ** 20,
 };
 
 /** Less what does not grow with the data: a step, and beside it the totals and packed trees of out-of-bag scoring. */

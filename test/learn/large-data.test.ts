@@ -45,6 +45,14 @@ describe.each(ALGORITHMS)('%s', (algorithm) => {
     assertSameWithin(SPILLING, makeProblem({ rows: 600, kinds, ...task }), forestOf(5)),
   );
 
+  test('keeps its features, bounds and depth from one part to the next', () =>
+    assertSameWithin({ workspaceRoom: 256 }, makeProblem({ rows: 600, kinds, criterion: 'squared-error' }), {
+      ...forestOf(5),
+      ...(algorithm !== 'cart' && { maxFeaturesPerTree: 3 }),
+      monotonic: { x1: 1 },
+      maxDepth: 7,
+    }));
+
   test('pauses inside copies of cells, and in parts that threads share', () =>
     assertSameWithin(
       { workspaceRoom: 2 ** 17 },
