@@ -3,10 +3,10 @@ import { treeSeed } from '../core/seeds.js';
 import { layOutPermutation, permuteOutOfBagJob } from '../jobs/permute.js';
 import { dealRanges, runBatch, type Work, withRegion } from '../kernel/work.js';
 import type { Fitting } from '../learn/plan.js';
-import { groupsOf } from '../learn/vote-in-stages.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { packForest } from '../model/packed-forest.js';
 import type { Tree } from '../model/tree.js';
+import { groupsOf } from '../model/vote-in-groups.js';
 
 const CELLS_PER_MILLISECOND = 200_000;
 

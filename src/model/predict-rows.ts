@@ -4,9 +4,10 @@ import type { EncodedRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { stageColumns } from '../kernel/columns.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import { cachedForest } from './forest-cache.js';
-import type { Forest } from './packed-forest.js';
+import { cachedForest, findCachedForest } from './forest-cache.js';
+import { type Forest, packedBytes } from './packed-forest.js';
 import { addVotes, slabsOf, totalsPerRow } from './totals.js';
+import { PACKING, voteInGroups } from './vote-in-groups.js';
 
 /** How to turn totals into what the caller asked for. */
 export interface Reading<Item, List extends { [row: number]: Item }> {
@@ -38,8 +39,11 @@ export function* predictTotals(
   const { schema } = forest;
   const width = totalsPerRow(schema);
   const bytesPerRow = (schema.features.length + width) * 8;
-  const cached = yield* cachedForest(engine, forest);
-  cached.readers++;
+  const { trees } = forest;
+  const fits =
+    findCachedForest(engine, forest) || trees.reduce((sum, tree) => sum + packedBytes(tree), 0) <= PACKING.forestBytes;
+  const cached = fits ? yield* cachedForest(engine, forest) : undefined;
+  if (cached) cached.readers++;
   try {
     for (const slab of slabsOf(rowCount, bytesPerRow)) {
       yield* withRegion(engine, function* (region) {
@@ -50,14 +54,15 @@ export function* predictTotals(
         // Another call may grow the memory during any pause, so views are not kept.
         const view = (): Float64Array => new Float64Array(engine.memory.buffer, totals, count * width);
         view().fill(0);
-        const rows = { start: 0, end: count };
-        yield* addVotes(engine, forest, { packed: cached.pointer, columns: staged, rows, totals, inBag: 0 });
+        const vote = { columns: staged, rows: { start: 0, end: count }, totals };
+        if (cached) yield* addVotes(engine, forest, { ...vote, packed: cached.pointer, inBag: 0 });
+        else yield* voteInGroups(engine, forest, { start: 0, end: trees.length }, { ...vote, rowCount: 0 });
         const readSlice = (start: number, end: number): void =>
           onRows(view().subarray(start * width, end * width), slab.start + start, end - start);
         yield* inSlices(count, readSlice, width);
       });
     }
   } finally {
-    cached.readers--;
+    if (cached) cached.readers--;
   }
 }

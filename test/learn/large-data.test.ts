@@ -4,6 +4,7 @@ import { afterEach, describe, expect, test } from 'vitest';
 // The built package does not export the budget.
 import { fit, fitSync, selectFeatures } from '../../src/index.js';
 import { BUDGET } from '../../src/learn/capacity.js';
+import { PACKING } from '../../src/model/vote-in-groups.js';
 import { assertSameBytes } from '../oracles/assertions';
 import {
   ALGORITHMS,
@@ -94,3 +95,20 @@ test.each([
     expect.objectContaining({ code: 'LIMIT_EXCEEDED', message: expect.stringMatching(message) }),
   );
 });
+
+test.each(['random-forest', 'gradient-boosting'])(
+  'a %s too large to pack whole predicts a group at a time',
+  (algorithm) => {
+    const problem = makeProblem({ rows: 400, kinds, classes: 3 });
+    const train = () =>
+      fitSync(problem.columns, optionsFor(problem, { algorithm, criterion: undefined, nEstimators: 7 }));
+    const expected = train().predictProba(problem.columns);
+    const usual = { ...PACKING };
+    Object.assign(PACKING, { groupBytes: 1, forestBytes: 1 });
+    try {
+      expect(train().predictProba(problem.columns)).toEqual(expected);
+    } finally {
+      Object.assign(PACKING, usual);
+    }
+  },
+);
