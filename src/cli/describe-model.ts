@@ -1,6 +1,7 @@
+import { count } from '../export/figures.js';
 import type { Importance } from '../model/importances.js';
 import type { Model } from '../model/model.js';
-import { count, figureColumn, formatTable, nameColumn } from './layout.js';
+import { figureColumn, formatTable, nameColumn } from './layout.js';
 
 export interface Size {
   readonly trees: number;

@@ -1,6 +1,7 @@
 // Tables and lists for a terminal, where a Chinese character takes two columns.
 import stringWidth from 'fast-string-width';
 import type { Label } from '../core/settings.js';
+import { showFigure } from '../export/figures.js';
 import { showName, showWeight } from '../export/wording.js';
 
 export interface Column {
@@ -30,24 +31,6 @@ export function countColumn(title: string, counts: readonly number[]): Column {
 export function figureColumn(title: string, figures: readonly Figure[]): Column {
   const largest = figures.reduce<number>((most, figure) => Math.max(most, Math.abs(figure ?? 0)), 0);
   return { title, cells: figures.map((figure) => showFigure(figure, largest)), isRightAligned: true };
-}
-
-/** Scores get four decimals. A target's own units may be of any size, so `scale` gets three to five digits. */
-export function showFigure(figure: Figure, scale = Math.abs(figure ?? 0)): string {
-  if (figure === null || Number.isNaN(figure)) return '-';
-  const power = Math.floor(Math.log10(scale || 1));
-  if (power < -6 || power >= 15) return figure.toExponential(3);
-  const decimals = power < 0 ? Math.max(4, 2 - power) : Math.max(0, 4 - power);
-  return figure.toFixed(decimals).replace(/^-(?=[0.]+$)/, '');
-}
-
-/** `toLocaleString` would take longer to load its tables than a small fit takes. */
-export function showCount(amount: number): string {
-  return String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',');
-}
-
-export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${showCount(amount)} ${amount === 1 ? one : many}`;
 }
 
 /** As many as fit on a line. */
@@ -83,19 +66,4 @@ export function formatTable(columns: readonly Column[]): string[] {
 export function formatFacts(facts: readonly Fact[]): string[] {
   const known = facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
   return formatTable([0, 1].map((side) => ({ title: '', cells: known.map((fact) => fact[side]) }))).slice(1);
-}
-
-const METRIC_TITLES = new Map([
-  ['rocAuc', 'ROC AUC'],
-  ['f1', 'F1'],
-  ...['rmse', 'mse', 'mae', 'r2'].map((name) => [name, name.toUpperCase()] as const),
-]);
-
-/** As `balancedAccuracy` to "Balanced accuracy", and `f1Macro` to "F1 macro". */
-export function metricTitle(name: string): string {
-  const words = name.replace(
-    /^rocAuc|^[a-z\d]+/,
-    (word) => METRIC_TITLES.get(word) ?? word[0].toUpperCase() + word.slice(1),
-  );
-  return words.replace(/(?<=.)[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`);
 }

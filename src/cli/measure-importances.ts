@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import { TreefitError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
+import { metricTitle } from '../export/figures.js';
 import {
   PERMUTATION_OPTIONS,
   type PermutationOptions,
@@ -13,7 +14,6 @@ import type { Model } from '../model/model.js';
 import { blocking } from './exit.js';
 import { addFlags, type Flags, readFlags, refuseFlags } from './flags.js';
 import { addDataArgument, READ_NAMES, withData } from './input.js';
-import { metricTitle } from './layout.js';
 import { onProgress } from './progress.js';
 
 export interface Ranking {

@@ -8,13 +8,13 @@ import { finishSteps } from '../core/steps.js';
 import { encodeRows } from '../data/encode-rows.js';
 import type { Table } from '../data/table.js';
 import { decisionPath } from '../export/decision-path.js';
+import { count, showFigure } from '../export/figures.js';
 import { showName, showNumber } from '../export/wording.js';
 import { type Model, requireState } from '../model/model.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { READ_OPTIONS } from '../read/read-options.js';
 import { addFlags, type Flags, parseIfJson, parseList, readFlags, refuseFlags, splitPair } from './flags.js';
 import { DATA_HELP, READING, readDataBatches } from './input.js';
-import { count, showFigure } from './layout.js';
 import { toJsonText } from './printable.js';
 
 const HEADING = "A record's path:";

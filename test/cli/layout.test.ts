@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { figureColumn, formatTable, listBriefly, metricTitle, nameColumn } from '../../src/cli/layout.js';
+import { figureColumn, formatTable, listBriefly, nameColumn } from '../../src/cli/layout.js';
 import { formatBar } from '../../src/cli/progress.js';
+import { metricTitle } from '../../src/export/figures.js';
 
 test('a table lines up with wide and combining characters', () => {
   const columns = [nameColumn('Name', ['是否周末', 'e\u0301', 'a\tb']), figureColumn('Gain', [0.5, -1e-9, null])];

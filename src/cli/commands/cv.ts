@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { metricTitle } from '../../export/figures.js';
 import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions } from '../../select/compare.js';
 import { type CrossValidation, crossValidate } from '../../select/cross-validate.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, withTrainingData } from '../input.js';
-import { figureColumn, formatTable, metricTitle } from '../layout.js';
+import { figureColumn, formatTable } from '../layout.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 import { onProgress } from '../progress.js';

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { metricTitle, showCount, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
 import {
   type ClassificationEvaluation,
@@ -12,17 +13,7 @@ import { loadModel } from '../../store/node-files.js';
 import { blocking } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, withData } from '../input.js';
-import {
-  countColumn,
-  type Fact,
-  figureColumn,
-  formatFacts,
-  formatTable,
-  metricTitle,
-  nameColumn,
-  showCount,
-  showFigure,
-} from '../layout.js';
+import { countColumn, type Fact, figureColumn, formatFacts, formatTable, nameColumn } from '../layout.js';
 import { printResult } from '../print.js';
 import { addExamples } from '../program.js';
 

@@ -3,6 +3,7 @@ import { checkOptions } from '../../core/options-check.js';
 import { OPTIONS } from '../../core/options-table.js';
 import type { CheckedOptions, FitOptions } from '../../core/options-types.js';
 import type { Table } from '../../data/table.js';
+import { showCount, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
 import { fit, fitSync } from '../../learn/fit.js';
 import { type Model, requireState } from '../../model/model.js';
@@ -11,7 +12,7 @@ import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '.
 import { blocking } from '../exit.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, NO_ROWS, readData, withTrainingData } from '../input.js';
-import { formatFacts, listBriefly, showCount, showFigure } from '../layout.js';
+import { formatFacts, listBriefly } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { showFigure } from '../../export/figures.js';
 import { showNumber } from '../../export/wording.js';
 import { GAINS_OPTIONS, type GainsOptions, type SplitGains, splitGains } from '../../inspect/split-gains.js';
 import { blocking } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, withTrainingData } from '../input.js';
-import { figureColumn, formatTable, nameColumn, showFigure } from '../layout.js';
+import { figureColumn, formatTable, nameColumn } from '../layout.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 

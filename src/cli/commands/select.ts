@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { count } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
 import { SELECT_OPTIONS, type Selection, type SelectOptions, selectFeatures } from '../../select/select-features.js';
 import { formatImportances } from '../describe-model.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, withTrainingData } from '../input.js';
-import { count, countColumn, figureColumn, formatTable, listBriefly } from '../layout.js';
+import { countColumn, figureColumn, formatTable, listBriefly } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { refuseOption } from '../../core/options-check.js';
 import { isObject } from '../../core/options-rules.js';
+import { metricTitle, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
 import type { Choice } from '../../select/grid.js';
 import {
@@ -13,7 +14,7 @@ import {
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { extendGrids, type ParsedGrid } from '../grid-flag.js';
 import { addDataArgument, withTrainingData } from '../input.js';
-import { countColumn, figureColumn, formatFacts, formatTable, metricTitle, showFigure } from '../layout.js';
+import { countColumn, figureColumn, formatFacts, formatTable } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
