@@ -30,6 +30,7 @@ export {
 } from './inspect/evaluate.js';
 export { type Explanation, explain } from './inspect/explain.js';
 export { type OobCurve, type OobCurveOptions, oobCurve } from './inspect/oob-curve.js';
+export { type DependenceOptions, type PartialDependence, partialDependence } from './inspect/partial-dependence.js';
 export { type PermutationOptions, permutationImportance } from './inspect/permutation-importance.js';
 export { type PruneOptions, prune, pruningPath } from './inspect/prune.js';
 export { type FeatureGains, type GainsOptions, type SplitGains, splitGains } from './inspect/split-gains.js';

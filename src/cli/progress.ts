@@ -8,6 +8,7 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
   'cross-validate': 'Cross-validating',
   permute: 'Shuffling features',
   explain: 'Explaining rows',
+  dependence: 'Varying a feature',
   select: 'Selecting features',
 };
 

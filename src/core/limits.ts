@@ -12,6 +12,8 @@ export const LIMITS = {
   probabilities: 500_000_000,
   /** Of the arrays that `explain` or `partialDependence` gives. */
   resultBytes: 1_500_000_000,
+  /** Of a partial dependence. */
+  gridPoints: 1000,
   /** Of a search. */
   candidates: 100_000,
   threads: 256,

@@ -3,7 +3,7 @@ import type { Algorithm, Criterion, FeatureAmount, Label, Loss, Settings, Task }
 type Direction = 1 | 0 | -1;
 
 export interface Progress {
-  readonly phase: 'rank' | 'grow' | 'out-of-bag' | 'cross-validate' | 'permute' | 'explain' | 'select';
+  readonly phase: 'rank' | 'grow' | 'out-of-bag' | 'cross-validate' | 'permute' | 'explain' | 'dependence' | 'select';
   /** How much of the phase is finished, out of `total`. */
   readonly done: number;
   readonly total: number;

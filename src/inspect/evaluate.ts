@@ -145,7 +145,7 @@ function judge(state: ModelState, data: Data, options: unknown): { outcome: Outc
   return { outcome, focus };
 }
 
-function scoreClasses(outcome: Outcome, classes: readonly Label[]): ClassScores[] {
+export function scoreClasses(outcome: Outcome, classes: readonly Label[]): ClassScores[] {
   const { correct, actual, predicted } = tallyClasses(outcome);
   return classes.map((label, index) => {
     const weights = [correct[index], actual[index], predicted[index]] as const;

@@ -4,7 +4,7 @@ import { TreefitError } from '../core/errors.js';
 import { refuseOption } from '../core/options.js';
 import type { Data } from '../data/input.js';
 import type { Work } from '../kernel/work.js';
-import { encodeLabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
+import { encodeLabelledRows, type LabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
 import { type Fitting, makePlan } from '../learn/plan.js';
 import { layoutOf, stageData } from '../learn/stage.js';
 import { digestDraws } from '../learn/train.js';
@@ -17,14 +17,20 @@ function refuseData(): never {
   throw new TreefitError('INVALID_DATA', `${problem} ${advice}`);
 }
 
-export function* restage(context: Context, state: ModelState, input: Data, options: LabelOptions): Work<Fitting> {
+/** Null unless the rows are those that a forest with a bootstrap was trained on. */
+export function* recogniseRows(context: Context, state: ModelState, rows: LabelledRows): Work<Fitting | null> {
   const { schema, settings } = state;
-  if (!settings.bootstrap) refuseOption('Out-of-bag figures need a forest that was trained with `bootstrap: true`.');
-  const rows = yield* encodeLabelledRows(state, input, { ...options, dropMissingTarget: true });
-  if (rows.classes?.length !== schema.classes?.length) refuseData();
+  if (!settings.bootstrap || rows.classes?.length !== schema.classes?.length) return null;
   const data = { ...rows, schema, inputRowCount: rows.rowCount, inputRows: null, notes: [] };
   // Nothing is grown, so nothing needs ranks.
   const staged = yield* stageData(context, data, { ...layoutOf(settings), needsValues: true }, true);
   const fitting = yield* makePlan(context, staged, settings);
-  return (yield* digestDraws(fitting)) === state.trainingDigest ? fitting : refuseData();
+  return (yield* digestDraws(fitting)) === state.trainingDigest ? fitting : null;
+}
+
+export function* restage(context: Context, state: ModelState, input: Data, options: LabelOptions): Work<Fitting> {
+  if (!state.settings.bootstrap)
+    refuseOption('Out-of-bag figures need a forest that was trained with `bootstrap: true`.');
+  const rows = yield* encodeLabelledRows(state, input, { ...options, dropMissingTarget: true });
+  return (yield* recogniseRows(context, state, rows)) ?? refuseData();
 }

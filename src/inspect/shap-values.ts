@@ -118,10 +118,12 @@ export function* findShapValues(
   const divisor = isBoosted(forest) ? 1 : trees.length;
   const baseSums = new Array<number>(outputCount).fill(0);
   const values = new Array<number[][]>(rowCount);
+  const bytesPerRow = columns.length * (outputCount + 1) * 8;
   // The base values are wanted even of no rows.
-  for (const { start, end } of slabsOf(rowCount || 1, columns.length * (outputCount + 1) * 8)) {
+  for (const { start, end } of slabsOf(rowCount || 1, bytesPerRow)) {
     yield* withRegion(engine, function* (slabRegion) {
       const count = Math.min(rowCount, end) - start;
+      yield { claimedBytes: count * bytesPerRow };
       const slab = yield* stageSlab(context, slabRegion, columns, { start, end: start + count }, outputCount);
       let swept = 0;
       for (const group of listGroups(trees)) {

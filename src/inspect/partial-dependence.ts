@@ -1,0 +1,167 @@
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import { checkEach, type Progress, refuseOption, type WatchOptions } from '../core/options.js';
+import { BOOLEAN, either, isBetween, isText, type Rule, wholeNumber } from '../core/options-rules.js';
+import { type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
+import type { Label } from '../core/settings.js';
+import { showValue } from '../core/show-value.js';
+import { isList, takeValues } from '../data/column.js';
+import { encodeRows } from '../data/encode-rows.js';
+import type { Data } from '../data/input.js';
+import { missingColumnError } from '../data/names.js';
+import type { EncodedRows, NumberArray } from '../data/schema.js';
+import type { Work } from '../kernel/work.js';
+import { type Model, requireState } from '../model/model.js';
+import type { Forest } from '../model/packed-forest.js';
+import { predictTotals } from '../model/predict-rows.js';
+import { decide, slabsOf, writeProbabilities } from '../model/totals.js';
+import { type Context, executeInContext } from '../parallel/context.js';
+import { GRID_SIZE, type GridChoice, type GridValue, makeGrid } from './dependence-grid.js';
+import { checkResultSize } from './result-size.js';
+
+export interface DependenceOptions extends WatchOptions {
+  /** The feature to vary. */
+  readonly feature: string;
+  /** The values to set it to, or at most how many to choose from the data. Default: 20. */
+  readonly grid?: GridChoice;
+  /** Whether to give each row's own curve too. */
+  readonly individual?: boolean;
+  /** A second feature. The curve is found again with this set to each value of `byGrid`. */
+  readonly by?: string;
+  /** As `grid`. Default: 5. */
+  readonly byGrid?: GridChoice;
+}
+
+export interface PartialDependence<L extends Label = Label> {
+  readonly feature: string;
+  readonly grid: GridValue[];
+  /** An output is the probability of each of these. Without classes, the one output is the prediction. */
+  readonly classes: readonly L[];
+  /** `average[point][output]`: the mean over the rows. */
+  readonly average: number[][];
+  /** `individual[row][point][output]`. */
+  readonly individual?: number[][][];
+  /** `averages[place in this grid][point][output]`. */
+  readonly by?: { readonly feature: string; readonly grid: GridValue[]; readonly averages: number[][][] };
+}
+
+const FEATURE: Rule = { allowed: "a feature's name", accepts: isText };
+const GRID: Rule = either(wholeNumber(2, LIMITS.gridPoints), {
+  allowed: `an array of 1 to ${LIMITS.gridPoints} values`,
+  accepts: (value) => isList(value) && isBetween(value.length, 1, LIMITS.gridPoints),
+});
+
+export const DEPENDENCE_OPTIONS: OptionTable = {
+  feature: { rule: FEATURE, argument: 'column', help: 'The feature to vary.' },
+  grid: { rule: GRID, argument: 'number', help: 'At most how many values to set it to. Default: 20.' },
+  individual: { rule: BOOLEAN, argument: 'switch', help: "Give each row's own curve too." },
+  by: { rule: FEATURE, argument: 'column', help: 'A second feature: a curve is found for each of its values.' },
+  byGrid: { rule: GRID, argument: 'number', help: 'At most how many values of that feature. Default: 5.' },
+  ...WATCH_OPTIONS,
+};
+
+type Curves = Pick<PartialDependence, 'average' | 'individual'>;
+
+/**
+ * Predicts every row at every point. A row's copies go side by side, since they take much the same ways through a tree,
+ * which then stay in the cache. `grids` has the cells of each feature that is set, by its index.
+ */
+export function* traceCurves(
+  { engine, report }: Context,
+  forest: Forest,
+  { rowCount, columns }: EncodedRows,
+  grids: ReadonlyMap<number, NumberArray>,
+  keepsRows: boolean,
+): Work<Curves> {
+  const { classes } = forest.schema;
+  const [{ length: pointCount }] = grids.values();
+  const outputs = new Array<number>(classes?.length ?? 1).fill(0);
+  const sums = Array.from({ length: pointCount }, () => outputs.slice());
+  const individual = Array.from({ length: keepsRows ? rowCount : 0 }, (): number[][] => new Array(pointCount));
+  // The copies are made here and then staged, so a slab is kept to a quarter of the usual size.
+  for (const { start, end } of slabsOf(rowCount * pointCount, (columns.length + outputs.length + 1) * 32)) {
+    const [rows, points] = [new Uint32Array(end - start), new Uint32Array(end - start)];
+    listCopies(start, pointCount, rows, points);
+    const copies: NumberArray[] = [];
+    for (const [index, cells] of columns.entries()) {
+      copies.push(yield* takeValues(grids.get(index) ?? cells, grids.has(index) ? points : rows));
+    }
+    yield* predictTotals(engine, forest, { rowCount: end - start, columns: copies }, (totals, first, count) => {
+      for (let copy = 0; copy < count; copy++) {
+        if (classes) writeProbabilities(totals, copy, forest, outputs);
+        else outputs[0] = decide(totals, copy, forest);
+        const point = points[first + copy];
+        for (let output = 0; output < outputs.length; output++) sums[point][output] += outputs[output];
+        if (keepsRows) individual[rows[first + copy]][point] = outputs.slice();
+      }
+    });
+    report({ phase: 'dependence', done: Math.floor(end / pointCount), total: rowCount });
+  }
+  return { average: sums.map((point) => point.map((sum) => sum / rowCount)), ...(keepsRows && { individual }) };
+}
+
+function listCopies(start: number, pointCount: number, rows: Uint32Array, points: Uint32Array): void {
+  for (let copy = 0; copy < rows.length; copy++) {
+    rows[copy] = (start + copy) / pointCount;
+    points[copy] = start + copy - rows[copy] * pointCount;
+  }
+}
+
+function findFeature(model: Model, name: string, option: string): number {
+  const index = model.features.indexOf(name);
+  if (index >= 0) return index;
+  throw missingColumnError(
+    `The model has no feature ${showValue(name)}, which \`${option}\` names`,
+    name,
+    model.features,
+  );
+}
+
+/** How the mean prediction moves as one feature is set to each of some values, in every row. */
+export async function partialDependence<L extends Label>(
+  model: Model<L>,
+  data: Data,
+  options: DependenceOptions,
+): Promise<PartialDependence<L>> {
+  const state = requireState(model, 'partialDependence');
+  const checked = checkEach<Partial<DependenceOptions>>(options, DEPENDENCE_OPTIONS);
+  const {
+    feature = refuseOption('`feature` is required: name the feature to vary.'),
+    by,
+    individual = false,
+  } = checked;
+  if (by === feature) refuseOption('`by` must name a feature other than `feature`.');
+  if (by === undefined && checked.byGrid) refuseOption('`byGrid` needs `by`, the feature that it is of.');
+  const index = findFeature(model, feature, 'feature');
+  const byIndex = by === undefined ? -1 : findFeature(model, by, 'by');
+  const { features } = state.schema;
+  const outputCount = model.classes.length || 1;
+
+  return executeInContext(checked, function* (context) {
+    const rows = yield* encodeRows(data, state.schema, state.settings.unknownCategory);
+    if (rows.rowCount === 0) throw new TreefitError('INVALID_DATA', 'The data is empty: it has no rows to average.');
+    const { grid, cells } = yield* makeGrid(features[index], rows.columns[index], checked.grid ?? GRID_SIZE, 'grid');
+    if (individual) checkResultSize(rows.rowCount, 'rows', grid.length, outputCount);
+    const second =
+      by === undefined
+        ? null
+        : yield* makeGrid(features[byIndex], rows.columns[byIndex], checked.byGrid ?? 5, 'byGrid');
+    checkResultSize(second?.grid.length ?? 0, 'values of `byGrid`', grid.length, outputCount);
+
+    const curveCount = 1 + (second?.grid.length ?? 0);
+    const trace = (place: number, ...others: [number, NumberArray][]): Work<Curves> => {
+      const report = ({ phase, done, total }: Progress): void =>
+        context.report({ phase, done: place * total + done, total: curveCount * total });
+      const grids = new Map([[index, cells], ...others]);
+      return traceCurves({ ...context, report }, state, rows, grids, individual && place === 0);
+    };
+    const result = { feature, grid, classes: model.classes, ...(yield* trace(0)) };
+    if (!second) return result;
+    const averages: number[][][] = [];
+    for (const place of second.grid.keys()) {
+      const held = yield* takeValues(second.cells, new Uint32Array(grid.length).fill(place));
+      averages.push((yield* trace(place + 1, [byIndex, held])).average);
+    }
+    return { ...result, by: { feature: by as string, grid: second.grid, averages } };
+  });
+}
