@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { range } from './oracles/impurity';
 import { toCsv } from './oracles/problems';
 import {
+  installPackage,
   makeFolder,
   POOLED_FIT,
   POOLED_FIT_OUTPUT,
@@ -13,17 +14,11 @@ import {
   runScriptIn,
 } from './oracles/processes';
 
-// The packed tarball, installed away from the checkout, has only what users get.
 const folder = makeFolder();
 const write = (name, content) => writeFileSync(join(folder, name), content);
 const runBinary = (project, name, parameters) => run(join(project, 'node_modules', '.bin', name), parameters, folder);
 
-beforeAll(() => {
-  run('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], repository);
-  const [tarball] = readdirSync(folder);
-  write('package.json', JSON.stringify({ private: true, type: 'module' }));
-  run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], folder);
-});
+beforeAll(() => installPackage(folder));
 afterAll(() => removeFolder(folder));
 
 test('it holds the build and the licence, and no sources or tests', () => {

@@ -66,7 +66,13 @@ export function traceRow(tree: LinkedTree, trace: Trace): i32 {
 }
 
 /** Adds a share of a node's class distribution to `sums`. On each level, its descendants are one range of nodes. */
-export function addDistribution(tree: LinkedTree, visit: Visit, sums: Span<f64>, spare: Span<f64>, classCount: i32): void {
+export function addDistribution(
+  tree: LinkedTree,
+  visit: Visit,
+  sums: Span<f64>,
+  spare: Span<f64>,
+  classCount: i32,
+): void {
   const nodes = tree.nodes;
   const node = nodes[visit.node];
   const classes = tree.arrays.classes.items;

@@ -27,6 +27,8 @@ export const bundleJob: Job<{ booster: Pointer; room: Pointer }, number, Trainin
 
 export const interleaveJob: Job<{ booster: Pointer; groups: Range }, void, TrainingExports> = {
   name: 'interleave',
+  // It makes a group for each member of the team that will boost.
+  isTeam: true,
   run({ exports }, { booster, groups }) {
     for (let index = groups.start; index < groups.end; index++) exports.interleaveGroup(booster, index);
   },
@@ -50,6 +52,7 @@ export interface BoostInput {
 
 export const boostJob: Job<BoostInput, void, TrainingExports> = {
   name: 'boost',
+  isTeam: true,
   run({ exports }, { booster, rounds, teamSize, output, losses }, { workspace, cancelFlag }) {
     const hand = exports.openHand(booster, workspace, teamSize, cancelFlag);
     exports.boostRounds(hand, rounds.start, rounds.end - rounds.start, output, losses);

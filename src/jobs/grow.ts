@@ -54,6 +54,7 @@ function growPart(kernel: Kernel<TrainingExports>, grower: Pointer, sharedRows: 
 /** Gives a part for each seed, or fewer if cancelled. */
 export const growJob: Job<GrowInput, Part[], TrainingExports> = {
   name: 'grow',
+  onlyReads: true,
   run(kernel, { plan, room, seeds, sharedRows, bud }, { workspace, cancelFlag }) {
     const grower = kernel.exports.openWorkspace(plan, workspace, room, cancelFlag);
     const parts: Part[] = [];

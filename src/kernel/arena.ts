@@ -11,7 +11,7 @@ const ALIGNMENT = 64;
 const START = PAGE_BYTES;
 const END = (MOST_PAGES - 1) * PAGE_BYTES;
 
-interface Extent {
+export interface Extent {
   start: Pointer;
   end: Pointer;
 }
@@ -40,6 +40,11 @@ export class Arena {
 
   get takenBytes(): number {
     return this.#takenBytes;
+  }
+
+  listTaken(): Extent[] {
+    const starts = [START, ...this.#free.map(({ end }) => end)];
+    return starts.map((start, index) => ({ start, end: this.#free[index]?.start ?? END }));
   }
 
   /** The lowest extent that fits, since low pages are the ones that the process has already paid for. */

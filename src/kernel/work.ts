@@ -20,9 +20,17 @@ export interface Lane {
 /** Its input and output must survive a structured clone. It must not keep the arrays of its output. */
 export interface Job<Input, Output, Exports extends InferenceExports = InferenceExports> {
   readonly name: string;
+  /** It writes only to its workspace, so a copy of the memory has nothing to give back. */
+  readonly onlyReads?: true;
+  /** More threads help it only if they share the memory. */
+  readonly isTeam?: true;
   run(kernel: Kernel<Exports>, input: Input, lane: Lane): Output;
 }
 
+/**
+ * Its jobs may run on copies of the memory. So they see it as the first call of `next` left it, and what they write
+ * there can be read only once the batch has ended.
+ */
 export interface Batch<Input = unknown, Output = unknown, Exports extends InferenceExports = InferenceExports> {
   readonly job: Job<Input, Output, Exports>;
   readonly workspaceBytes: number;

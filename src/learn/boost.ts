@@ -7,11 +7,14 @@ import { runBatch, type Work } from '../kernel/work.js';
 import { treesPerRound } from '../model/rounds.js';
 import type { Tree } from '../model/tree.js';
 import { readTree } from '../model/tree-memory.js';
+import { copyingMilliseconds } from '../parallel/copies.js';
 import { planBoosting } from './boost-plan.js';
 import type { Fitting } from './plan.js';
 import { divideRows, type RowSet } from './validation.js';
 
 const BATCH_MILLISECONDS = 100;
+/** Where each batch starts by copying the memory, it lasts this many times as long as that takes. */
+const WORK_PER_COPY = 8;
 const MOST_OUTPUT_BYTES = 2 ** 24;
 /** Where a tree's record lies in its room. */
 const RECORD_AT = 64;
@@ -33,8 +36,9 @@ export function* boost(fitting: Fitting, earlier: readonly Tree[], validation?: 
   );
   const workspaceBytes = exports.layOutHand(booster, region.allocate(exports.RECORD_BYTES.value));
   const treeBytes = exports.planTreeBytes(booster) >>> 0;
+  const batchMilliseconds = Math.max(BATCH_MILLISECONDS, copyingMilliseconds(engine.arena) * WORK_PER_COPY);
   const longest = Math.ceil(
-    Math.min(BATCH_MILLISECONDS / millisecondsPerRound, MOST_OUTPUT_BYTES / treeBytes / outputs, nEstimators),
+    Math.min(batchMilliseconds / millisecondsPerRound, MOST_OUTPUT_BYTES / treeBytes / outputs, nEstimators),
   );
   const output = region.allocate(longest * outputs * treeBytes);
   const losses = region.allocate(longest * 8);

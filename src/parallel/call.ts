@@ -4,7 +4,7 @@ import { inTurn } from '../kernel/drive.js';
 import type { Pointer } from '../kernel/exports.js';
 import { type Batch, openCancelFlag } from '../kernel/work.js';
 import { coreCount } from './node-threads.js';
-import type { Assignment } from './pool.js';
+import type { Assignment, Pool } from './pool.js';
 import { poolOf, type Runtime } from './runtime.js';
 import { hasMemory, hasThread, hasWorkspace, SMALLEST_CLAIM_BYTES } from './sharing.js';
 
@@ -15,7 +15,7 @@ export class Call {
   readonly #controller = new AbortController();
   readonly signal = this.#controller.signal;
   readonly #region: Region;
-  readonly #cancelFlag: Pointer;
+  readonly cancelFlag: Pointer;
   #claim: Promise<unknown> | undefined;
   #dropClaim: (() => void) | undefined;
 
@@ -23,11 +23,11 @@ export class Call {
     this.runtime = runtime;
     this.#threads = threads;
     this.#region = new Region(runtime.engine.arena);
-    this.#cancelFlag = openCancelFlag(this.#region);
+    this.cancelFlag = openCancelFlag(this.#region);
   }
 
   readonly fail = (reason: unknown): void => {
-    Atomics.store(new Int32Array(this.runtime.engine.memory.buffer, this.#cancelFlag, 1), 0, 1);
+    Atomics.store(new Int32Array(this.runtime.engine.memory.buffer, this.cancelFlag, 1), 0, 1);
     this.#controller.abort(reason);
   };
 
@@ -44,7 +44,7 @@ export class Call {
 
   /** Waits for a thread and a workspace. Only running jobs hold workspaces, however many calls there are. */
   async runJob({ job, milliseconds, workspaceBytes }: Batch, input: unknown): Promise<unknown> {
-    const { engine, module, jobs } = this.runtime;
+    const { engine, jobs } = this.runtime;
     const region = new Region(engine.arena);
     let workspace: Pointer | undefined;
     const admits = (running: readonly number[]): boolean => {
@@ -54,11 +54,9 @@ export class Call {
     };
     const leave = await jobs.enter(milliseconds, admits, this.signal);
     try {
-      const lane = { workspace: workspace ?? region.allocate(workspaceBytes), cancelFlag: this.#cancelFlag };
-      return await inTurn(
-        () => this.#send({ module, memory: engine.memory, name: job.name, input, lane }),
-        this.signal,
-      );
+      const lane = { workspace: workspace ?? region.allocate(workspaceBytes), cancelFlag: this.cancelFlag };
+      const assignment = { memory: engine.memory, name: job.name, input, lane };
+      return await this.send(() => poolOf(this.runtime, this.#threads), assignment);
     } finally {
       region.release();
       leave();
@@ -71,12 +69,14 @@ export class Call {
     this.#dropClaim?.();
   }
 
-  async #send(assignment: Assignment): Promise<unknown> {
-    try {
-      return await poolOf(this.runtime, this.#threads).run(assignment);
-    } catch (cause) {
-      const problem = `A worker thread failed (${cause instanceof Error ? cause.message : cause}).`;
-      throw new TreefitError('WORKER_FAILED', `${problem} \`fitSync\` and \`predict\` need none.`, { cause });
-    }
+  send(choosePool: () => Pool, assignment: Omit<Assignment, 'module'>): Promise<unknown> {
+    return inTurn(async () => {
+      try {
+        return await choosePool().run({ ...assignment, module: this.runtime.module });
+      } catch (cause) {
+        const problem = `A worker thread failed (${cause instanceof Error ? cause.message : cause}).`;
+        throw new TreefitError('WORKER_FAILED', `${problem} \`fitSync\` and \`predict\` need none.`, { cause });
+      }
+    }, this.signal);
   }
 }

@@ -3,7 +3,8 @@ import { driveWork, inTurn } from '../kernel/drive.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { type Batch, type Engine, type Fork, finishWork, type Work } from '../kernel/work.js';
 import { Call } from './call.js';
-import { coreCount } from './node-threads.js';
+import { withCopies } from './copies.js';
+import { coreCount, sharesMemory } from './node-threads.js';
 import { onAbort } from './on-abort.js';
 import { acquireRuntime, releaseRuntime } from './runtime.js';
 
@@ -13,15 +14,22 @@ const POOL_MILLISECONDS = 4;
 const LANE_MILLISECONDS = 0.25;
 /** A fork of less work than this ends before the threads have started. */
 const FORK_MILLISECONDS = 40;
+/** Where the memory must be copied, the calling thread does up to a frame's worth itself. */
+const COPY_MILLISECONDS = 16;
 
 type Start<Result> = (engine: Engine<TrainingExports>) => Work<Result>;
 
 /** Keeps up to `threads` jobs going. After a failure it waits for them, since they are using the memory. */
-async function runOnPool(call: Call, batch: Batch, threads: number): Promise<void> {
+async function runOnPool(
+  call: Call,
+  batch: Batch,
+  threads: number,
+  send: (input: unknown) => Promise<unknown>,
+): Promise<void> {
   const running = new Set<Promise<void>>();
 
   async function runJob(input: unknown): Promise<void> {
-    const output = await call.runJob(batch, input);
+    const output = await send(input);
     await inTurn(() => batch.accept?.(output, input), call.signal);
   }
 
@@ -44,6 +52,11 @@ async function runOnPool(call: Call, batch: Batch, threads: number): Promise<voi
   while (running.size > 0) await Promise.all(running);
 }
 
+function runOnCopies(call: Call, batch: Batch, threads: number): Promise<void> | undefined {
+  if (batch.milliseconds < COPY_MILLISECONDS) return undefined;
+  return withCopies(call, batch, threads, (send, copies) => runOnPool(call, batch, copies, send));
+}
+
 /** After a failure it waits for the other lanes to stop, since they are using the memory. */
 async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
   const laneCount = Math.max(1, Math.min(threads, fork.count, fork.lanes(threads)));
@@ -58,7 +71,9 @@ async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
 function drive<Result>(call: Call, work: Work<Result>, threads: number, shortestBatch: number): Promise<Result> {
   return driveWork(call.runtime.engine, work, call.signal, (step) => {
     if ('claimedBytes' in step) return call.claim(step.claimedBytes);
-    if ('job' in step && step.milliseconds >= shortestBatch) return runOnPool(call, step, threads);
+    if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
+    if ('job' in step && step.milliseconds >= shortestBatch)
+      return runOnPool(call, step, threads, (input) => call.runJob(step, input));
     if ('start' in step && threads > 1 && step.milliseconds >= FORK_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
   });

@@ -15,6 +15,8 @@ export function coreCount(): number {
   return cores;
 }
 
+export const sharesMemory = (): boolean => true;
+
 const startThread: StartThread = (onReply, onEnd) => {
   const { Worker } = process.getBuiltinModule('node:worker_threads');
   const worker = new Worker(WORKER_SCRIPT, { eval: true, execArgv: [] });

@@ -3,10 +3,13 @@ import type { Lane } from '../kernel/work.js';
 /** One job, as it is sent to a thread. */
 export interface Assignment {
   readonly module: WebAssembly.Module;
-  readonly memory: WebAssembly.Memory;
+  /** Without it, the thread has a memory of its own. */
+  readonly memory?: WebAssembly.Memory;
   readonly name: string;
   readonly input: unknown;
   readonly lane: Lane;
+  /** Buffers of the input that are handed over. */
+  readonly transfers?: ArrayBuffer[];
 }
 
 /** Threads that all work on one memory. Idle, they do not keep the process alive. */
@@ -15,6 +18,6 @@ export interface Pool {
   readonly capacity: number;
   /** Always settles, and only when no thread can still be at work on the job. */
   run(assignment: Assignment): Promise<unknown>;
-  /** Ends the threads, once they have finished their jobs. */
+  /** Ends the threads. Piscina's first finish their jobs. */
   close(): Promise<void>;
 }

@@ -16,6 +16,8 @@ export interface Runtime {
   readonly jobs: Gate;
   readonly claims: Gate;
   pool?: Pool;
+  /** Where no memory can be shared: pools of one thread with a memory of its own. */
+  readonly idleCopies: Pool[];
 }
 
 /** Kept for good, since it carries the engine's optimised code. */
@@ -25,9 +27,10 @@ let users = 0;
 let idleTimer: ReturnType<typeof afterQuietSpell> | undefined;
 
 function retire(): void {
-  const { engine, pool } = current as Runtime;
+  const { engine, pool, idleCopies } = current as Runtime;
   const isLarge = engine.memory.buffer.byteLength > LARGE_MEMORY_BYTES;
   current = undefined;
+  for (const copy of idleCopies) void copy.close();
   // The memory is in use until every thread has ended.
   void Promise.resolve(pool?.close()).then(() => isLarge && setTimeout(provokeCollection));
 }
@@ -35,7 +38,7 @@ function retire(): void {
 export function acquireRuntime(): Runtime {
   clearTimeout(idleTimer);
   module ??= compile(BINARY);
-  current ??= { module, engine: createEngine(module, true), jobs: new Gate(), claims: new Gate() };
+  current ??= { module, engine: createEngine(module, true), jobs: new Gate(), claims: new Gate(), idleCopies: [] };
   users++;
   return current;
 }

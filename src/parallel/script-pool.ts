@@ -31,9 +31,9 @@ export class ScriptPool implements Pool {
     return reply.output;
   }
 
-  /** It is never outgrown and never breaks down, so it is closed only when all its threads are idle. */
+  /** It is never outgrown and never breaks down, so a job that is still running is no longer wanted. */
   async close(): Promise<void> {
-    await Promise.all(Array.from(this.#idle, (thread) => thread.stop()));
+    await Promise.all([...this.#idle, ...this.#answers.keys()].map((thread) => thread.stop()));
   }
 
   #start(): Thread {

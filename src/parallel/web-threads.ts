@@ -5,6 +5,8 @@ import { workerUrl } from './worker-url.js';
 
 export const coreCount: typeof node.coreCount = () => navigator.hardwareConcurrency;
 
+export const sharesMemory: typeof node.sharesMemory = () => crossOriginIsolated;
+
 /** A Blob belongs to the page's origin wherever the library came from, and gives a bundler no file to lose. */
 let blobUrl: string | undefined;
 
@@ -36,7 +38,7 @@ const startThread: StartThread = (onReply, onEnd) => {
     end(explainNoStart());
   };
   return {
-    post: (assignment) => worker.postMessage(assignment),
+    post: (assignment) => worker.postMessage(assignment, assignment.transfers ?? []),
     stop: () => end(new Error('it was stopped')),
   };
 };

@@ -5,6 +5,7 @@ import { candidatesJob, changesJob } from '../jobs/alphas.js';
 import { binJob, boostJob, bundleJob, interleaveJob, startScoresJob } from '../jobs/boost.js';
 
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
+import { listChangesJob, receiveJob } from '../jobs/copy.js';
 import { cutJob } from '../jobs/cut.js';
 import { sweepJob, tourJob } from '../jobs/explain.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
@@ -12,13 +13,15 @@ import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import { readLinesJob } from '../jobs/read-lines.js';
 import type { TrainingExports } from '../kernel/exports.js';
-import { instantiate, type Kernel } from '../kernel/instance.js';
+import { createMemory, instantiate, type Kernel } from '../kernel/instance.js';
 import type { Job } from '../kernel/work.js';
 import { packJob } from '../model/packed-forest.js';
 import { voteJob } from '../model/totals.js';
 import type { Assignment } from './pool.js';
 
 const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
+  receiveJob,
+  listChangesJob,
   rankJob,
   orderRowsJob,
   takeFoldJob,
@@ -47,8 +50,9 @@ let kernel: Kernel<TrainingExports> | undefined;
 
 export function runAssignment({ module, memory, name, input, lane }: Assignment): unknown {
   // A pool serves one memory all its life. The copy that came with this job is sure to know its present size.
-  kernel ??= instantiate(module, memory);
-  return JOBS.find((job) => job.name === name)?.run({ exports: kernel.exports, memory }, input as never, lane);
+  kernel ??= instantiate(module, memory ?? createMemory(true));
+  const job = JOBS.find((listed) => listed.name === name);
+  return job?.run({ exports: kernel.exports, memory: memory ?? kernel.memory }, input as never, lane);
 }
 
 /** A smaller buffer is copied sooner than it is handed over. */

@@ -3,6 +3,7 @@ import type { Table } from '../data/table.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import type { Engine, Work } from '../kernel/work.js';
 import { execute } from '../parallel/execute.js';
+import { sharesMemory } from '../parallel/node-threads.js';
 import type { CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
 import { pieceLength, readPlainLines } from './plain-lines.js';
@@ -33,7 +34,7 @@ async function* read(chunks: Chunks, options: Options, inBatches: boolean): Asyn
   const { threads, signal } = options;
   let bytesRead = 0;
   let batchStart = 0;
-  const usesPool = (): boolean => threads !== 1 && bytesRead >= POOL_AFTER_BYTES;
+  const usesPool = (): boolean => threads !== 1 && bytesRead >= POOL_AFTER_BYTES && sharesMemory();
 
   function nextLength(): number {
     const layout = reader.plainLayout;

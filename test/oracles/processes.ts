@@ -1,6 +1,6 @@
 import { equal } from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,6 +14,14 @@ export function run(command, parameters, cwd) {
   const { status, error, stdout, stderr } = spawnSync(command, parameters, { cwd, encoding: 'utf8', timeout: 100_000 });
   equal(status, 0, `${command} failed: ${error ?? ''}\n${stdout}\n${stderr}`);
   return { stdout, stderr };
+}
+
+/** The packed tarball, installed in an empty folder away from the checkout, has only what users get. */
+export function installPackage(folder) {
+  run('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], repository);
+  const [tarball] = readdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
+  run('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], folder);
 }
 
 /** Writes the files and runs the first one in Node. */
