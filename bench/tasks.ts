@@ -26,11 +26,16 @@ For an isolation forest, the mean anomaly score is in brackets.`;
 
 const command = new Command('npm run bench:tasks --')
   .description(
-    'Time single trees, grid search, permutation importance, isolation forests and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
+    'Time single trees, grid search, permutation importance, isolation forests, explanations and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
   )
   .option('--tasks <list>', 'what to time', listOf(oneOf(TASK_NAMES)), TASK_NAMES)
   .option('--sets <list>', "sets of the suite (default: each task's own)", listOf(oneOf(SET_NAMES)))
-  .option('--threads <list>', 'thread counts; a single tree always has one', listOf(wholeNumber(1)), [2])
+  .option(
+    '--threads <list>',
+    'thread counts; a single tree and SHAP values always have one',
+    listOf(wholeNumber(1)),
+    [2],
+  )
   .option('--repeats <count>', 'timed calls of each side', wholeNumber(1), 3)
   .option('--trees <count>', 'trees in a forest, or the most in a grid', wholeNumber(1), 40)
   .option('--folds <count>', 'folds of a search', wholeNumber(2), 3)
@@ -41,7 +46,7 @@ async function* timeCase({ peer, sets, needsClasses, call: makeCall }: Case, fla
   const { trees, seed, maxRows, repeats } = flags;
   const call = makeCall(flags);
   for (const name of flags.sets ?? sets) {
-    for (const threads of call.kind === 'tree' ? [1] : flags.threads) {
+    for (const threads of call.kind === 'tree' || call.kind === 'shap' ? [1] : flags.threads) {
       const row = await withSource(name, { seed, maxRows }, async (source, set) => {
         if (needsClasses && set.options.task === 'regression') return undefined;
         return compare(peer, set, { source, call, trees, threads, seed }, repeats);
@@ -55,7 +60,7 @@ async function* timeCase({ peer, sets, needsClasses, call: makeCall }: Case, fla
 function describeCase({ title, call: makeCall }: Case, flags: Flags): string {
   const call = makeCall(flags);
   if (call.kind !== 'search')
-    return call.kind === 'importance' ? `${title}\n\nForests of ${flags.trees} trees.` : title;
+    return call.kind === 'tree' || call.kind === 'isolation' ? title : `${title}\n\n${flags.trees} trees, or rounds.`;
   const axes = Object.entries(call.grid).map(([name, values]) => `\`${name}\` ${values.map(String).join(', ')}`);
   const trees = call.algorithm === 'cart' || call.grid.nEstimators ? '' : `, ${flags.trees} trees`;
   return `${title}\n\n${axes.join(' by ')}; ${call.folds} folds${trees}.`;

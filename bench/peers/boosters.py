@@ -59,4 +59,6 @@ class XGBoost(Booster):
 
 
 library = __import__(sys.argv[1])
-serve({"lightgbm": LightGBM, "xgboost": XGBoost}[sys.argv[1]]())
+BOOSTERS = {"lightgbm": LightGBM, "xgboost": XGBoost}
+if __name__ == "__main__":
+    serve(BOOSTERS[sys.argv[1]]())

@@ -8,7 +8,7 @@ export interface Sizes {
 
 export interface Case {
   readonly title: string;
-  readonly peer: 'weka' | 'scikit-learn' | 'ranger';
+  readonly peer: 'weka' | 'scikit-learn' | 'ranger' | 'shap';
   /** Unless others are asked for. */
   readonly sets: readonly string[];
   /** For a peer or a grid that has no regression. */
@@ -18,6 +18,15 @@ export interface Case {
 
 const SEARCH_SETS = ['letter', 'adult'];
 const IMPORTANCE_SETS = ['letter', 'adult', 'diamonds'];
+
+function shapCase(library: 'sklearn' | 'lightgbm' | 'xgboost', model: string, rows: number): Case {
+  return {
+    title: `SHAP values of ${rows} held-out rows, and shap's TreeExplainer on ${model} of the same settings`,
+    peer: 'shap',
+    sets: ['two-classes', 'seven-classes', 'letter', 'adult', 'diamonds'],
+    call: () => ({ kind: 'shap', library, rows }),
+  };
+}
 
 export const CASES = {
   'c4.5': {
@@ -79,5 +88,14 @@ export const CASES = {
     peer: 'scikit-learn',
     sets: ['letter', 'covertype', 'two-classes', 'million'],
     call: () => ({ kind: 'isolation' }),
+  },
+  'shap-forest': shapCase('sklearn', "scikit-learn's forest", 32),
+  'shap-lightgbm': shapCase('lightgbm', "LightGBM's rounds", 1000),
+  'shap-xgboost': shapCase('xgboost', "XGBoost's rounds", 1000),
+  dependence: {
+    title: "Partial dependence of 2,000 held-out rows at up to 20 points, and scikit-learn's by brute force",
+    peer: 'scikit-learn',
+    sets: ['two-classes', 'letter', 'regression'],
+    call: () => ({ kind: 'dependence', rows: 2000, points: 20 }),
   },
 } satisfies Record<string, Case>;

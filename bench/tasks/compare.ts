@@ -13,8 +13,13 @@ const WEKA_JAR = process.env.WEKA_JAR ?? '/usr/share/java/weka.jar';
 
 const beside = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
-function startPeer(peer: Case['peer'], set: DataSet, { source: { folder }, trees, threads, seed }: Trial): Process {
+function startPeer(
+  peer: Case['peer'],
+  set: DataSet,
+  { source: { folder }, call, trees, threads, seed }: Trial,
+): Process {
   if (peer === 'scikit-learn') return startProcess(peer, [pythonFor(peer), beside('scikit_learn.py')]);
+  if (call.kind === 'shap') return startProcess(peer, [pythonFor('boosting'), beside('shap_values.py'), call.library]);
   if (peer === 'ranger') {
     const values = [folder, set.options.task, set.options.maxFeatures, trees, threads, seed];
     return startProcess(peer, ['Rscript', beside('ranger.R'), ...values.map(String)]);

@@ -12,7 +12,14 @@ export type Call =
       readonly folds: number;
     }
   | { readonly kind: 'importance'; readonly isOutOfBag: boolean }
-  | { readonly kind: 'isolation' };
+  | { readonly kind: 'isolation' }
+  | { readonly kind: 'dependence'; readonly rows: number; readonly points: number }
+  | {
+      readonly kind: 'shap';
+      /** Whose trees shap is given. They are grown with the same settings as treefit's. */
+      readonly library: 'sklearn' | 'lightgbm' | 'xgboost';
+      readonly rows: number;
+    };
 
 export interface Trial {
   readonly source: SetSource;

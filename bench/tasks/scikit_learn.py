@@ -7,7 +7,7 @@ from pathlib import Path
 from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.ensemble import IsolationForest
-from sklearn.inspection import permutation_importance
+from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -31,7 +31,7 @@ class TaskPeer(Peer):
             self.model = (DecisionTreeClassifier if self.classifies else DecisionTreeRegressor)(random_state=seed)
         else:
             self.model = self.create("random-forest", trees, 1, seed)
-        if call["kind"] == "importance":
+        if call["kind"] in ("importance", "dependence"):
             self.model = self.fit_on_all_threads(self.model, slice(None)).set_params(n_jobs=1)
         # Starts the worker processes, which later calls reuse.
         return self.run(slice(None, None, max(1, len(self.train) // WARM_UP_ROWS)))
@@ -75,6 +75,14 @@ class TaskPeer(Peer):
         (model, scores), timing = self.timed(fit_and_score)
         leaves = sum(int(tree.get_n_leaves()) for tree in model.estimators_)
         return {**timing, "score": float(scores.mean()), "leaves": leaves}
+
+    def dependence(self, _):
+        # Its default for a regression forest averages over the trees' own weights, and never looks at the rows.
+        options = {"grid_resolution": self.call["points"], "method": "brute"}
+        model, rows = self.model.set_params(n_jobs=self.threads), self.test[: self.call["rows"]]
+        _, timing = self.timed(lambda: partial_dependence(model, rows, [0], **options))
+        leaves = sum(int(tree.get_n_leaves()) for tree in model.estimators_)
+        return {**timing, "score": self.held_out_score(), "leaves": leaves}
 
     def importance(self, rows):
         options = {"n_repeats": REPEATS, "n_jobs": self.threads, "random_state": self.seed}

@@ -7,6 +7,8 @@ import type { Commands, Reply, Trial } from './protocol.js';
 
 const REPEATS = 5;
 
+const countLeaves = ({ trees }: treefit.Model): number => trees.reduce((sum, { leafCount }) => sum + leafCount, 0);
+
 async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): Promise<() => Promise<Reply>> {
   const { train, test } = set;
   const { target, task, maxFeatures } = set.options;
@@ -28,7 +30,7 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
         const fitted = await treefit.fit(train, options);
         return [fitted, await fitted.predictAsync(train, { threads })] as const;
       });
-      const leaves = model.trees.reduce((sum, { leafCount }) => sum + leafCount, 0);
+      const leaves = countLeaves(model);
       return { seconds, score: scores.reduce((sum, each) => sum + each) / scores.length, leaves };
     };
   }
@@ -42,7 +44,18 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
       return { seconds, score: bestScore, bestOptions };
     };
   }
-  const model = await treefit.fit(train, { ...common, ...forest });
+  const isBoosted = call.kind === 'shap' && call.library !== 'sklearn';
+  const settings = isBoosted ? ({ algorithm: 'gradient-boosting', nEstimators: trees } as const) : forest;
+  const model = await treefit.fit(train, { ...common, ...settings });
+  if (call.kind === 'shap' || call.kind === 'dependence') {
+    const rows = Object.fromEntries(Object.entries(test).map(([name, cells]) => [name, cells.slice(0, call.rows)]));
+    const reply = { score: heldOut(model), leaves: countLeaves(model) };
+    const explain = (): Promise<object> =>
+      call.kind === 'shap'
+        ? treefit.explain(model, rows, { threads })
+        : treefit.partialDependence(model, rows, { feature: model.features[0], grid: call.points, threads });
+    return async () => ({ ...reply, seconds: (await timed(explain))[1].seconds });
+  }
   const modelScore = call.isOutOfBag ? (model.oob?.score ?? NaN) : heldOut(model);
   const [data, options] = call.isOutOfBag ? [train, { oob: true }] : [test, { repeats: REPEATS }];
   return async () => {
