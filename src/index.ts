@@ -1,3 +1,4 @@
+export type { Executor } from './core/executor.js';
 export { LIMITS } from './core/limits.js';
 export type { FitOptions, IsolationOptions, Progress } from './core/options.js';
 export { Table } from './data/table.js';

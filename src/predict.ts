@@ -3,11 +3,11 @@
 import type { Label, Task } from './core/settings.js';
 import { driveWork } from './kernel/drive.js';
 import { localEngine } from './kernel/local-engine.js';
-import { type Executor, Model, type ModelSource, readModelState } from './model/model.js';
+import { type Execute, Model, type ModelSource, readModelState } from './model/model.js';
 
 export * from './model-types.js';
 
-const executeInTurns: Executor = (start, { signal }) => driveWork(localEngine(), start(localEngine()), signal);
+const executeInTurns: Execute = (start, { signal }) => driveWork(localEngine(), start(localEngine()), signal);
 
 /** As `load` in the main entry, except that the model's asynchronous methods take turns on the calling thread. */
 export function load<L extends Label = Label, T extends Task = Task>(source: ModelSource): Model<L, T> {

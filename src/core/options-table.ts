@@ -247,6 +247,14 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     argument: null,
     help: 'Called as the work advances.',
   },
+  executor: {
+    rule: {
+      allowed: "what queueExecutor of 'treefit/queue' gives",
+      accepts: (value) => isObject(value) && typeof value.open === 'function',
+    },
+    argument: null,
+    help: 'Has other machines grow the trees.',
+  },
 };
 
 export const OPTION_NAMES = Object.keys(OPTIONS) as readonly OptionName[];

@@ -1,3 +1,4 @@
+import type { Executor } from './executor.js';
 import type { Algorithm, Criterion, FeatureAmount, Label, Loss, Settings, Task } from './settings.js';
 
 type Direction = 1 | 0 | -1;
@@ -106,6 +107,8 @@ export interface FitOptions extends WatchOptions {
   readonly warmStart?: { readonly options: Settings };
   /** The same data, options and seed give the same model on any number of threads. Default: 0. */
   readonly seed?: number;
+  /** Has other machines grow the trees: see `treefit/queue`. It never changes the result. Default: this machine. */
+  readonly executor?: Executor;
 }
 
 /** An isolation forest has no target. In a warm start, the model says what it is. */

@@ -7,8 +7,8 @@ import type { Range } from './work.js';
 
 const BYTES_PER_STEP = 1 << 22;
 
-/** The first words of the `Column` record of assembly/columns/column.ts. */
-const [CELLS, CELL_BYTES, TABLE, VALUE_BYTES, CODE_COUNT] = [0, 1, 2, 3, 4];
+/** Words of the `Column` record of assembly/columns/column.ts. */
+const [CELLS, CELL_BYTES, TABLE, VALUE_BYTES, CODE_COUNT, IS_EVENLY_SPACED] = [0, 1, 2, 3, 4, 6];
 
 export type Values = Float32Array | Float64Array;
 
@@ -70,7 +70,7 @@ export class ColumnRecord {
 
   constructor({ exports, memory }: Kernel, columns: Pointer, index: number) {
     this.#memory = memory;
-    this.#words = new Uint32Array(memory.buffer, columns + index * exports.columnBytes(), CODE_COUNT + 1);
+    this.#words = new Uint32Array(memory.buffer, columns + index * exports.columnBytes(), IS_EVENLY_SPACED + 1);
   }
 
   get tableBytes(): number {
@@ -78,13 +78,30 @@ export class ColumnRecord {
     return words[TABLE] ? (words[CODE_COUNT] + 1) * words[VALUE_BYTES] : 0;
   }
 
+  viewTable(): Values | undefined {
+    const words = this.#words;
+    return words[TABLE] ? this.#viewValues(words[TABLE], words[CODE_COUNT] + 1) : undefined;
+  }
+
+  viewCells(rowCount: number, areCodes: boolean): Values | Uint8Array | Uint16Array | Uint32Array {
+    const words = this.#words;
+    if (!areCodes) return this.#viewValues(words[CELLS], rowCount);
+    const Codes = words[CELL_BYTES] === 1 ? Uint8Array : words[CELL_BYTES] === 2 ? Uint16Array : Uint32Array;
+    return new Codes(this.#memory.buffer, words[CELLS], rowCount);
+  }
+
   /** Gives a copy of the table, and leaves the column with codes alone. */
   takeTable(): Values {
-    const words = this.#words;
-    const Values = words[VALUE_BYTES] === 4 ? Float32Array : Float64Array;
-    const table = new Values(this.#memory.buffer, words[TABLE], words[CODE_COUNT] + 1).slice();
-    words[TABLE] = 0;
+    const table = (this.viewTable() as Values).slice();
+    this.setTable(0);
     return table;
+  }
+
+  /** Marks the cells as codes of `table`, wherever that is kept. */
+  setRanked(table: Values, isEvenlySpaced: boolean): void {
+    this.#words[VALUE_BYTES] = table.BYTES_PER_ELEMENT;
+    this.#words[CODE_COUNT] = table.length - 1;
+    this.#words[IS_EVENLY_SPACED] = Number(isEvenlySpaced);
   }
 
   setTable(table: Pointer): void {
@@ -95,6 +112,10 @@ export class ColumnRecord {
   moveDown(target: Pointer, rowCount: number): Pointer {
     const cells = this.#words[TABLE] ? this.#move(TABLE, this.tableBytes, target) : target;
     return this.#move(CELLS, rowCount * this.#words[CELL_BYTES], cells);
+  }
+
+  #viewValues(start: Pointer, length: number): Values {
+    return new (this.#words[VALUE_BYTES] === 4 ? Float32Array : Float64Array)(this.#memory.buffer, start, length);
   }
 
   #move(field: number, bytes: number, target: Pointer): Pointer {

@@ -48,6 +48,8 @@ export interface Fork {
   readonly milliseconds: number;
   /** How many should go on at once. They divide the threads between them. */
   lanes(threads: number): number;
+  /** Takes the place of `lanes` where the pieces mostly wait for other machines, so that threads set no limit. */
+  readonly waitingLanes?: number;
   start(index: number): Work<void>;
 }
 
@@ -56,7 +58,7 @@ export interface Claim {
   readonly claimedBytes: number;
 }
 
-/** Waits for another call. The promise must not reject. */
+/** Waits for another call or machine. The promise must not reject. */
 export interface Wait {
   readonly until: Promise<void>;
 }
@@ -93,6 +95,14 @@ export function* runOneJob<Input, Output, Exports extends InferenceExports>(
 
 export function* runLanes(fork: Fork): Work<void> {
   yield fork;
+}
+
+/** Only for work that is driven asynchronously. */
+export function* waitFor<Result>(promise: Promise<Result>): Work<Result> {
+  const outcomes: PromiseSettledResult<Result>[] = [];
+  yield { until: Promise.allSettled([promise]).then((settled) => void outcomes.push(...settled)) };
+  if (outcomes[0].status === 'rejected') throw outcomes[0].reason;
+  return outcomes[0].value;
 }
 
 export function* withRegion<Result>(engine: Engine, work: (region: Region) => Work<Result>): Work<Result> {

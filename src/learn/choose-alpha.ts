@@ -16,7 +16,7 @@ export const ALPHA_FOLDS = 5;
 
 /** The alpha with the least held-out loss, and of those the one that leaves the smallest tree. */
 export function* chooseAlpha(fitting: Fitting, tree: Tree): Work<number> {
-  const { engine, data, settings, weights, report } = fitting;
+  const { engine, data, settings, weights, report, remote } = fitting;
   const candidates = yield* listCandidates({ schema: data.schema, settings, trees: [tree] });
   if (candidates.length === 1) return 0;
   const folds = yield* makeFolds([], data, { folds: Math.min(ALPHA_FOLDS, data.rowCount), seed: settings.seed });
@@ -26,9 +26,10 @@ export function* chooseAlpha(fitting: Fitting, tree: Tree): Work<number> {
     count: folds.count,
     milliseconds: folds.count * fitting.millisecondsPerTree,
     lanes: (threads) => threads,
+    waitingLanes: remote && folds.count,
     start: (index) =>
       withRegion(engine, function* (region) {
-        const context = { engine, region, report: () => {} };
+        const context = { engine, region, report: () => {}, remote };
         const fold = folds.at(index);
         const { staged, test } = yield* stageFold(context, fitting, fold, layoutOf(settings));
         const [grown] = yield* growTrees(yield* makePlan(context, staged, settings), 0);

@@ -6,6 +6,7 @@ import type { Tree } from '../model/tree.js';
 import { BUDGET } from './capacity.js';
 import { graftParts, listParts } from './graft.js';
 import { growClassicTree } from './grow-classic.js';
+import { growElsewhere } from './grow-elsewhere.js';
 import { resolveThresholds } from './outside.js';
 import type { Fitting } from './plan.js';
 
@@ -22,7 +23,8 @@ interface Destination {
  * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees.
  */
 export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
-  const { engine, region, data, settings, plan, report } = fitting;
+  const { engine, region, data, settings, plan, report, remote } = fitting;
+  if (remote) return yield* growElsewhere(fitting, remote, firstTree);
   if (isClassic(settings.algorithm)) return [yield* growClassicTree(fitting)];
   const room = BUDGET.workspaceRoom;
   const total = settings.nEstimators - firstTree;

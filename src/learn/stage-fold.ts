@@ -94,8 +94,9 @@ export function* stageFold(
     weights: whole.weights && (yield* takeValues(whole.weights, train)),
     inputRows: whole.inputRows ? yield* takeValues(whole.inputRows, train) : train,
   };
+  const origin = { layout, source, rows: train };
   return {
-    staged: { data, columns, targets, order, digests: test.length === 0 ? source.digests : [] },
+    staged: { data, columns, targets, order, origin, digests: test.length === 0 ? source.digests : [] },
     test: {
       columns: testColumns,
       targets: yield* takeValues(whole.targets, test),

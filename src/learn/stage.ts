@@ -24,6 +24,15 @@ export interface Staged {
   readonly digests: readonly number[];
   /** Only of very large data that `growsOnCodes`. Some columns then have no table, until `keepFeatures` gives it back. */
   readonly outside?: Outside;
+  readonly origin?: Origin;
+}
+
+/** How data came to be staged, by which another machine stages the same: ranked afresh, or taken from `source`. */
+export interface Origin {
+  readonly layout: Layout;
+  readonly source?: Staged;
+  readonly rows?: Uint32Array;
+  readonly features?: readonly number[];
 }
 
 /** What an algorithm needs of staged data. Fits of one layout can share it. */
@@ -74,6 +83,7 @@ export function* stageData(context: Context, data: TrainingData, layout: Layout,
     data,
     targets,
     order,
+    origin: { layout },
     ...(yield* stageFeatures(context, data, { layout, order, wantsDigests, tableBytes })),
   };
 }
@@ -90,5 +100,7 @@ export function keepFeatures({ engine, region }: Context, staged: Staged, indexe
   }
   const { schema } = staged.data;
   const data = { ...staged.data, schema: { ...schema, features: indexes.map((index) => schema.features[index]) } };
-  return { ...staged, data, columns, digests: indexes.map((index) => staged.digests[index]), outside: undefined };
+  const origin = staged.origin && { layout: staged.origin.layout, source: staged, features: indexes };
+  const digests = indexes.map((index) => staged.digests[index]);
+  return { ...staged, data, columns, digests, outside: undefined, origin };
 }

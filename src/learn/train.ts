@@ -27,6 +27,9 @@ import { type RowSet, stageValidation } from './validation.js';
 const MOST_FRACTIONAL_CLASSES = 20;
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
 const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
+const LOCAL_BOOSTING = 'Boosting ran locally, not on the workers: each of its rounds needs the one before.';
+const LOCAL_ISOLATION =
+  'The isolation forest ran locally, not on the workers: its trees grow sooner than data travels.';
 const LIGHT_ROWS =
   'C4.5 counts weight as rows, and these weights are small, so it stops and prunes early. Scale them to a mean of 1.';
 
@@ -92,7 +95,8 @@ export function* growAndPrune(
   { choosesAlpha, validation }: Recipe,
   earlier: readonly Tree[] = [],
 ): Work<{ trees: readonly Tree[]; ccpAlpha: number }> {
-  const { data, settings } = fitting;
+  const { data, settings, remote } = fitting;
+  if (settings.loss) remote?.notes.add(LOCAL_BOOSTING);
   const trees = yield* settings.loss ? boost(fitting, earlier, validation) : growTrees(fitting, earlier.length);
   const ccpAlpha = choosesAlpha ? yield* chooseAlpha(fitting, trees[0]) : settings.ccpAlpha;
   return { trees: yield* cutTrees({ schema: data.schema, settings, trees }, { ccpAlpha }), ccpAlpha };
@@ -124,7 +128,7 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
     trainingDigest: hasSameDraws ? digest : crc32.str(`${earlier.trainingDigest}`, digest) >>> 0,
     trees,
   };
-  return new Model(state, execute, outOfBag?.predictions);
+  return new Model(state, execute, outOfBag?.predictions, context.remote?.notes);
 }
 
 function readWarmStart({ warmStart }: CheckedOptions): ModelState | undefined {
@@ -138,7 +142,8 @@ export function* train(context: Context, input: Data, options: CheckedOptions): 
   const data = yield* encodeTrainingData(input, { ...options, task: impliedTask(options) }, earlier?.schema);
   const recipe = resolveRecipe(options, data);
   if (recipe.settings.task === 'anomaly-detection') {
-    return new Model(yield* isolate(context, data, recipe.settings, earlier), execute);
+    const state = yield* isolate({ ...context, remote: undefined }, data, recipe.settings, earlier);
+    return new Model(state, execute, undefined, context.remote && [LOCAL_ISOLATION]);
   }
   const staged = yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap);
   const kind = { schema: data.schema, settings: recipe.settings };

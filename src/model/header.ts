@@ -1,5 +1,5 @@
 import type { Label, Settings } from '../core/settings.js';
-import type { Feature } from '../data/schema.js';
+import type { Feature, Schema } from '../data/schema.js';
 import type { ModelState, OutOfBagScore } from './state.js';
 
 export const FORMAT_VERSION = 1;
@@ -32,22 +32,26 @@ export function writeHeader({
   anomalyThreshold,
 }: ModelState): ModelHeader {
   return {
-    schema: {
-      features: schema.features.map(({ name, categories, dateOrder, isEmpty }) => ({
-        name,
-        categories,
-        ...(dateOrder && { dateOrder }),
-        ...(isEmpty && { isEmpty }),
-      })),
-      target: schema.target,
-      classes: schema.classes?.map(saveLabel) ?? null,
-      matrixNames: schema.matrixNames,
-    },
+    schema: writeSchema(schema),
     settings,
     notes,
     oob: oob && { score: oob.score, coverage: oob.coverage },
     trainingDigest,
     anomalyThreshold,
+  };
+}
+
+export function writeSchema(schema: Schema): ModelHeader['schema'] {
+  return {
+    features: schema.features.map(({ name, categories, dateOrder, isEmpty }) => ({
+      name,
+      categories,
+      ...(dateOrder && { dateOrder }),
+      ...(isEmpty && { isEmpty }),
+    })),
+    target: schema.target,
+    classes: schema.classes?.map(saveLabel) ?? null,
+    matrixNames: schema.matrixNames,
   };
 }
 

@@ -27,7 +27,7 @@ export interface OutOfBag<Value> extends OutOfBagScore {
 export type ModelSource = Uint8Array | ArrayBuffer | ModelJson | string;
 
 /** @internal Runs work without holding the event loop. */
-export type Executor = <Result>(start: (engine: Engine) => Work<Result>, options: RunOptions) => Promise<Result>;
+export type Execute = <Result>(start: (engine: Engine) => Work<Result>, options: RunOptions) => Promise<Result>;
 
 /** A fitted tree or forest. `L` is the type of a class label. */
 export class Model<L extends Label = Label, T extends Task = Task> {
@@ -46,14 +46,19 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   readonly anomalyThreshold: T extends 'anomaly-detection' ? number : null;
 
   readonly #state: ModelState;
-  readonly #execute: Executor;
+  readonly #execute: Execute;
   #predictRecord: ((record: object) => Float64Array) | undefined;
   #noProbabilities: Record<string, number> | undefined;
   #importances: readonly Importance[] | undefined;
   #trees: readonly TreeView[] | undefined;
 
   /** @internal */
-  constructor(state: ModelState, execute: Executor, predictions?: readonly (Label | null)[]) {
+  constructor(
+    state: ModelState,
+    execute: Execute,
+    predictions?: readonly (Label | null)[],
+    unsavedNotes: Iterable<string> = [],
+  ) {
     this.#state = state;
     this.#execute = execute;
     this.task = state.settings.task as T;
@@ -61,7 +66,7 @@ export class Model<L extends Label = Label, T extends Task = Task> {
     this.classes = Object.freeze([...(state.schema.classes ?? [])]) as readonly L[];
     this.features = Object.freeze(state.schema.features.map(({ name }) => name));
     this.options = state.settings;
-    this.notes = Object.freeze([...state.notes]);
+    this.notes = Object.freeze([...state.notes, ...unsavedNotes]);
     this.oob = state.oob && (Object.freeze({ ...state.oob, ...(predictions && { predictions }) }) as typeof this.oob);
     this.anomalyThreshold = (state.anomalyThreshold ?? null) as typeof this.anomalyThreshold;
     Object.freeze(this);

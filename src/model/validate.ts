@@ -9,7 +9,7 @@ import { showValue } from '../core/show-value.js';
 import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
 import { FORMAT_VERSION } from './header.js';
-import { treesPerRound } from './rounds.js';
+import { type ModelKind, treesPerRound } from './rounds.js';
 import type { ModelState, OutOfBagScore } from './state.js';
 import type { Tree } from './tree.js';
 import { refuseModel, validateTree } from './validate-tree.js';
@@ -30,18 +30,7 @@ export function validateModel(header: unknown, readTree: (position: number) => T
   if (!isObject(header)) refuseModel('its header is not an object');
   const settings = checkSettings(header.settings);
   const schema = readSchema(header.schema);
-  if ((settings.task === 'classification') !== (schema.classes !== null)) {
-    refuseModel(`its classes do not fit its task, ${settings.task}`);
-  }
-  if (Array.isArray(settings.classWeight) && settings.classWeight.length !== schema.classes?.length) {
-    refuseModel('it does not have one class weight per class');
-  }
-  const constrained = schema.features.filter(
-    ({ name, categories }) => !categories && Object.hasOwn(settings.monotonic ?? {}, name),
-  );
-  if (settings.monotonic && (constrained.length === 0 || constrained.length < Object.keys(settings.monotonic).length)) {
-    refuseModel('its monotonic constraints are not on its numeric features');
-  }
+  validateKind({ schema, settings });
   const { notes, trainingDigest } = header;
   if (!isListOf(notes, isText)) refuseModel('its notes are not a list of text');
   if (!Number.isInteger(trainingDigest) || !isBetween(trainingDigest, -(2 ** 31), 2 ** 32 - 1)) {
@@ -59,7 +48,23 @@ export function validateModel(header: unknown, readTree: (position: number) => T
   return { schema, settings, notes: [...notes], oob, trainingDigest, ...threshold, trees };
 }
 
-function readSchema(schema: unknown): Schema {
+/** Checks that the settings and the schema, each valid, belong together. */
+export function validateKind({ schema, settings }: ModelKind): void {
+  if ((settings.task === 'classification') !== (schema.classes !== null)) {
+    refuseModel(`its classes do not fit its task, ${settings.task}`);
+  }
+  if (Array.isArray(settings.classWeight) && settings.classWeight.length !== schema.classes?.length) {
+    refuseModel('it does not have one class weight per class');
+  }
+  const constrained = schema.features.filter(
+    ({ name, categories }) => !categories && Object.hasOwn(settings.monotonic ?? {}, name),
+  );
+  if (settings.monotonic && (constrained.length === 0 || constrained.length < Object.keys(settings.monotonic).length)) {
+    refuseModel('its monotonic constraints are not on its numeric features');
+  }
+}
+
+export function readSchema(schema: unknown): Schema {
   if (!isObject(schema)) refuseModel('it has no schema');
   const features = readList(schema.features, 'features', LIMITS.features, readFeature);
   const names = features.map(({ name }) => name);

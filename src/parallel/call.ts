@@ -16,6 +16,7 @@ export class Call {
   readonly signal = this.#controller.signal;
   readonly #region: Region;
   readonly cancelFlag: Pointer;
+  #jobCount = 0;
   #claim: Promise<unknown> | undefined;
   #dropClaim: (() => void) | undefined;
 
@@ -48,9 +49,13 @@ export class Call {
     const region = new Region(engine.arena);
     let workspace: Pointer | undefined;
     const admits = (running: readonly number[]): boolean => {
+      // Lanes that wait for other machines can outnumber the call's threads.
+      if (this.#jobCount >= this.#threads) return false;
       if (!hasThread(running, milliseconds, Math.max(this.#threads, coreCount()))) return false;
       if (hasWorkspace(engine.arena, running.length, workspaceBytes)) workspace = region.tryAllocate(workspaceBytes);
-      return workspace !== undefined || running.length === 0;
+      if (workspace === undefined && running.length > 0) return false;
+      this.#jobCount++;
+      return true;
     };
     const leave = await jobs.enter(milliseconds, admits, this.signal);
     try {
@@ -59,6 +64,7 @@ export class Call {
       return await this.send(() => poolOf(this.runtime, this.#threads), assignment);
     } finally {
       region.release();
+      this.#jobCount--;
       leave();
     }
   }

@@ -59,12 +59,12 @@ function runOnCopies(call: Call, batch: Batch, threads: number): Promise<void> |
 
 /** After a failure it waits for the other lanes to stop, since they are using the memory. */
 async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
-  const laneCount = Math.max(1, Math.min(threads, fork.count, fork.lanes(threads)));
+  const laneCount = Math.max(1, Math.min(fork.count, fork.waitingLanes ?? Math.min(threads, fork.lanes(threads))));
   let next = 0;
   function* takePieces(): Work<void> {
     while (next < fork.count) yield* fork.start(next++);
   }
-  const shares = Array.from({ length: laneCount }, (_, lane) => Math.floor((threads + lane) / laneCount));
+  const shares = Array.from({ length: laneCount }, (_, lane) => Math.floor((threads + lane) / laneCount) || 1);
   await Promise.all(shares.map((share) => drive(call, takePieces(), share, LANE_MILLISECONDS).catch(call.fail)));
 }
 
@@ -74,6 +74,7 @@ function drive<Result>(call: Call, work: Work<Result>, threads: number, shortest
     if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
     if ('job' in step && step.milliseconds >= shortestBatch)
       return runOnPool(call, step, threads, (input) => call.runJob(step, input));
+    if ('start' in step && step.waitingLanes) return runFork(call, step, threads);
     if ('start' in step && threads > 1 && step.milliseconds >= FORK_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
   });

@@ -13,8 +13,8 @@ export interface CrossValidation extends FoldScores {
 /** Trains on all folds but one and scores on that one, for each in turn. */
 export async function crossValidate(data: Data, options: CrossValidateOptions): Promise<CrossValidation> {
   const checked = checkEach<CrossValidateOptions>(options, CROSS_VALIDATE_OPTIONS);
-  const { results, scorer, source } = await executeInContext(checked, (context) =>
-    compare(context, data, checked, [{}], false),
-  );
-  return { ...results[0], scoring: scorer.name, notes: source.data.notes };
+  return executeInContext(checked, function* (context) {
+    const { results, scorer, source } = yield* compare(context, data, checked, [{}], false);
+    return { ...results[0], scoring: scorer.name, notes: [...source.data.notes, ...(context.remote?.notes ?? [])] };
+  });
 }

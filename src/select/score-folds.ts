@@ -58,7 +58,7 @@ function countLanes(pieces: number, treesInPiece: number, threads: number): numb
 
 /** Gives each candidate's score on each fold. */
 export function* scoreFolds(
-  { engine, report }: Context,
+  { engine, report, remote }: Context,
   source: Staged,
   folds: Folds,
   candidates: readonly Candidate[],
@@ -69,6 +69,8 @@ export function* scoreFolds(
   const cells = source.data.rowCount * source.data.schema.features.length;
   const treesInFold = families.reduce((sum, family) => sum + mostTreesOf(family), 0);
   const total = treesInFold * folds.count;
+  const mostFolds = Math.max(1, Math.floor(MOST_FOLD_CELLS / cells));
+  const workers = candidates.some(({ settings }) => !settings.loss) ? remote : undefined;
   let done = 0;
 
   function* fitFamily(staged: Staged, test: TestRows, family: Candidate[], fold: number): Work<void> {
@@ -80,7 +82,8 @@ export function* scoreFolds(
       report({ phase: 'cross-validate', done, total });
     };
     yield* withRegion(engine, function* (region) {
-      const fitting = yield* makePlan({ engine, region, report: count }, staged, loosestSettings(family, staged.data));
+      const context = { engine, region, report: count, remote };
+      const fitting = yield* makePlan(context, staged, loosestSettings(family, staged.data));
       yield* scoreFamily(fitting, test, family, scorer, ({ index }, score) => {
         if (Number.isNaN(score)) throw undefinedScoreError(scorer, fold, test);
         scores[index][fold] = score;
@@ -97,6 +100,7 @@ export function* scoreFolds(
           count: alike.length,
           milliseconds: (cells * treesInFold) / CELLS_PER_MILLISECOND,
           lanes: (threads) => countLanes(alike.length, treesInFold / families.length, threads),
+          waitingLanes: workers && (yield* workers.countLanes(treesInFold / families.length)),
           start: (index) => fitFamily(staged, test, alike[index], fold),
         });
       });
@@ -107,7 +111,8 @@ export function* scoreFolds(
   yield* runLanes({
     count: folds.count,
     milliseconds: (cells * total) / CELLS_PER_MILLISECOND,
-    lanes: (threads) => Math.min(countLanes(folds.count, treesInFold, threads), Math.floor(MOST_FOLD_CELLS / cells)),
+    lanes: (threads) => Math.min(countLanes(folds.count, treesInFold, threads), mostFolds),
+    waitingLanes: workers && Math.min(yield* workers.countLanes(treesInFold), mostFolds),
     start: fitFold,
   });
   return scores;

@@ -89,9 +89,9 @@ function keepDirections({ monotonic }: Settings, { features }: Schema): Settings
   return kept.length > 0 ? Object.freeze(Object.fromEntries(kept)) : null;
 }
 
-function runRound({ engine }: Context, source: Staged, kept: number[], base: Settings): Work<[Round, Model]> {
+function runRound({ engine, remote }: Context, source: Staged, kept: number[], base: Settings): Work<[Round, Model]> {
   return withRegion(engine, function* (region) {
-    const context = { engine, region, report: () => {} };
+    const context = { engine, region, report: () => {}, remote };
     const staged = keepFeatures(context, source, kept);
     const settings = { ...fitCounts(base, kept.length), monotonic: keepDirections(base, staged.data.schema) };
     const model = yield* trainStaged(context, staged, { settings, choosesAlpha: false });
