@@ -32,7 +32,15 @@ describeWithChromium('the playground', () => {
 
   const button = (name) => page.getByRole('button', { name, exact: true });
   const field = (name) => page.getByLabel(name, { exact: true });
-  const upload = (name, content) => page.setInputFiles('#file', { name, mimeType: '', buffer: Buffer.from(content) });
+  const drop = (name, text) =>
+    page.evaluate(
+      ([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+      },
+      [name, text],
+    );
   const textsOf = (selector) => page.locator(selector).allTextContents();
   const alertOf = () => page.getByRole('alert').locator('p').first().textContent();
   const train = async () => {
@@ -95,7 +103,7 @@ describeWithChromium('the playground', () => {
       await press(...keys);
       return (await activeBox()).getAttribute('aria-label');
     };
-    expect(await labelAfter('ArrowRight')).toBe('Outlook = Overcast: Yes 100.0%, 4 rows. A leaf.');
+    expect(await labelAfter('ArrowRight')).toBe('Outlook = Overcast: Yes (100.0%), 4 rows. A leaf.');
     expect(await labelAfter('ArrowDown', 'ArrowDown')).toMatch(/^Wind = Strong: No/);
     expect(await labelAfter('ArrowLeft', 'Enter', 'ArrowDown')).toMatch(/^Outlook = Sunny/);
     const before = await (await activeBox()).boundingBox();
@@ -113,7 +121,7 @@ describeWithChromium('the playground', () => {
 
   test('cancels, then scores a huge tree on held-out rows and draws only what is in view', async () => {
     const rows = Array.from({ length: 50_001 }, (_, row) => `${row},${row + (row % 2) / 4}`);
-    await upload('ramp.csv', `x,y\n${rows.join('\n')}`);
+    await drop('ramp.csv', `x,y\n${rows.join('\n')}`);
     await field('Trees or rounds').fill('5000');
     await button('Train').click();
     await page.getByRole('progressbar', { name: 'Growing trees' }).waitFor();
@@ -144,7 +152,8 @@ describeWithChromium('the playground', () => {
       { sheet: 'Notes', data: [['note'], ['none']] },
       { sheet: 'Parcels', data: [['weight', markup, 'grade'], ...rows] },
     ];
-    await upload('parcels.xlsx', await writeXlsxFile(sheets).toBuffer());
+    const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button('Choose a file').click()]);
+    await chooser.setFiles({ name: 'parcels.xlsx', mimeType: '', buffer: await writeXlsxFile(sheets).toBuffer() });
     expect(await alertOf()).toBe('parcels.xlsx has data in 2 sheets: "Notes", "Parcels". Choose one with Sheet.');
     await button('Parcels').click();
     await page.getByRole('link', { name: 'Units' }).click();

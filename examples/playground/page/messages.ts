@@ -23,7 +23,10 @@ function spellPart(part: string): Node | string {
 
 /** Also brings out the reading options that the message names. */
 export function spellMessage(message: string): (Node | string)[] {
-  return message.split(MENTION).map(spellPart);
+  const forMenus = message
+    .replace(/List it in (?=`)/, 'Set its type to ')
+    .replace(/list the column in (?=`)/, 'set its type to ');
+  return forMenus.split(MENTION).map(spellPart);
 }
 
 export function showProblems(region: HTMLElement, errors: readonly unknown[]): void {

@@ -20,7 +20,7 @@ const FIELDS: Fields = {
   task: {
     label: 'Task',
     choices: [
-      ['', 'From the values'],
+      ['', 'Automatic'],
       ['classification', 'Classification'],
       ['regression', 'Regression'],
     ],

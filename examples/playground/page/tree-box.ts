@@ -17,11 +17,11 @@ const COLOURS = PALETTE.slice(0, -1);
 /** A model knows dates only as milliseconds. */
 export function withDates(test: string, feature: string, { dataset }: Trained): string {
   if (dataset.columns.get(feature)?.kind !== 'dates') return test;
-  return test.replace(/(?<=[<>]=? |it is )(-?[\d.]+)…?/g, (_, time) => spellDate(Math.floor(time)));
+  return test.replace(/(?<=[<>]=? |it is )(-?\d+)(?:\.\d+…?)?(?=$|\)| \(it is)/g, (_, time) => spellDate(Number(time)));
 }
 
 function spellTest({ parent, data }: Place, trained: Trained): string {
-  if (!parent) return 'All rows';
+  if (!parent) return 'Root';
   const condition = conditionOf(parent.data.node, data.index);
   const test = spellCondition(condition, { name: showName, category: showCategory, exact: false });
   return withDates(test, condition.feature, trained) + (addsMissing(condition) ? ' or missing' : '');
@@ -31,7 +31,7 @@ function spellOutcome(value: TreeNode['value'], { model }: Trained): string {
   if (typeof value === 'number')
     return `${model.algorithm === 'gradient-boosting' ? 'adds' : 'predicts'} ${showNumber(value)}`;
   const likeliest = maxIndex(value);
-  return `${showName(model.classes[likeliest])} ${showPercent(value[likeliest])}`;
+  return `${showName(model.classes[likeliest])} (${showPercent(value[likeliest])})`;
 }
 
 function drawSwatch(classIndex: number): HTMLElement {
