@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildSync } from 'esbuild';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { range } from './oracles/impurity';
 import { toCsv } from './oracles/problems';
 import {
@@ -13,6 +14,7 @@ import {
   run,
   runScriptIn,
 } from './oracles/processes';
+import { pathOf } from './read/formats/writers';
 
 const folder = makeFolder();
 const write = (name, content) => writeFileSync(join(folder, name), content);
@@ -32,6 +34,37 @@ test.each([
   ['main.cjs', "const { fit } = require('treefit');"],
 ])('%s trains on the pool', (name, opening) => {
   expect(runScriptIn(folder, { [name]: opening + POOLED_FIT }).stdout).toBe(POOLED_FIT_OUTPUT);
+});
+
+test.each([
+  ['esm', 'bundle.mjs'],
+  ['cjs', 'bundle.cjs'],
+])('bundled into one %s file, it reads every format and trains', (format, name) => {
+  const files = ['clean.csv', 'same/pandas.xlsx', 'same/zstd.parquet', 'same/lz4.feather'].map(pathOf);
+  write(
+    'app.mjs',
+    `import { fit, readTable } from 'treefit';
+    Promise.all(${JSON.stringify(files)}.map((path) => readTable(path))).then((tables) => {
+      console.log(new Set(tables.map((table) => table.rowCount)).size);
+      ${POOLED_FIT}
+    });`,
+  );
+  const elsewhere = makeFolder();
+  onTestFinished(() => removeFolder(elsewhere));
+  const options = { format, bundle: true, minify: true, platform: 'node', outfile: join(elsewhere, name) };
+  expect(buildSync({ ...options, entryPoints: [join(folder, 'app.mjs')] }).warnings).toEqual([]);
+  expect(run(process.execPath, [name], elsewhere)).toEqual({ stdout: `1\n${POOLED_FIT_OUTPUT}`, stderr: '' });
+});
+
+test('treefit and treefit/predict share their models and errors', () => {
+  const { stdout } = runScriptIn(folder, {
+    'both.mjs': `
+      import * as whole from 'treefit';
+      import * as small from 'treefit/predict';
+      const model = whole.fitSync({ size: [1, 2] }, { target: ['a', 'b'], algorithm: 'cart' });
+      console.log(whole.toText(small.load(model.toBytes())) === whole.toText(model), whole.TreefitError === small.TreefitError);`,
+  });
+  expect(stdout).toBe('true true\n');
 });
 
 test('the command fits and predicts, and treefit/predict loads its model', () => {

@@ -52,7 +52,8 @@ export function runAssignment({ module, memory, name, input, lane }: Assignment)
   // A pool serves one memory all its life. The copy that came with this job is sure to know its present size.
   kernel ??= instantiate(module, memory ?? createMemory(true));
   const job = JOBS.find((listed) => listed.name === name);
-  return job?.run({ exports: kernel.exports, memory: memory ?? kernel.memory }, input as never, lane);
+  if (!job) throw new Error(`it has no job named ${name}`);
+  return job.run({ exports: kernel.exports, memory: memory ?? kernel.memory }, input as never, lane);
 }
 
 /** A smaller buffer is copied sooner than it is handed over. */

@@ -1,5 +1,6 @@
 // The rules by which calls share, on work that only says what it needs.
 
+import { Worker } from 'node:worker_threads';
 import { expect, test, vi } from 'vitest';
 import { driveWork } from '../../src/kernel/drive.js';
 import { localEngine } from '../../src/kernel/local-engine.js';
@@ -70,6 +71,20 @@ test('jobs wait for a workspace, and fail only if none could ever fit', async ()
       return region.tryAllocate(4090 * MIB) !== undefined;
     });
   expect(await execute(isWhole, {})).toBe(true);
+});
+
+// Run from its sources, as from a bundle, the library starts its threads from the embedded script.
+test('a job that throws, or whose thread is killed, fails alone', async () => {
+  const run = (name, threads) =>
+    execute(() => runOneJob({ job: { name }, milliseconds: 10, workspaceBytes: 0 }, { trees: [] }), { threads });
+  const failure = (words) => ({ ...treefitError('WORKER_FAILED'), message: expect.stringContaining(words) });
+  await expect(run('unheard-of', 1)).rejects.toMatchObject(failure('unheard-of'));
+  const spy = vi.spyOn(Worker.prototype, 'postMessage').mockImplementationOnce(function () {
+    this.terminate();
+  });
+  const results = await Promise.allSettled(range(3).map(() => run('mark-in-bag', 2)));
+  spy.mockRestore();
+  expect(results).toMatchObject([{ reason: failure('exited') }, { status: 'fulfilled' }, { status: 'fulfilled' }]);
 });
 
 test.each([
