@@ -23,7 +23,7 @@ const DRAWS_PER_MILLISECOND = 500_000;
 
 export interface OutOfBagResult {
   readonly summary: OutOfBagScore;
-  readonly predictions: readonly (Label | null)[];
+  readonly listPredictions: () => readonly (Label | null)[];
 }
 
 /** The bits that it gives start at `firstRow`, a multiple of 8. */
@@ -94,9 +94,9 @@ function* decideRows(fitting: Fitting, trees: readonly Tree[]): Work<Float64Arra
   return decisions;
 }
 
-/** Overwrites the decisions. */
 function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): Work<OutOfBagScore> {
   const actual = new Float64Array(targets.length);
+  const predicted = new Float64Array(targets.length);
   // 1 for a class that has rows, and 3 once one of them is covered.
   const seen = new Uint8Array(classes?.length ?? 0);
   let count = 0;
@@ -106,29 +106,39 @@ function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: F
       if (classes) seen[targets[row]] |= isCovered ? 3 : 1;
       if (!isCovered) continue;
       actual[count] = targets[row];
-      decisions[count++] = decisions[row];
+      predicted[count++] = decisions[row];
     }
   });
   const coverage = count / targets.length;
   if (count === 0 || seen.includes(1)) return { score: null, coverage };
   yield;
-  const covered = { actual: actual.subarray(0, count), predicted: decisions.subarray(0, count) };
+  const covered = { actual: actual.subarray(0, count), predicted: predicted.subarray(0, count) };
   return {
     score: (classes ? accuracyOf : r2Of)({ classes, ...covered, probabilities: null, weights: null }),
     coverage,
   };
 }
 
-export function* scoreOutOfBag(fitting: Fitting, trees: readonly Tree[]): Work<OutOfBagResult> {
-  const { schema, inputRowCount, inputRows } = fitting.data;
-  const decisions = yield* decideRows(fitting, trees);
-  const predictions = new Array<Label | null>(inputRowCount).fill(null);
-  yield;
-  yield* inSlices(decisions.length, (start, end) => {
-    for (let row = start; row < end; row++) {
+/** Put off until it is asked for: an array with nulls boxes its numbers, and a million boxes make the collector pause. */
+function deferPredictions(
+  { schema: { classes }, inputRowCount, inputRows }: TrainingRows,
+  decisions: Float64Array,
+): OutOfBagResult['listPredictions'] {
+  let listed: readonly (Label | null)[] | undefined;
+  return () => {
+    if (listed) return listed;
+    const predictions = new Array<Label | null>(inputRowCount).fill(null);
+    for (let row = 0; row < decisions.length; row++) {
       if (Number.isNaN(decisions[row])) continue;
-      predictions[inputRows ? inputRows[row] : row] = schema.classes ? schema.classes[decisions[row]] : decisions[row];
+      predictions[inputRows ? inputRows[row] : row] = classes ? classes[decisions[row]] : decisions[row];
     }
-  });
-  return { summary: yield* summarize(fitting.data, decisions), predictions: Object.freeze(predictions) };
+    listed = Object.freeze(predictions);
+    return listed;
+  };
+}
+
+export function* scoreOutOfBag(fitting: Fitting, trees: readonly Tree[]): Work<OutOfBagResult> {
+  const { data } = fitting;
+  const decisions = yield* decideRows(fitting, trees);
+  return { summary: yield* summarize(data, decisions), listPredictions: deferPredictions(data, decisions) };
 }

@@ -128,7 +128,7 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
     trainingDigest: hasSameDraws ? digest : crc32.str(`${earlier.trainingDigest}`, digest) >>> 0,
     trees,
   };
-  return new Model(state, execute, outOfBag?.predictions, context.remote?.notes);
+  return new Model(state, execute, outOfBag?.listPredictions, context.remote?.notes);
 }
 
 function readWarmStart({ warmStart }: CheckedOptions): ModelState | undefined {

@@ -56,7 +56,7 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   constructor(
     state: ModelState,
     execute: Execute,
-    predictions?: readonly (Label | null)[],
+    listPredictions?: () => readonly (Label | null)[],
     unsavedNotes: Iterable<string> = [],
   ) {
     this.#state = state;
@@ -67,7 +67,8 @@ export class Model<L extends Label = Label, T extends Task = Task> {
     this.features = Object.freeze(state.schema.features.map(({ name }) => name));
     this.options = state.settings;
     this.notes = Object.freeze([...state.notes, ...unsavedNotes]);
-    this.oob = state.oob && (Object.freeze({ ...state.oob, ...(predictions && { predictions }) }) as typeof this.oob);
+    const perRow = listPredictions && { predictions: { get: listPredictions, enumerable: true } };
+    this.oob = state.oob && Object.freeze(Object.defineProperties({ ...state.oob }, perRow ?? {}));
     this.anomalyThreshold = (state.anomalyThreshold ?? null) as typeof this.anomalyThreshold;
     Object.freeze(this);
   }
