@@ -43,7 +43,8 @@ export class Table {
     });
     const columns = new Map<string, Column>();
     for (const [name, column] of this.sourceColumns) columns.set(name, finishSteps(takeRows(column, rows)));
-    return new Table(columns, rows.length);
+    // Named here, the class would be renamed by the bundler, and print as `_Table`.
+    return new (this.constructor as typeof Table)(columns, rows.length);
   }
 }
 
