@@ -22,6 +22,7 @@ export const fromColumns: Scenario = async (scale) => {
     await measureHold('class and sample weights', columns, balanced),
     await measureHold('a regression forest', columns, { target: amounts, nEstimators: 2, maxFeatures: 3 }),
     await measureHold('one tree on all threads', columns, { target: amounts, algorithm: 'cart', maxFeatures: 3 }),
+    await measureHold('gradient boosting', columns, { target, algorithm: 'gradient-boosting', nEstimators: 10 }),
   ];
 };
 

@@ -22,7 +22,8 @@ export const abortEachPhase: Scenario = async (scale) => {
   for (const phase of ['encode', ...PHASES]) {
     const controller = new AbortController();
     let abortedAt = 0;
-    // The delay lets jobs get under way. A phase of a small fit may not last for it.
+    // The delay lets jobs get under way. The time counts from when the timer is due, so a held event loop shows.
+    // A phase of a small fit may not last that long.
     const abortSoon = (): void => {
       if (abortedAt > 0) return;
       abortedAt = performance.now() + (scale < 1 ? 0 : 20);
@@ -33,7 +34,7 @@ export const abortEachPhase: Scenario = async (scale) => {
     const pending = fit(columns, { target, nEstimators: 2, signal: controller.signal, onProgress });
     if (phase === 'encode') abortSoon();
     equal(await pending.catch((reason) => reason), phase);
-    figures.push(time(`Abort to rejection: ${phase}`, performance.now() - abortedAt, LONGEST_ABORT));
+    figures.push(time(`Abort to rejection: ${phase}`, Math.max(0, performance.now() - abortedAt), LONGEST_ABORT));
     await checkNextFit();
   }
   return figures;
@@ -67,10 +68,9 @@ export const surviveFailures: Scenario = async (scale) => {
   };
   await failIn('grow', 'A throwing `onProgress`', throwMistake, mistake);
 
+  // Idle threads are replaced, unless their replacements die as well.
   await killWorkers();
   await checkNextFit();
-
-  await killWorkers();
   process.on('worker', killWorkers);
   await killWorkers();
   await rejects(checkNextFit(), { code: 'WORKER_FAILED' });

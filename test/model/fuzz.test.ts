@@ -5,12 +5,14 @@ import seedrandom from 'seedrandom';
 import { decisionPath, fitSync, load, TreefitError, toText } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { mutate, repair } from '../oracles/damage';
-import { continuous, makeProblem, optionsFor, text, toRecords, whole, withMissing } from '../oracles/problems';
+import { continuous, makeProblem, optionsFor, repeat, text, toRecords, whole, withMissing } from '../oracles/problems';
 
 const ROUNDS = Number(process.env.TREEFIT_FUZZ_ROUNDS ?? 300);
 const MOST_GROWTH_KIB = 500_000;
 const NUMBERS = [0, 1, 2, 3, -1, 0.5, 255, 256, 65_536, 2 ** 31, 2 ** 32 - 1, 2 ** 53, 1e308, -1e308, 5e-324];
 const OTHERS = [null, true, '', 'Infinity', '-0', '__proto__', [], {}, [[]], { bigint: '1' }];
+
+const WEIGHTIER = [...repeat(8, 'trees'), ...repeat(3, 'schema'), ...repeat(3, 'settings')];
 
 const kinds = [withMissing(continuous, 0.2), withMissing(text(5), 0.2), text(3), whole(4)];
 const forest = { nEstimators: 2, maxDepth: 3 };
@@ -27,6 +29,10 @@ const MODELS = Object.entries({
   'C4.5': [{ classes: 3 }, { algorithm: 'c4.5', criterion: undefined, pruning: false, maxDepth: 3 }],
   'boosted classes': [{ classes: 3 }, boosting],
   'boosted counts': [{ criterion: 'poisson' }, { ...boosting, loss: 'poisson' }],
+  'an isolation forest': [
+    {},
+    { ...forest, algorithm: 'isolation-forest', target: undefined, task: undefined, criterion: undefined },
+  ],
 }).map(([name, [shape, settings]]) => {
   const problem = makeProblem({ rows: 80, kinds, ...shape });
   return [name, fitSync(problem.columns, optionsFor(problem, settings))];
@@ -47,7 +53,7 @@ function damageBytes(model, random) {
 function changeOne(json, random) {
   const pick = (list) => list[Math.floor(random() * list.length)];
   const isFilled = (value) => typeof value === 'object' && value !== null && Object.keys(value).length > 0;
-  let [parent, key, other] = [json, pick(['trees', 'trees', 'schema', 'settings', 'oob']), JSON.parse(pick(JSONS))];
+  let [parent, key, other] = [json, pick([...Object.keys(json), ...WEIGHTIER]), JSON.parse(pick(JSONS))];
   while (isFilled(parent[key]) && random() < 0.9) {
     [parent, other] = [parent[key], other?.[key]];
     key = pick(Object.keys(parent));
