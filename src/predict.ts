@@ -1,11 +1,15 @@
 // The `treefit/predict` entry: models alone, with no training, threads or Node modules.
 
 import type { Label, Task } from './core/settings.js';
+import { compile } from './kernel/binary.js';
 import { driveWork } from './kernel/drive.js';
-import { localEngine } from './kernel/local-engine.js';
+import { BINARY } from './kernel/inference.generated.js';
+import { localEngine, offerKernels } from './kernel/local-engine.js';
 import { type Execute, Model, type ModelSource, readModelState } from './model/model.js';
 
 export * from './model-types.js';
+
+offerKernels(() => compile(BINARY, false));
 
 const executeInTurns: Execute = (start, { signal }) => driveWork(localEngine(), start(localEngine()), signal);
 

@@ -1,3 +1,5 @@
+import { logWithoutTables } from '../core/logarithm';
+
 /** In the order of `CRITERIA` in src/kernel/exports.ts. */
 export const enum Criterion {
   Gini,
@@ -18,5 +20,7 @@ export function poissonLoss(mean: f64, distance: f64): f64 {
   if (mean <= 0) return 0;
   const excess = distance / mean;
   // A row that weighs next to nothing can lie so far above the mean that their ratio overflows.
-  return excess < 1e100 ? mean * poissonDeviance(excess) : distance * (Math.log(distance) - Math.log(mean) - 1);
+  return excess < 1e100
+    ? mean * poissonDeviance(excess)
+    : distance * (logWithoutTables(distance) - logWithoutTables(mean) - 1);
 }

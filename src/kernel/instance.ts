@@ -10,13 +10,6 @@ export interface Kernel<Exports extends InferenceExports = InferenceExports> {
   readonly memory: WebAssembly.Memory;
 }
 
-export function compile(base64: string): WebAssembly.Module {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new WebAssembly.Module(bytes);
-}
-
 export function createMemory(shared: boolean): WebAssembly.Memory {
   try {
     return new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared });

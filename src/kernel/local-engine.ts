@@ -1,19 +1,27 @@
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from './idle.js';
-import { BINARY } from './inference.generated.js';
-import { compile } from './instance.js';
 import { createEngine, type Engine } from './work.js';
 
+let compileKernels: () => WebAssembly.Module;
 let module: WebAssembly.Module | undefined;
 let engine: Engine | undefined;
 let wasUsed = false;
 let isWatched = false;
 
+/** Each entry brings the kernels of prediction in its own way, so that no bundle holds them twice. Any will do. */
+export function offerKernels(compile: () => WebAssembly.Module): void {
+  compileKernels = compile;
+}
+
+export function localModule(): WebAssembly.Module {
+  module ??= compileKernels();
+  return module;
+}
+
 /** The plain memory in which models answer on the calling thread. Keep it for no longer than one call. */
 export function localEngine(): Engine {
   wasUsed = true;
   if (!engine) {
-    module ??= compile(BINARY);
-    engine = createEngine(module, false);
+    engine = createEngine(localModule(), false);
     engine.arena.onGrowth = watchIfLarge;
   }
   return engine;

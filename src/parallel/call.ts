@@ -2,6 +2,7 @@ import { TreefitError } from '../core/errors.js';
 import { Region } from '../kernel/arena.js';
 import { inTurn } from '../kernel/drive.js';
 import type { Pointer } from '../kernel/exports.js';
+import { localModule } from '../kernel/local-engine.js';
 import { type Batch, openCancelFlag } from '../kernel/work.js';
 import { coreCount } from './node-threads.js';
 import type { Assignment, Pool } from './pool.js';
@@ -75,10 +76,10 @@ export class Call {
     this.#dropClaim?.();
   }
 
-  send(choosePool: () => Pool, assignment: Omit<Assignment, 'module'>): Promise<unknown> {
+  send(choosePool: () => Pool, assignment: Omit<Assignment, 'module' | 'localModule'>): Promise<unknown> {
     return inTurn(async () => {
       try {
-        return await choosePool().run({ ...assignment, module: this.runtime.module });
+        return await choosePool().run({ ...assignment, module: this.runtime.module, localModule: localModule() });
       } catch (cause) {
         const problem = `A worker thread failed (${cause instanceof Error ? cause.message : cause}).`;
         throw new TreefitError('WORKER_FAILED', `${problem} \`fitSync\` and \`predict\` need none.`, { cause });

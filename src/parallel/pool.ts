@@ -3,6 +3,8 @@ import type { Lane } from '../kernel/work.js';
 /** One job, as it is sent to a thread. */
 export interface Assignment {
   readonly module: WebAssembly.Module;
+  /** For the thread's local engine. */
+  readonly localModule: WebAssembly.Module;
   /** Without it, the thread has a memory of its own. */
   readonly memory?: WebAssembly.Memory;
   readonly name: string;

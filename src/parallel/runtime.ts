@@ -1,8 +1,10 @@
 // The one shared memory and the pool that works on it. Both start on first use and are dropped after a quiet spell.
 
+import { compile } from '../kernel/binary.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from '../kernel/idle.js';
-import { compile } from '../kernel/instance.js';
+import { offerKernels } from '../kernel/local-engine.js';
+import { LOCAL_BINARY } from '../kernel/node-binary.js';
 import { BINARY } from '../kernel/training.generated.js';
 import { createEngine, type Engine } from '../kernel/work.js';
 import { Gate } from './gate.js';
@@ -19,6 +21,8 @@ export interface Runtime {
   /** Where no memory can be shared: pools of one thread with a memory of its own. */
   readonly idleCopies: Pool[];
 }
+
+offerKernels(() => compile(LOCAL_BINARY, false));
 
 /** Kept for good, since it carries the engine's optimised code. */
 let module: WebAssembly.Module | undefined;
@@ -37,7 +41,7 @@ function retire(): void {
 
 export function acquireRuntime(): Runtime {
   clearTimeout(idleTimer);
-  module ??= compile(BINARY);
+  module ??= compile(BINARY, true);
   current ??= { module, engine: createEngine(module, true), jobs: new Gate(), claims: new Gate(), idleCopies: [] };
   users++;
   return current;

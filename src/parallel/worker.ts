@@ -14,6 +14,7 @@ import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import { readLinesJob } from '../jobs/read-lines.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { createMemory, instantiate, type Kernel } from '../kernel/instance.js';
+import { offerKernels } from '../kernel/local-engine.js';
 import type { Job } from '../kernel/work.js';
 import { packJob } from '../model/packed-forest.js';
 import { voteJob } from '../model/totals.js';
@@ -48,7 +49,8 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
 
 let kernel: Kernel<TrainingExports> | undefined;
 
-export function runAssignment({ module, memory, name, input, lane }: Assignment): unknown {
+export function runAssignment({ module, localModule, memory, name, input, lane }: Assignment): unknown {
+  offerKernels(() => localModule);
   // A pool serves one memory all its life. The copy that came with this job is sure to know its present size.
   kernel ??= instantiate(module, memory ?? createMemory(true));
   const job = JOBS.find((listed) => listed.name === name);

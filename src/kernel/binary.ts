@@ -1,0 +1,29 @@
+// WebAssembly as text. Base64 would hide its repeats from gzip, and leave it a third larger. Here each of the
+// commonest bytes is one character, and any other is two.
+
+/** Written by scripts/build-kernels.ts. */
+export interface Binary {
+  /** The 256 bytes, the commonest first. */
+  readonly bytesByRank: readonly number[];
+  /** The rank of each byte. A digit below `BASE` is a rank, and any other says how many times `BASE` to add to the next. */
+  readonly digits: string;
+  /** Where it says whether its memory is shared. */
+  readonly sharingAt: number;
+}
+
+/** From the character code of digit 0 to that of the last, all are printable and none ends a string. */
+export const ZERO = 40;
+export const BASE = 83;
+
+const [PLAIN_MEMORY, SHARED_MEMORY] = [1, 3];
+
+export function compile({ bytesByRank, digits, sharingAt }: Binary, isShared: boolean): WebAssembly.Module {
+  const bytes = new Uint8Array(digits.length);
+  let length = 0;
+  for (let index = 0; index < digits.length; ) {
+    const digit = digits.charCodeAt(index++) - ZERO;
+    bytes[length++] = bytesByRank[digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO];
+  }
+  bytes[sharingAt] = isShared ? SHARED_MEMORY : PLAIN_MEMORY;
+  return new WebAssembly.Module(bytes.subarray(0, length));
+}
