@@ -36,5 +36,7 @@ export * from './inference';
 export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
 export { addNodeLosses } from './inspect/node-losses';
 export { permuterCapacity } from './inspect/permute';
+export { findLeaves, listMembers } from './quantiles/leaves';
+export { predictQuantiles, quantileScratchBytes } from './quantiles/search';
 export { countLines, LINE_READER_BYTES, readLine, readLines } from './read/lines';
 export { LARGEST_POWER } from './read/number';

@@ -34,6 +34,7 @@ export { type OobCurve, type OobCurveOptions, oobCurve } from './inspect/oob-cur
 export { type DependenceOptions, type PartialDependence, partialDependence } from './inspect/partial-dependence.js';
 export { type PermutationOptions, permutationImportance } from './inspect/permutation-importance.js';
 export { type PruneOptions, prune, pruningPath } from './inspect/prune.js';
+export { predictQuantiles, type QuantileOptions } from './inspect/quantiles.js';
 export { type FeatureGains, type GainsOptions, type SplitGains, splitGains } from './inspect/split-gains.js';
 export { type Fitted, fit, fitSync } from './learn/fit.js';
 export * from './metrics/of-arrays.js';

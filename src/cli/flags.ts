@@ -25,6 +25,7 @@ const PARSERS: Readonly<Record<FlagArgument, (text: string, previous?: unknown) 
   'true|false': parseTruth,
   switch: parseTruth,
   number: parseNumber,
+  numbers: (text, previous = []) => [...(previous as number[]), ...parseList(text).map(parseNumber)],
   // In scikit-learn 1.0 is every feature and 1 is one. Only here can the two be told apart.
   amount: (text) => (/^1\.0*$/.test(text) ? 'all' : parseNumber(text)),
   columns: extendList,

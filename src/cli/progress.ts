@@ -9,6 +9,7 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
   permute: 'Shuffling features',
   explain: 'Explaining rows',
   dependence: 'Varying a feature',
+  quantiles: 'Finding quantiles',
   select: 'Selecting features',
 };
 

@@ -10,10 +10,13 @@ export const LIMITS = {
   boostedLeaves: 4096,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
-  /** Of the arrays that `explain` or `partialDependence` gives. */
+  /** Of the arrays that `explain`, `partialDependence` or `predictQuantiles` gives. */
   resultBytes: 1_500_000_000,
   /** Of a partial dependence. */
   gridPoints: 1000,
+  /** Training rows times trees, under `keepTargets`. */
+  keptTargets: 200_000_000,
+  quantiles: 1000,
   /** Of a search. */
   candidates: 100_000,
   threads: 256,

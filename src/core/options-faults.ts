@@ -43,6 +43,7 @@ export const SETTING_NAMES = [
   'earlyStopping',
   'validation',
   'monotonic',
+  'keepTargets',
   'contamination',
   'classWeight',
   'unknownCategory',
@@ -83,7 +84,15 @@ const RESTRICTIONS: readonly Restriction[] = [
   {
     bindsOn: (algorithm) => algorithm === 'gradient-boosting',
     isFor: 'trees that are not boosted',
-    only: { criterion: null, bootstrap: false, oobScore: false, voting: 'soft', minWeightFractionLeaf: 0, ccpAlpha: 0 },
+    only: {
+      criterion: null,
+      bootstrap: false,
+      oobScore: false,
+      voting: 'soft',
+      minWeightFractionLeaf: 0,
+      ccpAlpha: 0,
+      keepTargets: false,
+    },
   },
   {
     bindsOn: (algorithm) => algorithm !== 'gradient-boosting',
@@ -205,6 +214,9 @@ export function findConflict(options: Partial<FitOptions>): string | undefined {
   if (task === 'regression' && (classWeight || options.voting === 'hard')) {
     const option = classWeight ? 'classWeight' : "voting: 'hard'";
     return `\`${option}\` is for classification, and this is regression. Leave it out, or set \`task: 'classification'\`.`;
+  }
+  if (options.keepTargets && task && task !== 'regression') {
+    return `\`keepTargets\` is for the quantiles of a regression, and this is ${task}. Leave it out.`;
   }
   if (Array.isArray(classWeight) && !classWeight.some((weight) => weight > 0)) {
     return '`classWeight` must give some class a weight above 0.';

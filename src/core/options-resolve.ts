@@ -93,6 +93,7 @@ export function resolveSettings(
     confidenceFactor: chosen.confidenceFactor ?? (pruning ? 0.25 : null),
     ...(isBoosted ? resolveBoosting(chosen, classes !== null) : NO_BOOSTING),
     monotonic: resolveDirections(chosen.monotonic, features, classes),
+    keepTargets: chosen.keepTargets ?? false,
     contamination: chosen.contamination ?? null,
     classWeight: (classes ? listClassWeights(chosen.classWeight, classes) : chosen.classWeight) ?? null,
     unknownCategory: chosen.unknownCategory ?? 'missing',

@@ -24,7 +24,18 @@ export type OptionName = keyof FitOptions;
 
 /** What follows an option's flag in the command. A switch takes nothing. */
 export type FlagArgument =
-  'column' | 'columns' | 'name' | 'number' | 'amount' | 'weights' | 'model' | 'text' | 'list' | 'true|false' | 'switch';
+  | 'column'
+  | 'columns'
+  | 'name'
+  | 'number'
+  | 'numbers'
+  | 'amount'
+  | 'weights'
+  | 'model'
+  | 'text'
+  | 'list'
+  | 'true|false'
+  | 'switch';
 
 export interface OptionEntry {
   readonly rule: Rule;
@@ -207,6 +218,11 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     rule: orNull(DIRECTIONS),
     argument: 'weights',
     help: 'Features with which predictions may only rise or only fall, as in age=1,debt=-1.',
+  },
+  keepTargets: {
+    rule: BOOLEAN,
+    argument: 'switch',
+    help: 'Keep the training targets in the model, so that it can predict quantiles.',
   },
   contamination: {
     rule: orNull({

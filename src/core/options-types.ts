@@ -4,7 +4,16 @@ import type { Algorithm, Criterion, FeatureAmount, Label, Loss, Settings, Task }
 type Direction = 1 | 0 | -1;
 
 export interface Progress {
-  readonly phase: 'rank' | 'grow' | 'out-of-bag' | 'cross-validate' | 'permute' | 'explain' | 'dependence' | 'select';
+  readonly phase:
+    | 'rank'
+    | 'grow'
+    | 'out-of-bag'
+    | 'cross-validate'
+    | 'permute'
+    | 'explain'
+    | 'dependence'
+    | 'quantiles'
+    | 'select';
   /** How much of the phase is finished, out of `total`. */
   readonly done: number;
   readonly total: number;
@@ -97,6 +106,8 @@ export interface FitOptions extends WatchOptions {
     | ReadonlyMap<string, Direction>
     | readonly Direction[]
     | null;
+  /** Keeps the training targets in the model and its file, for `predictQuantiles`. Default: off. */
+  readonly keepTargets?: boolean;
   /** The share of the rows that an isolation forest's `anomalyThreshold` marks. Default: a threshold of 0.5. */
   readonly contamination?: number | null;
   /** Row weights: the name of a column, or an array with one weight per row. */

@@ -47,6 +47,8 @@ export interface Settings {
   readonly validation: number | null;
   /** By feature: 1 if predictions only rise with it, and -1 if they only fall. */
   readonly monotonic: Readonly<Record<string, 1 | -1>> | null;
+  /** Whether the model holds its training targets, for quantiles. */
+  readonly keepTargets: boolean;
   /** In an isolation forest, the share of the training rows that score above the model's threshold. */
   readonly contamination: number | null;
   /** A list has one weight per class, in the order of `classes`. */

@@ -14,6 +14,7 @@ import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';
+import { followPruning } from '../model/kept-targets.js';
 import { Model, requireSupervised } from '../model/model.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { isBoosted } from '../model/rounds.js';
@@ -153,7 +154,8 @@ export function prune<L extends Label, T extends Task>(model: Model<L, T>, optio
     refuseOption('Say how to prune: give `ccpAlpha`, `validation` or `nodes`.');
   const stray = Object.keys(checked).find((name) => name !== way && !companions.includes(name));
   if (stray) refuseOption(`\`${stray}\` does not go with \`${way}\`. Leave one of them out.`);
-  return new Model({ ...state, ...pruneState(model, state, checked), oob: null }, execute);
+  const pruned = { ...state, ...pruneState(model, state, checked), oob: null };
+  return new Model({ ...pruned, kept: state.kept && followPruning(state.kept, state.trees, pruned.trees) }, execute);
 }
 
 /** Every step of cost-complexity pruning of one tree. */

@@ -157,6 +157,27 @@ export interface TrainingExports extends InferenceExports, BoostingExports {
     featuresPerSplit: number,
     directions: Pointer,
   ): void;
+  findLeaves(
+    forest: Pointer,
+    columns: Pointer,
+    firstRow: number,
+    rowCount: number,
+    leaves: Pointer,
+    stride: number,
+    scratch: Pointer,
+  ): void;
+  listMembers(members: Pointer, leafCount: number, leaves: Pointer, weights: Pointer, rowCount: number): void;
+  quantileScratchBytes(forest: Pointer, rowCount: number): number;
+  predictQuantiles(
+    forest: Pointer,
+    columns: Pointer,
+    firstRow: number,
+    rowCount: number,
+    quantiles: Pointer,
+    quantileCount: number,
+    answers: Pointer,
+    scratch: Pointer,
+  ): void;
   planIsolation(plan: Pointer, drawCount: number): void;
   meanPathLength(rows: number): number;
   planStops(

@@ -19,6 +19,7 @@ import { boost } from './boost.js';
 import { ALPHA_FOLDS, chooseAlpha } from './choose-alpha.js';
 import { growTrees } from './grow-trees.js';
 import { isolate } from './isolate.js';
+import { checkKeptSize, keepTargets } from './keep-targets.js';
 import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { layoutOf, type Staged, stageData, type TrainingRows } from './stage.js';
@@ -67,6 +68,7 @@ function checkImpliedClasses({ task, categorical = [], warmStart }: CheckedOptio
 export function resolveRecipe(options: CheckedOptions, data: TrainingRows): Recipe {
   checkImpliedClasses(options, data.schema);
   const settings = resolveSettings(options, data.schema.classes, data.schema.features);
+  checkKeptSize(settings, data.rowCount);
   if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
   return { settings, choosesAlpha: options.ccpAlpha === 'cv' };
 }
@@ -127,6 +129,7 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
     // A forest of mixed draws must match no later warm start either.
     trainingDigest: hasSameDraws ? digest : crc32.str(`${earlier.trainingDigest}`, digest) >>> 0,
     trees,
+    ...(settings.keepTargets && { kept: yield* keepTargets(fitting, trees) }),
   };
   return new Model(state, execute, outOfBag?.listPredictions, context.remote?.notes);
 }

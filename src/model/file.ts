@@ -3,6 +3,7 @@
 import crc32 from 'crc-32';
 import { TreefitError } from '../core/errors.js';
 import { FORMAT_VERSION, writeHeader } from './header.js';
+import { listKeptArrays } from './kept-targets.js';
 import type { ModelState } from './state.js';
 import { buildTree, type CompactArray, TREE_FIELDS } from './tree.js';
 import { validateModel, validateVersion } from './validate.js';
@@ -24,7 +25,9 @@ const ARRAY_TYPES = [Uint8Array, Uint16Array, Uint32Array, Float32Array, Float64
 export function encodeModel(state: ModelState): Uint8Array {
   // JSON escapes lone surrogates, which UTF-8 could not hold.
   const header = new TextEncoder().encode(JSON.stringify(writeHeader(state)));
-  const arrays = state.trees.flatMap((tree) => TREE_FIELDS.map((field) => tree[field]));
+  const arrays = state.trees
+    .flatMap((tree) => TREE_FIELDS.map((field) => tree[field]))
+    .concat(listKeptArrays(state.kept));
   const arraysSize = arrays.reduce((size, array) => size + ARRAY_PREFIX_SIZE + array.byteLength, 0);
   const bytes = new Uint8Array(HEADER_AT + header.length + arraysSize + CHECKSUM_SIZE);
   const view = new DataView(bytes.buffer);
@@ -69,7 +72,7 @@ export function decodeModel(source: Uint8Array | ArrayBuffer): ModelState {
   }
 
   const header = parseHeader(take(view.getUint32(HEADER_LENGTH_AT, true)));
-  const state = validateModel(header, () => buildTree(takeArray));
+  const state = validateModel(header, () => buildTree(takeArray), takeArray);
   if (offset < end) refuseModel(`it holds more data than its ${state.trees.length} trees`);
   return state;
 }

@@ -77,7 +77,17 @@ export function findCachedForest({ arena }: Engine, forest: Forest): CachedFores
   return known;
 }
 
-export function* cachedForest(engine: Engine, forest: Forest): Work<CachedForest> {
+/** How to pack a forest with more than its trees. */
+interface Packing {
+  readonly pack: typeof packForest;
+  readonly extraBytes: number;
+}
+
+export function* cachedForest(
+  engine: Engine,
+  forest: Forest,
+  { pack, extraBytes }: Packing = { pack: packForest, extraBytes: 0 },
+): Work<CachedForest> {
   const cache = cacheOf(engine.arena);
   // Requests that meet a new model together would otherwise each pack a copy of it.
   for (let until: Promise<void> | undefined; until !== cache.packing.get(forest); ) {
@@ -88,7 +98,7 @@ export function* cachedForest(engine: Engine, forest: Forest): Work<CachedForest
   if (known) return known;
 
   const bytesOf = isClassic(forest.settings.algorithm) ? linkedBytes : packedBytes;
-  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), 0);
+  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), extraBytes);
   const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
   cache.makeRoom(bytes);
   let announceEnd = (): void => {};
@@ -97,7 +107,7 @@ export function* cachedForest(engine: Engine, forest: Forest): Work<CachedForest
   });
   cache.packing.set(forest, end);
   try {
-    entry.pointer = yield* packForest(engine, entry.region, forest);
+    entry.pointer = yield* pack(engine, entry.region, forest);
     cache.add(forest, entry);
     return entry;
   } finally {

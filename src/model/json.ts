@@ -2,8 +2,9 @@
 import { TreefitError } from '../core/errors.js';
 import { isListOf, isObject } from '../core/options-rules.js';
 import { FORMAT_VERSION, type ModelHeader, writeHeader } from './header.js';
+import { listKeptArrays } from './kept-targets.js';
 import type { ModelState } from './state.js';
-import { buildTree, compact, TREE_FIELDS, type Tree, type TreeField } from './tree.js';
+import { buildTree, type CompactArray, compact, TREE_FIELDS, type Tree, type TreeField } from './tree.js';
 import { validateModel, validateVersion } from './validate.js';
 import { refuseModel } from './validate-tree.js';
 
@@ -16,12 +17,15 @@ export interface ModelJson extends ModelHeader {
   readonly format: 'treefit';
   readonly version: number;
   readonly trees: readonly TreeJson[];
+  /** Under `keepTargets`: the targets, their weights, and their leaves in each tree. */
+  readonly kept?: readonly (readonly JsonNumber[])[];
 }
 
 export function modelToJson(state: ModelState): ModelJson {
   // A copy, so that changing the result cannot change the model.
   const header: ModelHeader = JSON.parse(JSON.stringify(writeHeader(state)));
-  return { format: 'treefit', version: FORMAT_VERSION, ...header, trees: state.trees.map(writeTree) };
+  const kept = state.kept && { kept: listKeptArrays(state.kept).map(writeArray) };
+  return { format: 'treefit', version: FORMAT_VERSION, ...header, trees: state.trees.map(writeTree), ...kept };
 }
 
 /** Takes the JSON form, or its text. */
@@ -31,9 +35,13 @@ export function modelFromJson(source: unknown): ModelState {
     throw new TreefitError('INVALID_MODEL', 'This is not a treefit model: give what toBytes() or toJSON() returned.');
   }
   validateVersion(value.version);
-  const { trees } = value;
+  const { trees, kept } = value;
   if (!Array.isArray(trees)) refuseModel('its trees are not a list');
-  const state = validateModel(value, (position) => readTree(trees[position], position));
+  const state = validateModel(
+    value,
+    (position) => readTree(trees[position], position),
+    (index) => readArray(Array.isArray(kept) && kept[index], `array ${index} of its kept targets`),
+  );
   if (trees.length > state.trees.length) refuseModel(`it holds more than its ${state.trees.length} trees`);
   return state;
 }
@@ -48,8 +56,12 @@ function parseText(text: string): unknown {
 }
 
 function writeTree(tree: Tree): TreeJson {
-  const fields = TREE_FIELDS.map((field) => [field, Array.from(tree[field]).map(writeNumber)]);
+  const fields = TREE_FIELDS.map((field) => [field, writeArray(tree[field])]);
   return Object.fromEntries(fields);
+}
+
+function writeArray(numbers: CompactArray): JsonNumber[] {
+  return Array.from(numbers).map(writeNumber);
 }
 
 function writeNumber(number: number): JsonNumber {
@@ -59,11 +71,13 @@ function writeNumber(number: number): JsonNumber {
 
 function readTree(tree: unknown, position: number): Tree {
   if (!isObject(tree)) refuseModel(`tree ${position} is missing`);
-  return buildTree((field) => {
-    const numbers = tree[field];
-    if (!isListOf(numbers, isJsonNumber)) refuseModel(`in tree ${position}, "${field}" is not a list of numbers`);
-    return compact(numbers.map(Number));
-  });
+  return buildTree((field) => readArray(tree[field], `in tree ${position}, "${field}"`));
+}
+
+function readArray(numbers: unknown, title: string): CompactArray {
+  return isListOf(numbers, isJsonNumber)
+    ? compact(numbers.map(Number))
+    : refuseModel(`${title} is not a list of numbers`);
 }
 
 function isJsonNumber(value: unknown): value is JsonNumber {

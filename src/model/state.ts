@@ -1,5 +1,6 @@
 import type { Settings } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
+import type { KeptTargets } from './kept-targets.js';
 import type { Tree } from './tree.js';
 
 export interface OutOfBagScore {
@@ -20,4 +21,6 @@ export interface ModelState {
   /** Only of an isolation forest. */
   readonly anomalyThreshold?: number;
   readonly trees: readonly Tree[];
+  /** Only under `keepTargets`. */
+  readonly kept?: KeptTargets;
 }

@@ -9,9 +9,10 @@ import { showValue } from '../core/show-value.js';
 import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
 import { FORMAT_VERSION } from './header.js';
+import { validateKeptTargets } from './kept-targets.js';
 import { type ModelKind, treesPerRound } from './rounds.js';
 import type { ModelState, OutOfBagScore } from './state.js';
-import type { Tree } from './tree.js';
+import type { CompactArray, Tree } from './tree.js';
 import { refuseModel, validateTree } from './validate-tree.js';
 
 export function validateVersion(version: unknown): void {
@@ -25,8 +26,12 @@ export function validateVersion(version: unknown): void {
   );
 }
 
-/** `readTree` is asked for each tree that the header promises, in order, and must give arrays of its own. */
-export function validateModel(header: unknown, readTree: (position: number) => Tree): ModelState {
+/** The readers are asked in order for all that the header promises, and must give arrays of their own. */
+export function validateModel(
+  header: unknown,
+  readTree: (position: number) => Tree,
+  readKeptArray: (index: number) => CompactArray,
+): ModelState {
   if (!isObject(header)) refuseModel('its header is not an object');
   const settings = checkSettings(header.settings);
   const schema = readSchema(header.schema);
@@ -45,7 +50,8 @@ export function validateModel(header: unknown, readTree: (position: number) => T
     trees.push(readTree(position));
     validateTree(trees[position], position, { schema, settings });
   }
-  return { schema, settings, notes: [...notes], oob, trainingDigest, ...threshold, trees };
+  const kept = settings.keepTargets && { kept: validateKeptTargets(trees, readKeptArray) };
+  return { schema, settings, notes: [...notes], oob, trainingDigest, ...threshold, trees, ...kept };
 }
 
 /** Checks that the settings and the schema, each valid, belong together. */

@@ -10,6 +10,7 @@ import { cutJob } from '../jobs/cut.js';
 import { sweepJob, tourJob } from '../jobs/explain.js';
 import { growJob, markInBagJob } from '../jobs/grow.js';
 import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
+import { findLeavesJob, listMembersJob, quantilesJob } from '../jobs/quantiles.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import { readLinesJob } from '../jobs/read-lines.js';
 import type { TrainingExports } from '../kernel/exports.js';
@@ -42,6 +43,9 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   interleaveJob,
   startScoresJob,
   boostJob,
+  findLeavesJob,
+  listMembersJob,
+  quantilesJob,
   packJob,
   voteJob,
   readLinesJob,

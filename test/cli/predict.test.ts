@@ -96,3 +96,15 @@ test('an isolation forest gives each score, and whether it passes the threshold'
   expect(run('strange.treefit -', 'x\n2\n99\n').stdout).toBe(`prediction,anomaly\n${low},false\n${high},true\n`);
   expect(JSON.parse(run('strange.treefit - --json', 'x\n99\n').stdout)).toEqual([{ prediction: high, anomaly: true }]);
 });
+
+test('--quantiles adds a column for each, and names the flag that a model lacks', () => {
+  const data = { x: [1, 1, 1, 9], y: [10, 20, 60, 70] };
+  for (const keepTargets of [true, false]) {
+    const tree = fitSync(data, { target: 'y', task: 'regression', algorithm: 'cart', keepTargets });
+    writeFileSync(join(folder, `${keepTargets}.treefit`), tree.toBytes());
+  }
+  const predict = (line) => run(line, 'x\n1\n');
+  expect(predict('true.treefit - --quantiles 0.1,0.5').stdout).toBe('prediction,quantile_0.1,quantile_0.5\n30,10,20\n');
+  expect(predict('true.treefit - --quantiles 90').stderr).toContain('numbers from 0 to 1');
+  expect(predict('false.treefit - --quantiles 0.9').stderr).toContain('--keep-targets');
+});

@@ -15,7 +15,7 @@ import {
 } from 'treefit';
 import { expect, test } from 'vitest';
 import { generateAnomalies, readShuttle } from '../oracles/anomalies';
-import { assertClose } from '../oracles/assertions';
+import { assertClose, assertSameBytes } from '../oracles/assertions';
 import { mean, range } from '../oracles/impurity';
 import { continuous, makeProblem, text, toRecords, whole, withMissing } from '../oracles/problems';
 import { listNodes, routeRows } from '../oracles/router';
@@ -27,7 +27,6 @@ const { columns } = makeProblem({ rows: 600, kinds });
 
 const meanPath = (rows) =>
   rows <= 2 ? rows - 1 : 2 * (Math.log(rows - 1) + 0.5772156649015329) - (2 * (rows - 1)) / rows;
-const sameBytes = (left, right) => expect(Buffer.compare(left.toBytes(), right.toBytes())).toBe(0);
 
 // Each of these is walked in its own way: with lists of categories, with masks, and with numbers alone.
 test.each([[[]], [['x3']], [['x2', 'x3']]])("without %j, a score follows from the row's leaves", (ignore) => {
@@ -88,11 +87,11 @@ test('threads, a warm start and a reload all give the same model', async () => {
   const options = { algorithm, contamination: 0.1, nEstimators: 40 };
   const model = fitSync(columns, options);
   const half = load(fitSync(columns, { ...options, nEstimators: 20 }).toBytes());
-  sameBytes(fitSync(columns, { warmStart: half, nEstimators: 40 }), model);
-  sameBytes(fitSync(columns, model.options), model);
+  assertSameBytes(fitSync(columns, { warmStart: half, nEstimators: 40 }), model);
+  assertSameBytes(fitSync(columns, model.options), model);
   const large = { x: Float64Array.from(range(80_000), Math.sin), y: Float64Array.from(range(80_000), Math.cos) };
   for (const shape of [{ nEstimators: 1, maxSamples: 70_000 }, { nEstimators: 600 }]) {
-    sameBytes(await fit(large, { algorithm, ...shape, threads: 3 }), fitSync(large, { algorithm, ...shape }));
+    assertSameBytes(await fit(large, { algorithm, ...shape, threads: 3 }), fitSync(large, { algorithm, ...shape }));
   }
 });
 

@@ -65,6 +65,10 @@ describe.each(ALGORITHMS)('%s', (algorithm) => {
 describe('with tables outside the arena', () => {
   const problem = makeProblem({ rows: 600, kinds, classes: 3 });
 
+  test.each(TASKS.slice(1))('the targets are kept alike, %o', (task) =>
+    assertSameWithin(SPILLING, makeProblem({ rows: 600, kinds, ...task }), { nEstimators: 3, keepTargets: true }),
+  );
+
   test.each([
     { algorithm: 'cart', ccpAlpha: 'cv' },
     { algorithm: 'c4.5', criterion: undefined },

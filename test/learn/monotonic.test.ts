@@ -1,5 +1,6 @@
 import { crossValidate, fit, fitSync, load, prune, selectFeatures } from 'treefit';
 import { describe, expect, test } from 'vitest';
+import { assertSameBytes } from '../oracles/assertions';
 import { describeRows, range, sum, totalImpurity } from '../oracles/impurity';
 import {
   ALGORITHMS,
@@ -81,7 +82,7 @@ test('a tree that threads share carries its bounds from job to job', async () =>
   const problem = makeProblem({ rows: 70_000, kinds, criterion: 'squared-error' });
   const options = optionsFor(problem, { algorithm: 'cart', monotonic, maxDepth: 9 });
   const model = await fit(problem.columns, { ...options, threads: 3 });
-  expect(Buffer.compare(model.toBytes(), fitSync(problem.columns, options).toBytes())).toBe(0);
+  assertSameBytes(model, fitSync(problem.columns, options));
   expectMonotonic(model, problem);
 });
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { TreefitError } from '../../core/errors.js';
-import { type RunOptions, refuseOption } from '../../core/options.js';
+import { refuseOption } from '../../core/options.js';
 import { NAMES } from '../../core/options-rules.js';
 import { type OptionTable, pickOptions } from '../../core/options-table.js';
 import type { Label } from '../../core/settings.js';
@@ -8,6 +8,12 @@ import { showValue } from '../../core/show-value.js';
 import { findRepeat } from '../../data/names.js';
 import type { Table } from '../../data/table.js';
 import { count } from '../../export/figures.js';
+import {
+  predictQuantiles,
+  QUANTILE_OPTIONS,
+  type QuantileOptions,
+  requireKeptTargets,
+} from '../../inspect/quantiles.js';
 import { type Model, requireState } from '../../model/model.js';
 import { predictRows, type Reading } from '../../model/predict-rows.js';
 import { decide, probabilitiesOf } from '../../model/totals.js';
@@ -31,6 +37,7 @@ const CELLS_PER_LIST = 8;
 
 const PREDICT_OPTIONS: OptionTable = {
   keep: { rule: NAMES, argument: 'columns', help: 'Columns to copy to the output, such as an id.' },
+  quantiles: QUANTILE_OPTIONS.quantiles,
   ...pickOptions('threads'),
 };
 
@@ -45,13 +52,14 @@ export function define(command: Command): void {
   addExamples(command.action(run), [
     'predict income.treefit people.csv',
     'predict income.treefit people.parquet --keep id --proba --out predictions.csv',
+    'predict price.treefit houses.csv --quantiles 0.05,0.95',
     'predict income.treefit - --json < people.csv',
   ]);
 }
 
 async function run(modelPath: string, dataPath: string, flags: PredictFlags): Promise<void> {
   const { proba, json, out } = flags;
-  const { keep = [], threads } = readFlags<{ keep?: string[]; threads?: number }>(flags, PREDICT_OPTIONS);
+  const { keep = [], quantiles, threads } = readFlags<{ keep?: string[] } & QuantileOptions>(flags, PREDICT_OPTIONS);
   const write = await openTextOutput(out, [modelPath, dataPath]);
   const model = await loadModel(modelPath);
   if (proba && model.task !== 'classification') {
@@ -59,14 +67,18 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
     throw new TreefitError('WRONG_TASK', `--proba is for classification, and ${modelPath} is ${kind}.`);
   }
 
+  if (quantiles) requireKeptTargets(requireState(model, 'predict'));
   const classes = proba ? model.classes : [];
-  const extras = model.anomalyThreshold === null ? [] : ['anomaly'];
+  const extras = model.anomalyThreshold === null ? (quantiles ?? []).map((each) => `quantile_${each}`) : ['anomaly'];
   const heading = { kept: keep, extras, classes };
   const repeat = findRepeat(json ? [...keep, 'prediction', ...extras, 'probabilities'] : csvHeader(heading));
-  if (repeat !== undefined) refuseOption(`--keep would give the output two columns named ${showValue(repeat)}.`);
+  if (repeat !== undefined)
+    refuseOption(
+      `${keep.includes(repeat) ? '--keep' : '--quantiles'} would give the output two columns named ${showValue(repeat)}.`,
+    );
 
   const batches = readDataBatches(dataPath, flags, [...model.features, ...keep]);
-  const answers = predictBatches(model, batches, heading, { threads, signal: interruption });
+  const answers = predictBatches(model, batches, heading, { quantiles, threads, signal: interruption });
   // Printed rows would run into the bar.
   await write((json ? formatJson : formatCsv)(heading, writesToFile(out) ? withProgress(answers) : answers));
 }
@@ -84,8 +96,8 @@ async function* withProgress(answers: AsyncIterable<Answers>): AsyncGenerator<An
 async function* predictBatches(
   model: Model,
   batches: AsyncIterable<Table>,
-  { kept, classes }: Heading,
-  options: RunOptions,
+  { kept, extras = [], classes }: Heading,
+  options: QuantileOptions,
 ): AsyncGenerator<Answers> {
   const state = requireState(model, 'predict');
   // The label and the probabilities both come from the totals, so the trees are walked once.
@@ -100,11 +112,13 @@ async function* predictBatches(
       ];
     },
   };
-  const mostRows = Math.ceil(MOST_CELLS / (kept.length + classes.length + CELLS_PER_LIST));
+  const mostRows = Math.ceil(MOST_CELLS / (kept.length + extras.length + classes.length + CELLS_PER_LIST));
   for await (const batch of batches) {
     for (const part of cutUp(batch, mostRows)) {
       const texts = kept.map((name) => part.text(name));
-      yield { kept: texts, rows: await execute((engine) => predictRows(engine, state, part, reading), options) };
+      const rows = await execute((engine) => predictRows(engine, state, part, reading), options);
+      const quantiles = options.quantiles && (await predictQuantiles(model, part, options));
+      yield { kept: texts, rows: quantiles ? rows.map((row, index) => row.concat(quantiles[index])) : rows };
     }
   }
 }

@@ -1,0 +1,73 @@
+// `keepTargets`: every training row goes down every tree, whether the tree drew it or not.
+
+import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Settings } from '../core/settings.js';
+import { takeValues } from '../data/column.js';
+import { findLeavesJob } from '../jobs/quantiles.js';
+import type { Pointer } from '../kernel/exports.js';
+import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import { type KeptTargets, numberLeaves, reachesEveryLeaf } from '../model/kept-targets.js';
+import { packForest } from '../model/packed-forest.js';
+import { type CompactArray, compact, type Tree } from '../model/tree.js';
+import { visitValues } from './outside.js';
+import type { Fitting } from './plan.js';
+import { stageTargets, viewOrder } from './stage.js';
+
+const WALKS_PER_MILLISECOND = 30_000;
+const CELLS_PER_JOB = 2 ** 19;
+
+export function checkKeptSize({ keepTargets, nEstimators }: Settings, rowCount: number): void {
+  if (!keepTargets || rowCount * nEstimators <= LIMITS.keptTargets) return;
+  const problem = `\`keepTargets\` notes a leaf for each row in each tree, and ${rowCount} rows times ${nEstimators} trees is above the limit of ${LIMITS.keptTargets}.`;
+  throw new TreefitError('LIMIT_EXCEEDED', `${problem} Use fewer rows, or a lower \`nEstimators\`.`);
+}
+
+/** Gives a run for each tree, of the leaves of the staged rows. */
+function* findAllLeaves(fitting: Fitting, trees: readonly Tree[]): Work<Pointer> {
+  const { engine, region, data, settings } = fitting;
+  const { schema, rowCount } = data;
+  const forest = yield* packForest(engine, region, numberLeaves({ schema, settings, trees }));
+  const leaves = region.allocate(trees.length * rowCount * 4);
+  const longest = Math.min(rowCount, Math.ceil(CELLS_PER_JOB / (schema.features.length + trees.length / 4)));
+  yield* visitValues(fitting, (columns, { start, end }) => {
+    const milliseconds = ((end - start) * trees.length) / WALKS_PER_MILLISECOND;
+    const nextRange = dealRanges({ start: 0, end: end - start }, milliseconds, longest);
+    return runBatch({
+      job: findLeavesJob,
+      milliseconds,
+      workspaceBytes: engine.exports.predictionScratchBytes(forest, longest),
+      next(threads) {
+        const rows = nextRange(threads);
+        return rows && { forest, columns, rows, output: leaves + (start + rows.start) * 4, stride: rowCount };
+      },
+    });
+  });
+  return leaves;
+}
+
+export function* keepTargets(fitting: Fitting, trees: readonly Tree[]): Work<KeptTargets> {
+  const { engine, data, weights } = fitting;
+  const { rowCount } = data;
+  const sorted = yield* stageTargets(fitting, data.targets, { needsValues: false, isOrdered: true });
+  const order = viewOrder(engine, sorted.order, rowCount) as Uint32Array;
+  const found = yield* findAllLeaves(fitting, trees);
+  const leaves: CompactArray[] = [];
+  for (const [position, tree] of trees.entries()) {
+    const staged = new Uint32Array(engine.memory.buffer, found + position * rowCount * 4, rowCount);
+    // Staged rows that have an order have this one.
+    leaves.push(compact(fitting.order ? staged : yield* takeValues(staged, order)));
+    if (!reachesEveryLeaf(leaves[position], tree)) refuseOtherRows(position);
+    yield;
+  }
+  return {
+    targets: compact(yield* takeValues(data.targets, order)),
+    weights: compact(weights ? yield* takeValues(weights, order) : []),
+    leaves,
+  };
+}
+
+function refuseOtherRows(position: number): never {
+  const problem = `With \`keepTargets\`, a warm start needs the model's own training rows, and these leave a leaf of tree ${position} empty.`;
+  throw new TreefitError('INVALID_DATA', `${problem} Include the earlier rows, or set \`keepTargets: false\`.`);
+}
