@@ -29,11 +29,13 @@ const script = await build({
   minify: true,
   write: false,
 });
-const [{ path, text }] = script.outputFiles;
+const [{ path, text: code, hash }] = script.outputFiles;
+const text = `${code}const STAMP = '${hash}';\n`;
 await writeFile(path, text);
 await writeFile(
   'src/parallel/worker.generated.ts',
   `export const PISCINA_WORKER_FILE: string = './${basename(Object.keys(piscina.metafile.outputs)[0])}';
+export const WORKER_STAMP: string = '${hash}';
 export const WORKER_SCRIPT: string = ${JSON.stringify(text)};\n`,
 );
 

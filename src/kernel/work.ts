@@ -28,8 +28,8 @@ export interface Job<Input, Output, Exports extends InferenceExports = Inference
 }
 
 /**
- * Its jobs may run on copies of the memory. So they see it as the first call of `next` left it, and what they write
- * there can be read only once the batch has ended.
+ * Its jobs may run on copies of the memory. So `next` allocates nothing, only its first call may write to the memory,
+ * and what jobs write there can be read only once the batch has ended.
  */
 export interface Batch<Input = unknown, Output = unknown, Exports extends InferenceExports = InferenceExports> {
   readonly job: Job<Input, Output, Exports>;

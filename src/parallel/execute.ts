@@ -71,10 +71,11 @@ async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
 function drive<Result>(call: Call, work: Work<Result>, threads: number, shortestBatch: number): Promise<Result> {
   return driveWork(call.runtime.engine, work, call.signal, (step) => {
     if ('claimedBytes' in step) return call.claim(step.claimedBytes);
+    if ('start' in step && step.waitingLanes) return runFork(call, step, threads);
+    // Lanes side by side would each copy the data of all.
     if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
     if ('job' in step && step.milliseconds >= shortestBatch)
       return runOnPool(call, step, threads, (input) => call.runJob(step, input));
-    if ('start' in step && step.waitingLanes) return runFork(call, step, threads);
     if ('start' in step && threads > 1 && step.milliseconds >= FORK_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
   });

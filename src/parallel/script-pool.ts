@@ -1,10 +1,13 @@
 import type { Assignment, Pool } from './pool.js';
+import { WORKER_STAMP } from './worker.generated.js';
 
+/** The stamp says which script it is for, since a page may serve a copy of the file that it has not kept up to date. */
+export type StampedAssignment = Assignment & { readonly stamp: string };
 export type Reply = { readonly output: unknown } | { readonly failure: unknown };
 
 /** A thread that runs script-worker.ts, on any platform. */
 export interface Thread {
-  post(assignment: Assignment): void;
+  post(assignment: StampedAssignment): void;
   stop(): unknown;
 }
 
@@ -24,7 +27,7 @@ export class ScriptPool implements Pool {
 
   async run(assignment: Assignment): Promise<unknown> {
     const [thread = this.#start()] = this.#idle;
-    thread.post(assignment);
+    thread.post({ ...assignment, stamp: WORKER_STAMP });
     this.#idle.delete(thread);
     const reply = await new Promise<Reply>((resolve) => this.#answers.set(thread, resolve));
     if ('failure' in reply) throw reply.failure;

@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -106,12 +106,16 @@ describeWithChromium('the library in a page with no bundler', () => {
     });
 
     test('under a strict policy it asks for the worker file, and works with it', async () => {
-      copyFileSync(createRequire(join(folder, 'main.js')).resolve('treefit/worker'), join(folder, 'served.js'));
+      const script = readFileSync(createRequire(join(folder, 'main.js')).resolve('treefit/worker'), 'utf8');
+      writeFileSync(join(folder, 'served.js'), script);
+      writeFileSync(join(folder, 'stale.js'), script.replace("const STAMP = '", '$&old'));
       const strict = await open({ ...headers, ...STRICT });
       const fitWith = (url) =>
         failureOf(strict, `${url ? `treefit.setWorkerUrl('${url}');` : ''} uses.fitEach(treefit, ['id3'])`);
       expect(await fitWith()).toMatch(/^WORKER_FAILED: .*treefit\/worker.*`setWorkerUrl`/);
       expect(await fitWith('/absent.js')).toMatch(/^WORKER_FAILED: .*\/absent\.js did not load/);
+      expect(await fitWith('/stale.js')).toMatch(/^WORKER_FAILED: .*another release/);
+      await strict.reload();
       await strict.evaluate("treefit.setWorkerUrl('/served.js')");
       expect(await call(strict, 'fitEach', FOREST)).toEqual([fitted[0]]);
       await strict.close();
