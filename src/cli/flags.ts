@@ -6,6 +6,7 @@ import { refuseOption } from '../core/options-check.js';
 import { findValueFault } from '../core/options-faults.js';
 import { type FlagArgument, OPTIONS, type OptionEntry, type OptionTable } from '../core/options-table.js';
 import { suggest } from '../core/suggest.js';
+import { withFlag } from './fit-flags.js';
 import { flagOf, registerFlag } from './spell-flags.js';
 
 /** All that commander parsed, by name in camelCase. */
@@ -35,7 +36,8 @@ const PARSERS: Readonly<Record<FlagArgument, (text: string, previous?: unknown) 
 
 /** In help, they stand under `heading`. */
 export function addFlags(command: Command, table: OptionTable, heading = 'Options:'): void {
-  for (const [name, { argument, help, rule }] of Object.entries(table)) {
+  for (const [name, entry] of Object.entries(table)) {
+    const { argument, help, rule } = withFlag(name, entry);
     if (!argument) continue;
     registerFlag(name);
     if (argument === 'switch') {
@@ -67,10 +69,11 @@ export function readFlags<Options = object>(flags: Flags, table: OptionTable): O
 
 /** One value of an option, written as after its flag. */
 export function readValue(name: string, entry: OptionEntry, text: string): unknown {
-  return checkValue(name, entry, PARSERS[entry.argument as FlagArgument](text));
+  return checkValue(name, entry, PARSERS[withFlag(name, entry).argument as FlagArgument](text));
 }
 
-function checkValue(name: string, { rule, help }: OptionEntry, parsed: unknown): unknown {
+function checkValue(name: string, entry: OptionEntry, parsed: unknown): unknown {
+  const { rule, help } = withFlag(name, entry);
   const value = parsed === NULL ? null : parsed;
   // A shell cannot give a function.
   const fault = findValueFault(name, rule, value)?.replace('must be a function or ', 'must be ');
