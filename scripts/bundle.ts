@@ -42,7 +42,7 @@ export const WORKER_SCRIPT: string = ${JSON.stringify(text)};\n`,
 // The entries share chunks, so there is one `Model` and one `TreefitError`, and readers of formats load when needed.
 await build({
   ...COMMON,
-  entryPoints: ['src/index.ts', 'src/predict.ts', 'src/cli/main.ts'],
+  entryPoints: ['src/index.ts', 'src/predict.ts', 'src/queue.ts', 'src/cli/main.ts'],
   platform: 'node',
   format: 'esm',
   splitting: true,

@@ -17,6 +17,7 @@ const LAYERS = [
   'select',
   'export',
   'store',
+  'queue',
   'cli',
 ];
 

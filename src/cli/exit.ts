@@ -21,6 +21,7 @@ const EXIT_BY_ERROR: Readonly<Record<ErrorCode, number>> = {
   INVALID_MODEL: EXIT.model,
   UNSUPPORTED_VERSION: EXIT.model,
   LIMIT_EXCEEDED: EXIT.limit,
+  QUEUE_UNAVAILABLE: EXIT.failure,
   WORKER_FAILED: EXIT.failure,
 };
 
@@ -31,7 +32,7 @@ export const interruption: AbortSignal = stopper.signal;
 let isListening = false;
 let pendingWrite: Promise<unknown> = Promise.resolve();
 
-/** Makes Ctrl-C or a kill wait for a file that is being written, which would otherwise leave its temporary copy behind. */
+/** Makes Ctrl-C or a kill wait for what would otherwise leave something behind, such as a file's temporary copy. */
 export function withoutInterruption(write: Promise<void>): Promise<void> {
   pendingWrite = Promise.allSettled([write]);
   return write;

@@ -1,12 +1,12 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { fileError } from '../core/file-error.js';
-import { printable, printableLines, toJsonText } from './printable.js';
+import { hidePasswords, printable, printableLines, toJsonText } from './printable.js';
 import { clearProgress } from './progress.js';
 import { spellAsFlags } from './spell-flags.js';
 
 export function printNotice(kind: 'note' | 'error', message: string): void {
   clearProgress();
-  process.stderr.write(`${kind}: ${printable(spellAsFlags(message))}\n`);
+  process.stderr.write(`${kind}: ${printable(hidePasswords(spellAsFlags(message)))}\n`);
 }
 
 export function printNotes(notes: readonly string[]): void {

@@ -6,6 +6,11 @@ export function printable(text: string): string {
   return text.replace(CONTROL, '\uFFFD');
 }
 
+/** A message may quote a word that was meant for --redis. */
+export function hidePasswords(message: string): string {
+  return message.replace(/(rediss?:\/\/).*@/gi, '$1***@');
+}
+
 export function printableLines(text: string): string {
   return text.split('\n').map(printable).join('\n');
 }

@@ -1,12 +1,12 @@
 import { Command, type ParseOptionsResult } from 'commander';
-import { printableLines } from './printable.js';
+import { hidePasswords, printableLines } from './printable.js';
 
 /** Commander, as every command needs it. */
 export class Program extends Command {
   constructor(name?: string) {
     super(name);
     this.exitOverride();
-    this.configureOutput({ outputError: (message, write) => write(printableLines(message)) });
+    this.configureOutput({ outputError: (message, write) => write(printableLines(hidePasswords(message))) });
   }
 
   override createCommand(name?: string): Program {

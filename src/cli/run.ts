@@ -19,6 +19,7 @@ const COMMANDS: readonly Entry[] = [
   ['select', () => import('./commands/select.js'), 'Find the features that a forest needs.'],
   ['prune', () => import('./commands/prune.js'), "Make a model's trees smaller, or list how they would shrink."],
   ['chart', () => import('./commands/chart.js'), 'Draw importances, errors, curves and more as SVG.'],
+  ['worker', () => import('./commands/worker.js'), 'Grow trees for other machines, from a queue in Redis.'],
 ];
 
 async function dispatch(words: readonly string[]): Promise<void> {

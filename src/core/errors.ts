@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'UNSUPPORTED_VERSION'
   | 'WRONG_TASK'
   | 'LIMIT_EXCEEDED'
+  | 'QUEUE_UNAVAILABLE'
   | 'WORKER_FAILED';
 
 export class TreefitError extends Error {

@@ -20,7 +20,7 @@ const ARRAY_PREFIX_SIZE = 5;
 const CHECKSUM_SIZE = 4;
 
 /** A type's tag is its index. */
-const ARRAY_TYPES = [Uint8Array, Uint16Array, Uint32Array, Float32Array, Float64Array];
+export const ARRAY_TYPES = [Uint8Array, Uint16Array, Uint32Array, Float32Array, Float64Array];
 
 export function encodeModel(state: ModelState): Uint8Array {
   // JSON escapes lone surrogates, which UTF-8 could not hold.
@@ -104,7 +104,7 @@ function parseHeader(bytes: Uint8Array): unknown {
   }
 }
 
-function bytesOf(array: ArrayBufferView): Uint8Array {
+export function bytesOf(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 

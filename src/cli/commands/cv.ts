@@ -8,9 +8,11 @@ import { figureColumn, formatTable } from '../layout.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 import { onProgress } from '../progress.js';
+import { addQueueFlags, readQueueFlags } from '../queue-flags.js';
 
 export function define(command: Command): void {
   addTrainingFlags(command.option('--json', 'Print the scores as JSON.'), CROSS_VALIDATE_OPTIONS);
+  addQueueFlags(command);
   addDataArgument(command);
   addExamples(
     command.action(run),
@@ -25,7 +27,8 @@ export function define(command: Command): void {
 }
 
 async function run(dataPath: string, flags: Flags): Promise<void> {
-  const options = readFlags<CrossValidateOptions>({ ...flags, onProgress }, CROSS_VALIDATE_OPTIONS);
+  const queue = await readQueueFlags(flags);
+  const options = readFlags<CrossValidateOptions>({ ...flags, onProgress, ...queue }, CROSS_VALIDATE_OPTIONS);
   const result = await withTrainingData(dataPath, flags, (table) => crossValidate(table, options));
   printNotes(result.notes);
   printResult(flags, result, () => [formatFolds(result)]);

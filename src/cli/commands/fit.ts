@@ -17,6 +17,7 @@ import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 import { onProgress } from '../progress.js';
+import { addQueueFlags, readQueueFlags } from '../queue-flags.js';
 
 interface FitFlags extends Flags {
   readonly warmStart?: string;
@@ -30,6 +31,7 @@ const FEW_CELLS = 30_000;
 export function define(command: Command): void {
   command.option('-o, --out <file>', 'Where to save the model.').option('--json', 'Print the summary as JSON.');
   addTrainingFlags(command, { ...OPTIONS, validation: { ...OPTIONS.validation, help: VALIDATION_HELP } });
+  addQueueFlags(command);
   addDataArgument(command);
   addExamples(command.action(run), [
     'fit people.csv --target income --out income.treefit',
@@ -41,10 +43,11 @@ export function define(command: Command): void {
 }
 
 async function run(dataPath: string, flags: FitFlags): Promise<void> {
+  const queue = await readQueueFlags(flags);
   const warmStart = flags.warmStart === undefined ? undefined : await loadModel(flags.warmStart);
   const heldOutPath = typeof flags.validation === 'string' ? flags.validation : undefined;
   const validation = heldOutPath === undefined ? flags.validation : NO_ROWS;
-  let options = checkOptions(readFlags({ ...flags, warmStart, validation, onProgress }, OPTIONS));
+  let options = checkOptions(readFlags({ ...flags, warmStart, validation, onProgress, ...queue }, OPTIONS));
   // The new model has all the trees of a warm start, so it may take that file's place.
   const save = await openModelOutput(flags.out, [dataPath, heldOutPath]);
   if (heldOutPath !== undefined) options = { ...options, validation: await readData(heldOutPath, flags) };
@@ -63,7 +66,7 @@ function train(table: Table, checked: CheckedOptions): Model | Promise<Model> {
   const options = checked as FitOptions;
   const hundreds = Math.ceil((options.nEstimators ?? 1) / 100);
   const isSmall = table.rowCount * table.names.length * hundreds <= FEW_CELLS;
-  return isSmall ? blocking(() => fitSync(table, options)) : fit(table, options);
+  return isSmall && !options.executor ? blocking(() => fitSync(table, options)) : fit(table, options);
 }
 
 function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {

@@ -10,12 +10,14 @@ import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 import { onProgress } from '../progress.js';
+import { addQueueFlags, readQueueFlags } from '../queue-flags.js';
 
 export function define(command: Command): void {
   command
     .option('-o, --out <file>', 'Where to save the forest on the kept features.')
     .option('--json', 'Print the features and rounds as JSON.');
   addTrainingFlags(command, SELECT_OPTIONS);
+  addQueueFlags(command);
   addDataArgument(command);
   addExamples(
     command.action(run),
@@ -28,7 +30,8 @@ export function define(command: Command): void {
 }
 
 async function run(dataPath: string, flags: Flags): Promise<void> {
-  const options = readFlags<SelectOptions>({ ...flags, onProgress }, SELECT_OPTIONS);
+  const queue = await readQueueFlags(flags);
+  const options = readFlags<SelectOptions>({ ...flags, onProgress, ...queue }, SELECT_OPTIONS);
   const save = await openModelOutput(flags.out, [dataPath]);
   const selection = await withTrainingData(dataPath, flags, (table) => selectFeatures(table, options));
   const { features, rounds, model } = selection;

@@ -19,6 +19,7 @@ import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
 import { onProgress } from '../progress.js';
+import { addQueueFlags, readQueueFlags } from '../queue-flags.js';
 import { flagOf, registerFlag } from '../spell-flags.js';
 
 interface TuneFlags extends Flags {
@@ -36,6 +37,7 @@ export function define(command: Command): void {
     .option('--json', 'Print the results as JSON.');
   registerFlag('grid');
   addTrainingFlags(command, RANDOM_SEARCH_OPTIONS);
+  addQueueFlags(command);
   addDataArgument(command);
   addExamples(
     command.action(run),
@@ -49,7 +51,8 @@ export function define(command: Command): void {
 }
 
 async function run(dataPath: string, flags: TuneFlags): Promise<void> {
-  const options = readFlags<GridSearchOptions>({ ...flags, onProgress }, RANDOM_SEARCH_OPTIONS);
+  const queue = await readQueueFlags(flags);
+  const options = readFlags<GridSearchOptions>({ ...flags, onProgress, ...queue }, RANDOM_SEARCH_OPTIONS);
   const isRandom = flags.iterations !== undefined;
   if (!isRandom && flags.grid.flatMap(Object.values).some(isObject)) {
     refuseOption('--grid has an interval, which only a random search can draw from. Add --iterations <number>.');

@@ -1,0 +1,155 @@
+// Serves a queue, one job at a time. The trees grow on the pool, which leaves the event loop free to renew the job's lock.
+
+import { createHash, randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Job, Worker } from 'bullmq';
+import type { Parcel } from '../core/executor.js';
+import { isListOf, isObject, isText } from '../core/options-rules.js';
+import { showValue } from '../core/show-value.js';
+import { growOrdered } from '../learn/grow-ordered.js';
+import { refuseJob } from '../learn/unpack-staged.js';
+import { executeInContext } from '../parallel/context.js';
+import { coreCount } from '../parallel/node-threads.js';
+import { readChunks, writeChunks } from './chunks.js';
+import { DEFAULTS, type WorkerOptions } from './options.js';
+import { loadPeers, Server } from './server.js';
+import { StagedCache } from './staged-cache.js';
+import { type JobData, readVersion, Store } from './store.js';
+
+const BEAT_MILLISECONDS = 250;
+const STOP_MILLISECONDS = 2000;
+/** The ranked columns, a fold, and a fold of that by which to choose an alpha. */
+const MOST_PARCELS = 3;
+/** A job that has outlived this many workers may be what ends them. */
+const MOST_STALLS = 3;
+
+export type WorkerEvent =
+  | { readonly event: 'ready'; readonly server: string; readonly queue: string; readonly threads: number }
+  | { readonly event: 'fetched'; readonly bytes: number; readonly seconds: number }
+  | { readonly event: 'grown'; readonly trees: number; readonly seconds: number; readonly sendingSeconds: number }
+  | { readonly event: 'failed' | 'trouble'; readonly reason: string };
+
+const secondsSince = (start: number): number => (performance.now() - start) / 1000;
+const isName = (name: unknown): name is string => isText(name) && /^[\da-f]{64}$/.test(name);
+
+/** The settings and the range are checked later, against the data. */
+function readJob(job: unknown): JobData {
+  if (!isObject(job) || !isText(job.version)) refuseJob('it is not a job of treefit');
+  if (job.version !== readVersion()) {
+    const problem = `The job is from treefit ${showValue(job.version)}, and the worker runs "${readVersion()}".`;
+    throw new Error(`${problem} Install the same version on both, or give each version a queue of its own.`);
+  }
+  if (!isText(job.call) || !/^[\da-f-]{36}$/.test(job.call)) refuseJob('it does not say whose it is');
+  if (!isListOf(job.data, isName) || job.data.length === 0 || job.data.length > MOST_PARCELS) {
+    refuseJob('it does not name its data');
+  }
+  return job as unknown as JobData;
+}
+
+async function download(store: Store, name: string, tell: (event: WorkerEvent) => void): Promise<Parcel> {
+  const [start, hash] = [performance.now(), createHash('sha256')];
+  let bytes = 0;
+  const parcel = await readChunks(async (index) => {
+    const chunk = await store.getChunk(name, index);
+    hash.update(chunk ?? '');
+    bytes += chunk?.length ?? 0;
+    return chunk;
+  }).catch((error) => refuseJob(`its data cannot be read (${error.message})`));
+  if (hash.digest('hex') !== name) refuseJob('its data is damaged');
+  tell({ event: 'fetched', bytes, seconds: secondsSince(start) });
+  return parcel;
+}
+
+/** Gives a function that hands the running job back to the queue, after which the process should end. */
+export async function startWorker(
+  options: WorkerOptions,
+  tell: (event: WorkerEvent) => void,
+): Promise<() => Promise<unknown>> {
+  const { connection, queue, lockSeconds, threads = coreCount() } = { ...DEFAULTS, ...options };
+  const server = new Server(connection);
+  const [{ Worker, UnrecoverableError, WaitingError }, ioredis] = await loadPeers();
+  const client = server.createClient(ioredis);
+  const store = new Store(client, queue);
+  const id = randomUUID();
+  try {
+    await server.connect(client, lockSeconds);
+  } catch (error) {
+    client.disconnect();
+    throw error;
+  }
+  const cache = new StagedCache((name) => download(store, name, tell));
+  let running: { readonly call: string; readonly stopper: AbortController } | undefined;
+  let lastTrouble: string | undefined;
+
+  /** While the server is away, the same fault comes every second. */
+  function noteTrouble(error: unknown): void {
+    const reason = server.explain(error);
+    if (reason !== lastTrouble) tell({ event: 'trouble', reason });
+    lastTrouble = reason;
+  }
+
+  async function grow(jobId: string, order: JobData): Promise<void> {
+    const start = performance.now();
+    running = { call: order.call, stopper: new AbortController() };
+    if (worker.closing) running.stopper.abort();
+    const trees = await executeInContext({ threads, signal: running.stopper.signal }, (context) =>
+      cache.use(context, order.data, (staged) => growOrdered(context, staged, { ...order })),
+    );
+    const grown = performance.now();
+    await store.putReply(order.call, jobId, writeChunks(trees));
+    const count = order.settings.nEstimators - order.firstTree;
+    tell({ event: 'grown', trees: count, seconds: secondsSince(start), sendingSeconds: secondsSince(grown) });
+  }
+
+  async function serve(job: Job): Promise<void> {
+    let order: JobData | undefined;
+    try {
+      order = readJob(job.data);
+      if (await store.isOpen(order.call)) await grow(String(job.id), order);
+    } catch (error) {
+      // Nobody is waiting for it, and its data may be gone.
+      if (order && !(await store.isOpen(order.call))) return;
+      if (worker.closing) {
+        await job.moveToWait(job.token);
+        throw new WaitingError();
+      }
+      const reason = `${server.explain(error)}.`;
+      tell({ event: 'failed', reason });
+      throw new UnrecoverableError(`the worker on ${hostname()} says: ${reason}`);
+    } finally {
+      running = undefined;
+    }
+  }
+
+  async function beat(): Promise<void> {
+    const watched = running;
+    await store.signIn(id, threads, lockSeconds);
+    if (watched && !(await store.isOpen(watched.call))) watched.stopper.abort();
+    lastTrouble = undefined;
+  }
+
+  const worker: Worker = new Worker(queue, serve, {
+    connection: client,
+    lockDuration: Math.round(lockSeconds * 1000),
+    stalledInterval: Math.round(lockSeconds * 500),
+    maxStalledCount: MOST_STALLS,
+    runRetryDelay: 1000,
+    removeOnComplete: { count: 0 },
+    removeOnFail: { count: 100 },
+  }).on('error', noteTrouble);
+  await beat();
+  tell({ event: 'ready', server: server.address, queue, threads });
+  void (async () => {
+    while (!worker.closing)
+      await beat()
+        .catch(noteTrouble)
+        .then(() => sleep(BEAT_MILLISECONDS));
+  })();
+
+  return () => {
+    const steps = [worker.close(), store.signIn(id, threads, 0)];
+    running?.stopper.abort();
+    return Promise.race([Promise.allSettled(steps), sleep(STOP_MILLISECONDS)]);
+  };
+}

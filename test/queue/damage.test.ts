@@ -1,0 +1,113 @@
+import { Queue } from 'bullmq';
+import { crossValidate, fit, fitSync } from 'treefit';
+import { expect, test } from 'vitest';
+import { readChunks, writeChunks } from '../../src/queue/chunks.js';
+import { readVersion } from '../../src/queue/store.js';
+import { assertSameBytes } from '../oracles/assertions';
+import { range } from '../oracles/impurity';
+import { describeWithCluster, eventually, intercept } from './cluster';
+
+const rows = range(40);
+const data = { size: rows.map(Math.sqrt), kind: rows.map((row) => 'abc'[row % 3]), y: rows.map((row) => row % 2) };
+const OPTIONS = { target: 'y', nEstimators: 2, sampleWeight: rows.map((row) => row + 1) };
+const [TARGETS, WEIGHTS, SIZE_CELLS, SIZE_TABLE, KIND_CELLS] = range(5);
+
+const withArray = (parcel, index, change) => ({
+  ...parcel,
+  arrays: parcel.arrays.with(index, change(parcel.arrays[index])),
+});
+const inParcel = (kind, change) => ({
+  share: (share, parcel) => share(parcel.header.kind === kind ? change(parcel) : parcel),
+});
+const inArray = (index, change, kind = 'columns') => inParcel(kind, (parcel) => withArray(parcel, index, change));
+const inCell = (index, value, kind) => inArray(index, (array) => array.with(3, value), kind);
+const inHeader = (change) => inParcel('columns', (parcel) => ({ ...parcel, header: { ...parcel.header, ...change } }));
+const inOrder = (change) => ({ grow: (grow, order) => grow({ ...order, ...change(order) }) });
+const inSettings = (change) => inOrder(({ settings }) => ({ settings: { ...settings, ...change } }));
+const inReply = (change) => ({ grow: (grow, order) => grow(order).then(change) });
+
+const DAMAGE = [
+  ['targets hold 2', inCell(TARGETS, 2)],
+  ['targets hold 0.5', inCell(TARGETS, 0.5)],
+  ['no targets', inArray(TARGETS, (array) => Uint8Array.from(array))],
+  ['weights hold NaN', inCell(WEIGHTS, Number.NaN)],
+  ['a weight for each row', inArray(WEIGHTS, (array) => array.slice(1))],
+  ['cells of "size" hold 200', inCell(SIZE_CELLS, 200)],
+  ['cells of "kind" hold 4', inCell(KIND_CELLS, 4)],
+  ['are not codes', inArray(KIND_CELLS, (array) => Float32Array.from(array))],
+  ['column 0 is not whole', inArray(SIZE_CELLS, (array) => array.slice(1))],
+  ['values of "size" hold 0', inCell(SIZE_TABLE, 0)],
+  ['fewer than their values', inArray(SIZE_TABLE, (array) => Float64Array.of(...array, 99))],
+  ['are not ranked', inArray(SIZE_TABLE, () => new Float64Array())],
+  ['no schema', inHeader({ schema: null })],
+  ['columns are not ranked', inHeader({ layout: { needsValues: true } })],
+  ['rows hold 40', inCell(0, 40, 'rows')],
+  ['lists no rows', inArray(0, () => new Uint32Array(), 'rows')],
+  ['out of order', inOrder((order) => ({ data: order.data.toReversed() }))],
+  ['does not name its data', inOrder(() => ({ data: ['*'] }))],
+  ['chunk 0 is missing', inOrder(() => ({ data: ['0'.repeat(64)] }))],
+  ['range of trees', inOrder(() => ({ firstTree: -1 }))],
+  ['`maxDepth` must be', inSettings({ maxDepth: 'deep' })],
+  ['above the number of features', inSettings({ maxFeatures: 3 })],
+  ['one class weight per class', inSettings({ classWeight: [1] })],
+  ['laid out for other options', inSettings({ algorithm: 'extra-trees' })],
+  ['other trees than ordered', inReply((parcel) => ({ ...parcel, arrays: parcel.arrays.slice(12) }))],
+  ['"features" holds 9', inReply((parcel) => withArray(parcel, 1, (array) => array.with(0, 9)))],
+];
+
+describeWithCluster('what arrives is checked', (cluster) => {
+  const refusal = (words) => ({ code: 'WORKER_FAILED', message: expect.stringContaining(words) });
+
+  test.concurrent.each(DAMAGE)('a call fails with: %s', async (words, changes) => {
+    const executor = intercept(cluster.executor(), changes);
+    await expect(crossValidate(data, { ...OPTIONS, folds: 2, executor })).rejects.toMatchObject(refusal(words));
+  });
+
+  test('data that changed on the server is refused', async () => {
+    async function share(original, parcel) {
+      const shared = await original(parcel);
+      const [chunk] = writeChunks(withArray(parcel, WEIGHTS, (array) => array.with(0, 7)));
+      await cluster.client.hset(`treefit:treefit:data:${shared.name}`, 0, chunk);
+      return shared;
+    }
+    const executor = intercept(cluster.executor(), { share });
+    await expect(fit(data, { ...OPTIONS, executor })).rejects.toMatchObject(refusal('its data is damaged'));
+  });
+
+  test.each([
+    ['not a job of treefit', 'text'],
+    ['not a job of treefit', { to: 'someone' }],
+    ['whose it is', { version: readVersion(), call: {} }],
+  ])('a stray job fails with: %s', async (words, content) => {
+    const queue = new Queue('treefit', { connection: cluster.client });
+    const { id } = await queue.add('grow', content);
+    await eventually(async () => expect((await queue.getJob(id)).failedReason).toContain(words));
+  });
+
+  test('the workers live on, and no key is left', async () => {
+    assertSameBytes(await fit(data, { ...OPTIONS, executor: cluster.executor() }), fitSync(data, OPTIONS));
+    expect(cluster.workers.map(({ child }) => child.exitCode)).toEqual([null, null]);
+    expect(await cluster.keys()).toEqual([]);
+  });
+});
+
+test('a parcel comes back from its chunks, wherever they are cut, and not from fewer', async () => {
+  const counting = (length) => new Uint32Array(length).map((_, index) => index);
+  const spare = 2 ** 22 - [...writeChunks({ header: 'é', arrays: [new Uint8Array(1e6)] })][0].length + 1e6;
+  for (const arrays of [
+    [new Uint8Array(spare).fill(7)],
+    [Uint8Array.of(1), counting(2 ** 21), new Float32Array(), Float64Array.of(-0)],
+  ]) {
+    const chunks = [...writeChunks({ header: 'é', arrays })];
+    expect(chunks.length).toBe(arrays.length === 1 ? 1 : 3);
+    const read = await readChunks(async (index) => chunks[index]);
+    expect([read.header, ...read.arrays.map((array) => array.constructor)]).toEqual([
+      'é',
+      ...arrays.map((array) => array.constructor),
+    ]);
+    expect(
+      read.arrays.every((array, index) => Buffer.from(array.buffer).equals(Buffer.from(arrays[index].buffer))),
+    ).toBe(true);
+    await expect(readChunks(async (index) => chunks.slice(0, -1)[index] ?? null)).rejects.toThrow(/missing/);
+  }
+});

@@ -1,0 +1,138 @@
+import { crossValidate, fit, fitSync, gridSearch, load, selectFeatures } from 'treefit';
+import { expect, onTestFinished, test } from 'vitest';
+import { BUDGET } from '../../src/learn/capacity.js';
+import { fit as fitFromSource } from '../../src/learn/fit.js';
+import { assertSameBytes } from '../oracles/assertions';
+import { range } from '../oracles/impurity';
+import { createPicker, EVERY_ALGORITHM, mixFit, pickOptions, SINGLE_TREES } from '../oracles/mixes';
+import { describeWithCluster, eventually, intercept, makeData } from './cluster';
+
+const bytesOf = ({ model, ...rest }) => ({ ...rest, model: Buffer.from(model.toBytes()).toString('base64') });
+
+describeWithCluster('training on a queue', (cluster) => {
+  /** Also gives the orders, the kinds of parcel that were shared, and the most orders that were out at once. */
+  async function watch(call, data, options) {
+    const seen = { orders: [], shared: [], open: 0, mostOpen: 0 };
+    const executor = intercept(cluster.executor(), {
+      share: (share, parcel) => seen.shared.push(parcel.header.kind) && share(parcel),
+      grow(grow, order) {
+        seen.orders.push(order);
+        seen.mostOpen = Math.max(seen.mostOpen, ++seen.open);
+        return grow(order).finally(() => seen.open--);
+      },
+    });
+    return { result: await call(data, { ...options, executor }), ...seen };
+  }
+
+  test.each(EVERY_ALGORITHM)('%s gives the same bytes and scores, on any mix of data and options', (algorithm) =>
+    Promise.all(
+      range(12).map(async (seed) => {
+        const pick = createPicker(`queue ${algorithm} ${seed}`);
+        const { data, options } = mixFit(pick, algorithm, { rows: pick([30, 120, 400]) });
+        const choices = {
+          maxDepth: [2, 6],
+          minSamplesLeaf: [3, 0.05],
+          ccpAlpha: SINGLE_TREES.includes(algorithm) ? ['cv'] : [0.01],
+          ...(options.task === 'classification' && { classWeight: ['balanced'] }),
+        };
+        Object.assign(options, pickOptions(pick, choices), { seed });
+        const { result, orders } = await watch(fit, data, options);
+        expect(orders).not.toEqual([]);
+        assertSameBytes(result, fitSync(data, options));
+        const folded = { ...options, folds: 2, scoring: options.task === 'regression' ? 'mae' : 'accuracy' };
+        expect((await watch(crossValidate, data, folded)).result).toEqual(await crossValidate(data, folded));
+      }),
+    ),
+  );
+
+  test('a forest is shared among the workers, each of which fetches the data once, and progress only rises', async () => {
+    const [data, options, progress] = [makeData(1), { target: 'y', nEstimators: 300 }, []];
+    const count = (kind) => cluster.workers.map(({ events }) => events(kind).length);
+    const [fetched, grown] = [count('fetched'), count('grown')];
+    const onProgress = ({ phase, done, total }) => phase === 'grow' && progress.push(done / total);
+    const { result, shared } = await watch(fit, data, { ...options, onProgress });
+    assertSameBytes(result, fitSync(data, options));
+    expect(shared).toEqual(['columns']);
+    expect(count('fetched')).toEqual(fetched.map((before) => before + 1));
+    expect(count('grown').filter((after, index) => after > grown[index])).toHaveLength(2);
+    expect(progress.length).toBeGreaterThan(3);
+    expect(progress).toEqual([...new Set([0, ...progress, 1])].sort());
+
+    await watch(fit, data, { ...options, nEstimators: 5, seed: 1 });
+    expect(count('fetched')).toEqual(fetched.map((before) => before + 1));
+  });
+
+  test('columns of every width travel in several chunks', async () => {
+    const rows = range(200_000);
+    const data = {
+      wide: Float64Array.from(rows, (row) => Math.sin(row)),
+      single: Float32Array.from(rows, (row) => (row % 7 === 0 ? Number.NaN : Math.cos(row))),
+      steps: Int16Array.from(rows, (row) => row % 1000),
+      zeros: rows.map((row) => [0, -0, 1e-9][row % 3]),
+      name: rows.map((row) => `n${row % 300}`),
+      y: rows.map((row) => Math.sin(row) + (row % 300) / 100),
+    };
+    for (const algorithm of ['random-forest', 'extra-trees']) {
+      const options = { target: 'y', algorithm, nEstimators: 2, maxDepth: 6 };
+      assertSameBytes((await watch(fit, data, options)).result, fitSync(data, options));
+    }
+    expect(cluster.events('fetched').some(({ bytes }) => bytes > 2 ** 22)).toBe(true);
+  });
+
+  test('constraints, warm starts and tables outside the arena give the same bytes', async () => {
+    const data = makeData(2, 500);
+    const options = { target: 'y', nEstimators: 7, monotonic: { x0: 1 } };
+    const warmStart = fitSync(data, { ...options, nEstimators: 3 });
+    assertSameBytes((await watch(fit, data, { ...options, warmStart })).result, fitSync(data, options));
+
+    const { tableBytes } = BUDGET;
+    onTestFinished(() => void Object.assign(BUDGET, { tableBytes }));
+    BUDGET.tableBytes = 5000;
+    const outside = [];
+    const share = (original, parcel) => outside.push(...(parcel.header.outside ?? [])) >= 0 && original(parcel);
+    const executor = intercept(cluster.executor(), { share });
+    for (const each of [options, { target: 'y', algorithm: 'cart', ccpAlpha: 'cv' }]) {
+      assertSameBytes(await fitFromSource(data, { ...each, executor }), fitSync(data, each));
+    }
+    expect(outside).not.toEqual([]);
+  });
+
+  test('a search of single trees sends its columns once, and has many out at once on one thread', async () => {
+    const data = makeData(3, 600);
+    const grid = [
+      { algorithm: ['cart', 'c4.5'], minSamplesLeaf: [1, 3, 9] },
+      { algorithm: ['extra-trees'], nEstimators: [2] },
+    ];
+    const options = { target: 'y', grid, threads: 1 };
+    const { result, shared, mostOpen } = await watch(gridSearch, data, options);
+    expect(bytesOf(result)).toEqual(bytesOf(await gridSearch(data, options)));
+    expect(shared.filter((kind) => kind !== 'rows')).toEqual(['columns']);
+    expect(mostOpen).toBeGreaterThan(2);
+  });
+
+  test('feature selection sends its columns once', async () => {
+    const [data, options] = [makeData(4, 600), { target: 'y', nEstimators: 20, minFeatures: 3 }];
+    const { result, shared } = await watch(selectFeatures, data, options);
+    expect(bytesOf(result)).toEqual(bytesOf(await selectFeatures(data, options)));
+    expect(shared).toEqual(['columns', ...result.rounds.map(() => 'features')]);
+  });
+
+  test('more folds than a worker keeps give the same scores, and leave no key', async () => {
+    const [data, options] = [makeData(5, 300), { target: 'y', algorithm: 'cart', folds: 150 }];
+    expect((await watch(crossValidate, data, options)).result).toEqual(await crossValidate(data, options));
+    expect(await cluster.keys()).toEqual([]);
+    await eventually(async () => expect(await cluster.client.keys('bull:treefit:*-*-*')).toEqual([]));
+  });
+
+  test.each([
+    ['Boosting', { target: 'y', algorithm: 'gradient-boosting', nEstimators: 5 }],
+    ['The isolation forest', { algorithm: 'isolation-forest', nEstimators: 5 }],
+  ])('%s says that it ran locally, in a note that is not saved', async (name, options) => {
+    const data = makeData(6, 300);
+    const { result, orders } = await watch(fit, data, options);
+    const note = expect.stringContaining(`${name} ran locally`);
+    expect([orders, result.notes, load(result.toBytes()).notes]).toEqual([[], [note], []]);
+    assertSameBytes(result, fitSync(data, options));
+    if (options.target) expect((await watch(crossValidate, data, options)).result.notes).toEqual([note]);
+  });
+});
