@@ -16,7 +16,9 @@ export class Program extends Command {
   /** In `--time-ordered data.csv`, a flag whose value is optional has taken an argument, and must give it back. */
   override parseOptions(words: string[]): ParseOptionsResult {
     const parsed = super.parseOptions(words);
-    const lacksOne = this.registeredArguments[parsed.operands.length]?.required;
+    // Arguments before the first flag are not among the words: the parent has them, after the command's name.
+    const earlier = this.parent ? this.parent.args.length - 1 - words.length : 0;
+    const lacksOne = this.registeredArguments[earlier + parsed.operands.length]?.required;
     const taker = this.options.find((flag) => flag.optional && typeof this.opts()[flag.attributeName()] === 'string');
     if (lacksOne && taker) {
       parsed.operands.push(this.getOptionValue(taker.attributeName()));

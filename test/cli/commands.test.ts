@@ -159,6 +159,7 @@ test.each([
   [`data.csv ${HARD} --folds 3 --no-shuffle --scoring f1-macro`, { folds: 3, shuffle: false, scoring: 'f1-macro' }],
   [`data.csv --time-ordered ${HARD}`, { timeOrdered: true }],
   [`${HARD} --time-ordered data.csv`, { timeOrdered: true }],
+  [`data.csv --time-ordered price ${HARD}`, { timeOrdered: 'price' }],
   [`--time-ordered price data.csv ${HARD}`, { timeOrdered: 'price' }],
 ])('cv %s', async (words, options) => {
   const expected = await treefit.crossValidate(table, { ...HARD_OPTIONS, ...options, nEstimators: 5 });
