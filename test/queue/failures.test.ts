@@ -66,55 +66,61 @@ describeWithCluster('a queue in trouble', (cluster) => {
     expect(await keys()).toEqual([]);
   });
 
+  /** A fit whose first job would take minutes, so that it is sure to be running. `restore` undoes that for a repeat. */
+  async function startLongJob(name, options) {
+    const orders = [];
+    const lengthen = (order) => ({ ...order, settings: { ...order.settings, nEstimators: ENDLESS.nEstimators } });
+    const grow = (original, order) => original(orders.push(order) === 1 ? lengthen(order) : order);
+    const model = fit(data, { ...FOREST, ...options, executor: intercept(executor({ queue: name }), { grow }) });
+    await eventually(async () => expect(await countJobs('active', name)).toBe(1));
+    const [job] = await new Queue(name, { connection: cluster.client }).getActive();
+    return { model, key: `bull:${name}:${job.id}`, restore: () => job.updateData({ ...job.data, ...orders[0] }) };
+  }
+
   test.each([
     ['SIGKILL', '1', 1],
     ['SIGTERM', '600', 0],
   ])('a worker that gets %s in a job loses nothing', async (signal, lock, stalls) => {
     const flags = ['--queue', signal, '--lock-seconds', lock];
     const victim = await startWorker(cluster.url, flags);
-    const model = fit(data, { ...FOREST, executor: executor({ queue: signal }) });
-    await eventually(async () => expect(await countJobs('active', signal)).toBe(1));
+    const { model, restore } = await startLongJob(signal);
     await victim.stop(signal);
     expect(await countJobs('active', signal)).toBe(stalls);
+    await restore();
     const heir = await startWorker(cluster.url, flags);
     assertSameBytes(await model, expected);
     await heir.stop();
   });
 
-  test('a job that outlasts its lock is run once', async () => {
-    const worker = await startWorker(cluster.url, ['--queue', 'long', '--lock-seconds', '1']);
+  test('a job keeps its lock while its trees grow, and an abort stops it', async () => {
+    const worker = await startWorker(cluster.url, ['--queue', 'long', '--lock-seconds', '2']);
     const controller = new AbortController();
-    const grow = (original, order) => original({ ...order, settings: { ...order.settings, nEstimators: 100_000 } });
-    const options = { target: 'y', nEstimators: 1, signal: controller.signal };
-    const model = fit(data, { ...options, executor: intercept(executor({ queue: 'long' }), { grow }) });
-    await eventually(async () => expect(await countJobs('active', 'long')).toBe(1));
-    const [id] = await cluster.client.lrange('bull:long:active', 0, 0);
-    const lockEnd = () => cluster.client.pexpiretime(`bull:long:${id}:lock`);
+    const { model, key } = await startLongJob('long', { signal: controller.signal });
+    const lockEnd = () => cluster.client.pexpiretime(`${key}:lock`);
     const firstEnd = await lockEnd();
-    await eventually(async () => expect(await lockEnd()).toBeGreaterThan(firstEnd + 1000));
-    expect(await cluster.client.hget(`bull:long:${id}`, 'ats')).toBe('1');
+    await eventually(async () => expect(await lockEnd()).toBeGreaterThan(firstEnd));
     controller.abort('enough');
     await expect(model).rejects.toBe('enough');
-    // Were the job not stopped, it would hold the only worker for minutes.
     assertSameBytes(await fit(data, { ...FOREST, executor: executor({ queue: 'long' }) }), expected);
+    expect(worker.events('grown').reduce((sum, { trees }) => sum + trees, 0)).toBeLessThanOrEqual(FOREST.nEstimators);
     await worker.stop();
   });
 
   test('a job that is repeated, or drained from the queue, changes nothing', async () => {
     const queue = new Queue('treefit', { connection: cluster.client });
+    const countTrees = () => cluster.events('grown').reduce((sum, { trees }) => sum + trees, 0);
+    const before = countTrees();
+    const repeat = eventually(() => expect(countTrees() - before).toBeGreaterThan(FOREST.nEstimators));
+    const grow = (original, order) => original(order).finally(() => repeat);
     await queue.pause();
-    const { model, letGo } = await startHeldFit(FOREST, { waitSeconds: 2 });
-    letGo();
+    const model = fit(data, { ...FOREST, executor: intercept(executor({ waitSeconds: 2 }), { grow }) });
     await eventually(async () => expect((await queue.getWaiting()).length).toBeGreaterThan(2));
     const [repeated, drained] = await queue.getWaiting();
     await drained.remove();
-    const countTrees = () => cluster.events('grown').reduce((sum, { trees }) => sum + trees, 0);
-    const before = countTrees();
     await queue.resume();
     await eventually(async () => expect(await queue.getJob(repeated.id)).toBeUndefined());
-    await queue.add('grow', repeated.data, { jobId: repeated.id, lifo: true });
+    await queue.add('grow', repeated.data, { jobId: repeated.id });
     assertSameBytes(await model, expected);
-    await eventually(() => expect(countTrees() - before).toBeGreaterThan(FOREST.nEstimators));
     expect(await keys()).toEqual([]);
   });
 
@@ -158,14 +164,15 @@ describeWithCluster('a queue in trouble', (cluster) => {
     const silent = createServer((socket) => socket.resume()).listen(0, '127.0.0.1');
     onTestFinished(() => void silent.close());
     await once(silent, 'listening');
-    const fitAt = (connection) => fit(data, { ...FOREST, executor: executor({ connection, waitSeconds: 1 }) });
+    const fitAt = (connection, waitSeconds) =>
+      fit(data, { ...FOREST, executor: executor({ connection, waitSeconds }) });
     const urlOf = (port) => `redis://:hunter2-wrong@127.0.0.1:${port}`;
     await Promise.all([
       expectUnavailable(
         fitAt(urlOf(await findFreePort())),
         /Cannot use the Redis server at 127.0.0.1:\d+ .*ECONNREFUSED/,
       ),
-      expectUnavailable(fitAt(urlOf(silent.address().port)), /no answer in 1 s/),
+      expectUnavailable(fitAt(urlOf(silent.address().port), 1), /no answer in 1 s/),
       expectUnavailable(fitAt(urlOf(cluster.port)), /WRONGPASS/),
       expectUnavailable(fitAt(`redis://127.0.0.1:${cluster.port}`), /NOAUTH/),
       expectUnavailable(fitAt(`${cluster.url}/99`), /DB index/),

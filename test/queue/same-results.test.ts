@@ -46,15 +46,15 @@ describeWithCluster('training on a queue', (cluster) => {
   );
 
   test('a forest is shared among the workers, each of which fetches the data once, and progress only rises', async () => {
-    const [data, options, progress] = [makeData(1), { target: 'y', nEstimators: 300 }, []];
+    const [data, options, progress] = [makeData(1), { target: 'y', nEstimators: 600 }, []];
     const count = (kind) => cluster.workers.map(({ events }) => events(kind).length);
     const [fetched, grown] = [count('fetched'), count('grown')];
     const onProgress = ({ phase, done, total }) => phase === 'grow' && progress.push(done / total);
     const { result, shared } = await watch(fit, data, { ...options, onProgress });
     assertSameBytes(result, fitSync(data, options));
     expect(shared).toEqual(['columns']);
+    await eventually(() => expect(count('grown').filter((after, index) => after > grown[index])).toHaveLength(2));
     expect(count('fetched')).toEqual(fetched.map((before) => before + 1));
-    expect(count('grown').filter((after, index) => after > grown[index])).toHaveLength(2);
     expect(progress.length).toBeGreaterThan(3);
     expect(progress).toEqual([...new Set([0, ...progress, 1])].sort());
 
