@@ -14,7 +14,7 @@ import { divideRows, type RowSet } from './validation.js';
 
 const BATCH_MILLISECONDS = 100;
 /** Where each batch starts by copying the memory, it lasts this many times as long as that takes. */
-const WORK_PER_COPY = 8;
+const WORK_PER_COPY = 4;
 const MOST_OUTPUT_BYTES = 2 ** 24;
 /** Where a tree's record lies in its room. */
 const RECORD_AT = 64;

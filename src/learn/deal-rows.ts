@@ -2,7 +2,7 @@
 // engine deals alike.
 
 import { shuffler } from 'd3-array';
-import seedrandom from 'seedrandom';
+import alea from 'seedrandom/lib/alea.js';
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import type { CodedText, Column } from '../data/column.js';
@@ -20,7 +20,7 @@ export interface Sets {
 }
 
 export function createShuffle({ shuffle = true, seed = 0 }: { shuffle?: boolean; seed?: number }): Shuffle {
-  return shuffle ? shuffler(seedrandom.alea(`${seed}:rows`)) : () => {};
+  return shuffle ? shuffler(alea(`${seed}:rows`)) : () => {};
 }
 
 export function oneSet(rowCount: number): Sets {

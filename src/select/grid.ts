@@ -1,6 +1,6 @@
 // Turns a grid into candidates: every combination of its values, or some drawn at random.
 
-import seedrandom from 'seedrandom';
+import alea from 'seedrandom/lib/alea.js';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { checkEach, type FitOptions, refuseOption } from '../core/options.js';
@@ -86,7 +86,7 @@ function drawValue([name, values]: Axis, random: () => number): unknown {
 export function drawChoices(grids: readonly RandomGrid[], count: number, seed: number): Choice[] {
   const all = grids.map((grid) => listAxes(grid, LIST_OR_INTERVAL));
   if (all.reduce((sum, axes) => sum + countCombinations(axes), 0) <= count) return all.flatMap(combine);
-  const random = seedrandom.alea(`${seed}:search`);
+  const random = alea(`${seed}:search`);
   const choices = new Map<string, Choice>();
   const spell = (_: string, value: unknown): unknown => (value instanceof Map ? String([...value]) : value);
   for (let draw = 0; choices.size < count && draw < count * 100; draw++) {
