@@ -1,0 +1,120 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import * as esbuild from 'esbuild';
+import type { Browser } from 'playwright-core';
+import * as treefit from 'treefit';
+import * as vite from 'vite';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import webpack from 'webpack';
+import { removeFolder } from '../oracles/processes';
+import { bytesOf } from '../read/formats/writers';
+import { launchChromium } from './chromium';
+import { fitEach, fitFile } from './page/uses';
+import { makeProject, pageWith } from './project';
+import { ISOLATED, serve } from './serve';
+import { describeWithChromium } from './suite';
+
+const FILES = {
+  'index.html': pageWith('./main.js'),
+  'esbuild.html': pageWith('esbuild/main.js'),
+  'webpack.html': '<!doctype html><script src="webpack/main.js"></script>',
+  'main.js': `
+    import { fit, readTable } from 'treefit';
+    import { fitEach, fitFile } from './uses.js';
+    globalThis.fitForest = () => fitEach({ fit }, ['random-forest']);
+    globalThis.fitFile = (name, bytes) => fitFile({ fit, readTable }, name, bytes);`,
+  'predicts.js': "import { load } from 'treefit/predict'; globalThis.used = load;",
+  'trains.js': "import { fit, load } from 'treefit'; globalThis.used = [fit, load];",
+};
+/** Their readers are loaded only when needed. */
+const SHEETS = ['same/pandas.xlsx', 'same/zstd.parquet', 'same/lz4.feather'];
+
+let folder: string;
+beforeAll(() => {
+  folder = makeProject(FILES);
+});
+afterAll(() => removeFolder(folder));
+
+const viteSettings = () => ({ root: folder, base: './', configFile: false, logLevel: 'error' });
+
+async function withEsbuild(entry, outdir, splitting = false) {
+  const settings = { bundle: true, minify: true, format: 'esm', splitting };
+  const { warnings } = await esbuild.build({ ...settings, absWorkingDir: folder, entryPoints: [entry], outdir });
+  expect(warnings).toEqual([]);
+}
+
+async function withWebpack(entry, outdir) {
+  const settings = { mode: 'production', context: folder, entry: `./${entry}`, performance: false };
+  const output = { path: join(folder, outdir) };
+  // Its minifier takes longer than all the rest.
+  const stats = await promisify(webpack)({ ...settings, output, optimization: { minimize: false } });
+  expect([...stats.compilation.errors, ...stats.compilation.warnings]).toEqual([]);
+}
+
+function withVite(input, outDir) {
+  return vite.build({
+    ...viteSettings(),
+    build: { outDir, assetsDir: '', rolldownOptions: { input: join(folder, input) } },
+  });
+}
+
+describe.each([
+  ['esbuild', withEsbuild],
+  ['Vite', withVite],
+])('minified by %s and gzipped', (name, bundle) => {
+  test.each([
+    ['predicts.js', 32_000],
+    ['trains.js', 120_000],
+  ])('%s is at most %d bytes', async (entry, most) => {
+    const outdir = join(folder, `${name}-${entry}`);
+    await bundle(entry, outdir);
+    const sizes = readdirSync(outdir).map((file) => gzipSync(readFileSync(join(outdir, file))).length);
+    expect(sizes).toHaveLength(1);
+    expect(sizes[0]).toBeLessThanOrEqual(most);
+  });
+});
+
+describeWithChromium('a bundled page', () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+
+  async function check(url) {
+    const page = await browser.newPage();
+    await page.goto(url);
+    expect(await page.evaluate('fitForest()')).toEqual(await fitEach(treefit, ['random-forest']));
+    expect(page.workers()).not.toEqual([]);
+    for (const name of SHEETS) {
+      const answer = await page.evaluate((given) => globalThis.fitFile(...given), [name, [...bytesOf(name)]]);
+      expect(answer).toBe(await fitFile(treefit, name, bytesOf(name)));
+    }
+    await page.close();
+  }
+
+  test.each([
+    ['esbuild', () => withEsbuild('main.js', 'esbuild', true), 'esbuild.html'],
+    ['webpack', () => withWebpack('main.js', 'webpack'), 'webpack.html'],
+    ['Vite', () => withVite('index.html', 'vite'), 'vite/'],
+  ])('trains and reads files when built by %s, isolated or not', async (_, bundle, path) => {
+    await bundle();
+    for (const headers of [ISOLATED, {}]) {
+      const site = await serve(folder, headers);
+      await check(`${site.url}/${path}`).finally(site.close);
+    }
+  });
+
+  test.each([ISOLATED, {}])("trains and reads files under Vite's development server, with %j", async (headers) => {
+    const optimizeDeps = { entries: 'index.html' };
+    const server = await vite.createServer({
+      ...viteSettings(),
+      optimizeDeps,
+      server: { host: '127.0.0.1', port: 0, headers },
+    });
+    await server.listen();
+    await check(server.resolvedUrls.local[0]).finally(() => server.close());
+  });
+});
