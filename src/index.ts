@@ -9,6 +9,7 @@ export { oobChart, pruningChart } from './export/charts/traces.js';
 export { type DecisionStep, decisionPath } from './export/decision-path.js';
 export { toDot } from './export/dot.js';
 export { toMermaid } from './export/mermaid.js';
+export { type OnnxOptions, toOnnx } from './export/onnx/to-onnx.js';
 export type {
   ChartOptions,
   ConfusionChartOptions,

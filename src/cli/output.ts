@@ -27,9 +27,14 @@ export async function openModelOutput(
 ): Promise<(model: Model) => Promise<void>> {
   if (out === undefined)
     return async () => printNotice('note', 'The model was not saved. Add --out <file> to keep it.');
+  const save = await openBytesOutput(out, inputs);
+  return (model) => save(model.toBytes());
+}
+
+export async function openBytesOutput(out: string, inputs: Inputs): Promise<(bytes: Uint8Array) => Promise<void>> {
   if (out === STANDARD_STREAM) refuseOption('--out needs a file: a model is not text.');
   await checkOutput(out, inputs);
-  return (model) => withoutInterruption(replaceFile(out, model.toBytes()));
+  return (bytes) => withoutInterruption(replaceFile(out, bytes));
 }
 
 export function writesToFile(out = STANDARD_STREAM): boolean {

@@ -18,6 +18,7 @@ const COMMANDS: readonly Entry[] = [
   ['tune', () => import('./commands/tune.js'), 'Search for the options that cross-validate best.'],
   ['select', () => import('./commands/select.js'), 'Find the features that a forest needs.'],
   ['prune', () => import('./commands/prune.js'), "Make a model's trees smaller, or list how they would shrink."],
+  ['export', () => import('./commands/export.js'), 'Write a model as ONNX, for other languages and runtimes.'],
   ['chart', () => import('./commands/chart.js'), 'Draw importances, errors, curves and more as SVG.'],
   ['worker', () => import('./commands/worker.js'), 'Grow trees for other machines, from a queue in Redis.'],
 ];

@@ -23,6 +23,10 @@ export const LIMITS = {
   /** Of a tree that is written as text or drawn. */
   shownNodes: 200_000,
   shownCharacters: 200_000_000,
+  /** Protocol buffers allow no more. */
+  onnxBytes: 2_000_000_000,
+  /** onnxruntime loads a tree by recursion, and crashes on a much deeper one. */
+  onnxDepth: 1000,
   /** Of a confusion matrix that is drawn. */
   chartedClasses: 500,
   /** Of a regression target or a weight, so that sums of squares stay finite. */

@@ -40,6 +40,17 @@ export function forLeavesBelow(
   }
 }
 
+/** The weight of each class in the leaves below a node. */
+export function sumClassWeights(tree: Tree, index: TreeIndex, node: number, classCount: number): number[] {
+  const weights = new Array<number>(classCount).fill(0);
+  forLeavesBelow(index, node, (firstLeaf, endLeaf) => {
+    for (let entry = index.classStarts[firstLeaf]; entry < index.classStarts[endLeaf]; entry++) {
+      weights[tree.classes[entry]] += tree.weights[entry];
+    }
+  });
+  return weights;
+}
+
 /** The depth of each node, where the root's is 0. */
 export function listDepths({ childCounts }: Tree): Uint32Array {
   const depths = new Uint32Array(childCounts.length);

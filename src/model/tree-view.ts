@@ -6,7 +6,7 @@ import type { Forest } from './packed-forest.js';
 import { leafClasses } from './rounds.js';
 import { summarizeTree } from './summary.js';
 import type { CompactArray, Tree } from './tree.js';
-import { forLeavesBelow, indexTree, listDepths, runningTotals } from './tree-index.js';
+import { indexTree, listDepths, runningTotals, sumClassWeights } from './tree-index.js';
 
 export interface TreeNode {
   /** Its number in its tree, breadth first from 0, as `prune` takes it. Null for an empty leaf of C4.5. */
@@ -38,20 +38,14 @@ function createRoot(forest: Forest, tree: Tree): TreeNode {
   const classes = leafClasses(forest);
   const summary = summarizeTree(forest, tree);
   const index = indexTree(tree);
-  const { firstChildren, splitsBefore, classStarts } = index;
+  const { firstChildren, splitsBefore } = index;
   const numericBefore = runningTotals(tree.features.length, (split) =>
     Number(!features[tree.features[split]].categories),
   );
   const categoryStarts = runningTotals(tree.categoryCounts.length, (run) => tree.categoryCounts[run]);
 
   function classShares(node: number, classCount: number): number[] {
-    const weights = new Array<number>(classCount).fill(0);
-    forLeavesBelow(index, node, (firstLeaf, endLeaf) => {
-      for (let entry = classStarts[firstLeaf]; entry < classStarts[endLeaf]; entry++) {
-        weights[tree.classes[entry]] += tree.weights[entry];
-      }
-    });
-    return weights.map((weight) => weight / summary.weights[node]);
+    return sumClassWeights(tree, index, node, classCount).map((weight) => weight / summary.weights[node]);
   }
 
   function listCodes(split: number): CompactArray {

@@ -1,0 +1,54 @@
+// The inputs of a graph, and the one matrix of cells that its trees read: numbers first, and then categories' codes.
+
+import type { Feature } from '../../data/schema.js';
+import type { ModelKind } from '../../model/rounds.js';
+import { checkTexts, floats, type Graph, ROWS, type Value } from './graph.js';
+
+export interface Cells {
+  readonly matrix: Value;
+  /** The column of each of the schema's features. */
+  readonly columns: readonly number[];
+}
+
+export function partFeatures({ schema: { features } }: ModelKind): Record<'numbers' | 'categories', Feature[]> {
+  return {
+    numbers: features.filter(({ categories }) => !categories),
+    categories: features.filter(({ categories }) => categories),
+  };
+}
+
+function encodeCategories(graph: Graph, texts: Value, { name, categories }: Feature, refusesUnknown: boolean): Value {
+  const codes = new Map([['', 0]]);
+  for (const [index, category] of checkTexts(categories ?? [], 'category').entries()) {
+    graph.reserve(category.length * 3 + 16);
+    codes.set(category, index + 1);
+  }
+  const table = new Float64Array((categories?.length ?? 0) + 1).map((_, code) => code);
+  const found = graph.apply('LabelEncoder', [texts], {
+    keys_strings: { strings: [...codes.keys()] },
+    values_int64s: { ints: [...codes.values()] },
+    // An index past the end is the only way to make a graph fail.
+    default_int64: refusesUnknown ? table.length : 0,
+  });
+  return graph.apply('Gather', [floats(table), found], {}, `known category of ${JSON.stringify(name)}`);
+}
+
+export function addInputs(graph: Graph, kind: ModelKind, type: 'float32' | 'float64'): Cells {
+  const { numbers, categories } = partFeatures(kind);
+  const parts: Value[] = [];
+  if (numbers.length > 0) {
+    const input = graph.input({ name: 'numbers', type, shape: [ROWS, numbers.length] });
+    // Widening loses nothing, where narrowing the thresholds would.
+    parts.push(type === 'float64' ? input : graph.cast(input, 'float64'));
+  }
+  if (categories.length > 0) graph.input({ name: 'categories', type: 'string', shape: [ROWS, categories.length] });
+  for (const [column, feature] of categories.entries()) {
+    const texts = graph.pickColumns('categories', [column]);
+    parts.push(encodeCategories(graph, texts, feature, kind.settings.unknownCategory === 'error'));
+  }
+  const places = new Map([...numbers, ...categories].map((feature, column) => [feature, column]));
+  return {
+    matrix: graph.joinColumns(parts),
+    columns: kind.schema.features.map((feature) => places.get(feature) as number),
+  };
+}

@@ -1,0 +1,71 @@
+import { checkEach } from '../../core/options-check.js';
+import { oneOf } from '../../core/options-rules.js';
+import type { OptionTable } from '../../core/options-table.js';
+import { isClassic, type Label } from '../../core/settings.js';
+import { type Model, requireState } from '../../model/model.js';
+import type { Forest } from '../../model/packed-forest.js';
+import { isBoosted } from '../../model/rounds.js';
+import { addBinaryTrees } from './binary-trees.js';
+import { checkTexts, floats, Graph, ROWS, refuseExport, type Value, wholes } from './graph.js';
+import { addInputs, partFeatures } from './inputs.js';
+import { encodeOnnx, type Tensor } from './protobuf.js';
+import { addSharingTree } from './shared-rows.js';
+
+export interface OnnxOptions {
+  /** The type of the numeric input. Default: `'float64'`, which holds every number that `predict` takes. */
+  readonly inputType?: 'float32' | 'float64';
+}
+
+export const ONNX_OPTIONS: OptionTable = {
+  inputType: {
+    rule: oneOf('float32', 'float64'),
+    argument: 'name',
+    help: 'The type of the numeric input: float64 (default), or float32 if the data is already of that type.',
+  },
+};
+
+function listLabels(classes: readonly Label[]): Tensor {
+  const shape = [classes.length];
+  if (typeof classes[0] === 'string') return { type: 'string', shape, data: checkTexts(classes as string[], 'class') };
+  if (typeof classes[0] === 'boolean') return { type: 'bool', shape, data: Uint8Array.from(classes, Number) };
+  if (typeof classes[0] === 'number' && !classes.every(Number.isSafeInteger)) return floats(classes as number[]);
+  const huge = classes.map(BigInt).find((label) => BigInt.asIntN(64, label) !== label);
+  if (huge !== undefined) refuseExport(`the class ${huge} does not fit in 64 bits. Train with the labels as text.`);
+  return wholes(classes as bigint[]);
+}
+
+/** From the totals, as model/totals.ts goes on. */
+function addOutputs(graph: Graph, forest: Forest, totals: Value): void {
+  const { schema, settings, trees } = forest;
+  const scores = isBoosted(forest) ? totals : graph.apply('Div', [totals, floats([trees.length])]);
+  if (schema.classes) {
+    const labels = listLabels(schema.classes);
+    const best = graph.apply('ArgMax', [totals], { axis: 1, keepdims: 0 });
+    graph.output({ name: 'prediction', type: labels.type, shape: [ROWS] }, graph.apply('Gather', [labels, best]));
+    const probabilities = isBoosted(forest) ? graph.apply('Softmax', [scores], { axis: 1 }) : scores;
+    graph.output({ name: 'probabilities', type: 'float64', shape: [ROWS, schema.classes.length] }, probabilities);
+    return;
+  }
+  let prediction = scores;
+  if (settings.loss === 'poisson') prediction = graph.apply('Exp', [scores]);
+  if (settings.task === 'anomaly-detection') prediction = graph.apply('Pow', [floats([0.5]), scores]);
+  graph.output({ name: 'prediction', type: 'float64', shape: [ROWS, 1] }, prediction);
+}
+
+/** The names of the columns of each input. */
+export function listOnnxColumns(forest: Forest): Record<'numbers' | 'categories', string[]> {
+  const { numbers, categories } = partFeatures(forest);
+  return { numbers: numbers.map(({ name }) => name), categories: categories.map(({ name }) => name) };
+}
+
+/** An ONNX file that predicts as the model does. A model that ONNX cannot express exactly is refused. */
+export function toOnnx(model: Model, options?: OnnxOptions): Uint8Array {
+  const state = requireState(model, 'toOnnx');
+  const { inputType = 'float64' } = checkEach<OnnxOptions>(options, ONNX_OPTIONS);
+  const graph = new Graph('treefit');
+  const cells = addInputs(graph, state, inputType);
+  const sharesRows = isClassic(state.settings.algorithm) && state.trees[0].features.length > 0;
+  addOutputs(graph, state, (sharesRows ? addSharingTree : addBinaryTrees)(graph, state, cells));
+  const lists = { ...listOnnxColumns(state), classes: model.classes.map(String) };
+  return encodeOnnx(graph, Object.fromEntries(Object.entries(lists).map(([key, list]) => [key, JSON.stringify(list)])));
+}
