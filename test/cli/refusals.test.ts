@@ -31,7 +31,7 @@ test.each([
   ['tune absent.csv --target kind --grid seed=1 --grid seed=2', 2, 'in the grid already'],
   ['tune absent.csv --target kind --grid {seed', 2, 'not JSON'],
   ['tune data.csv --target kind --grid seed=1 --out link.csv', 2, 'would overwrite'],
-  ['select absent.csv --target kind --algorithm cart', 2, 'need a forest'],
+  ['select absent.csv --target kind --algorithm cart', 2, 'need a random forest'],
   ['select data.csv --target kind --out data.csv', 2, 'would overwrite'],
   ['predict kind.treefit data.csv --out kind.treefit', 2, 'would overwrite'],
   ['predict price.treefit absent.csv --proba', 2, '--proba is for classification'],

@@ -64,8 +64,8 @@ test('`tolerance` trades a little error for fewer features', async () => {
 });
 
 test.each([
-  [{ algorithm: 'cart' }, /need a forest/],
-  [{ bootstrap: false }, /need a forest/],
+  [{ algorithm: 'cart' }, /need a random forest/],
+  [{ bootstrap: false }, /need a random forest/],
   [{ top: 13 }, /`top` is 13, above the number of features, 12/],
   [{ top: 2, minFeatures: 2 }, /`minFeatures` has no use/],
   [{ dropShare: 1 }, /`dropShare` must be a share/],
