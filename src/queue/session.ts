@@ -12,7 +12,7 @@ import { readChunks, writeChunks } from './chunks.js';
 import { loadPeers, type Server, unavailable } from './server.js';
 import { type JobData, KEY_SECONDS, readVersion, Store } from './store.js';
 
-const POLL_MILLISECONDS = 10;
+const POLL_MILLISECONDS = 25;
 const WATCH_MILLISECONDS = 250;
 /** What cannot be removed in this time is left to expire. */
 const CLOSE_MILLISECONDS = 2000;
