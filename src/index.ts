@@ -4,6 +4,7 @@ export type { FitOptions, IsolationOptions, Progress } from './core/options.js';
 export { Table } from './data/table.js';
 export { type ChartedConfusion, confusionChart } from './export/charts/confusion.js';
 export { type Curves, precisionRecallChart, rocChart } from './export/charts/curves.js';
+export { dependenceChart } from './export/charts/dependence.js';
 export { type ChartedImportance, importanceChart } from './export/charts/importance.js';
 export { oobChart, pruningChart } from './export/charts/traces.js';
 export { type DecisionStep, decisionPath } from './export/decision-path.js';
@@ -13,10 +14,12 @@ export { type OnnxOptions, toOnnx } from './export/onnx/to-onnx.js';
 export type {
   ChartOptions,
   ConfusionChartOptions,
+  DependenceChartOptions,
   ImportanceChartOptions,
   RulesOptions,
   ShowOptions,
 } from './export/options.js';
+export { type ReportOptions, toHtmlReport } from './export/report/report.js';
 export { toRules } from './export/rules.js';
 export { toText } from './export/text.js';
 export { toSvg } from './export/tree-svg.js';

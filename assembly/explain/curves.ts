@@ -1,5 +1,5 @@
-// The expected answers of a subtree, as a list with a curve for each output that some leaf of it has. Most subtrees of a
-// full tree hold few of the classes, so the work grows far more slowly than their number.
+// The expected answers of a subtree, as a list with a curve for each output that some leaf of it has. Most subtrees of
+// a full tree hold few of the classes, so the work grows far more slowly than their number.
 
 import { Leaf } from './tour';
 

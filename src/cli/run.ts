@@ -19,6 +19,8 @@ const COMMANDS: readonly Entry[] = [
   ['select', () => import('./commands/select.js'), 'Find the features that a forest needs.'],
   ['prune', () => import('./commands/prune.js'), "Make a model's trees smaller, or list how they would shrink."],
   ['export', () => import('./commands/export.js'), 'Write a model as ONNX, for other languages and runtimes.'],
+  ['explain', () => import('./commands/explain.js'), 'Print what each feature adds to each prediction, as CSV.'],
+  ['report', () => import('./commands/report.js'), 'Write a page of scores, importances and effects, as HTML.'],
   ['chart', () => import('./commands/chart.js'), 'Draw importances, errors, curves and more as SVG.'],
   ['worker', () => import('./commands/worker.js'), 'Grow trees for other machines, from a queue in Redis.'],
 ];

@@ -1,5 +1,7 @@
 import { BOOLEAN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
+import type { Label } from '../core/settings.js';
+import { POSITIVE } from '../metrics/averaging.js';
 import { TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 
 export interface RulesOptions extends TreeOptions {
@@ -33,6 +35,11 @@ export interface ConfusionChartOptions extends ChartOptions {
   normalize?: boolean;
 }
 
+export interface DependenceChartOptions extends ChartOptions {
+  /** The class to draw. Default: the later of two, or else those that move most. */
+  positive?: Label;
+}
+
 const TEXT = { allowed: 'text', accepts: isText };
 
 export const RULES_OPTIONS: OptionTable = {
@@ -64,4 +71,9 @@ export const IMPORTANCE_CHART_OPTIONS: OptionTable = {
 export const CONFUSION_CHART_OPTIONS: OptionTable = {
   ...CHART_OPTIONS,
   normalize: { rule: BOOLEAN, argument: 'switch', help: 'Write each cell as a percentage of its true class.' },
+};
+
+export const DEPENDENCE_CHART_OPTIONS: OptionTable = {
+  ...CHART_OPTIONS,
+  positive: { ...POSITIVE, help: 'The class to draw. Default: the later of two, or else those that move most.' },
 };

@@ -15,6 +15,11 @@ export function showName(name: Label): string {
   return /^$|^["\s]|\s$/.test(text) || text.search(UNPRINTABLE) >= 0 ? quote(text) : text;
 }
 
+/** "The probability of 1" would read as a figure. */
+export function showClass(label: Label): string {
+  return typeof label === 'string' ? showName(label) : `class ${label}`;
+}
+
 /** Also quotes what could be taken for the punctuation or words around a category. */
 export function showCategory(category: string): string {
   return /[,{}]|\bmissing\b|^not /.test(category) ? quote(category) : showName(category);

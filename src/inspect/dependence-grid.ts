@@ -6,6 +6,7 @@ import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { readFeature } from '../data/encode-rows.js';
 import type { Feature, NumberArray } from '../data/schema.js';
+import { inSlices } from '../data/slices.js';
 
 /** A number, a category, or null for missing. */
 export type GridValue = number | string | null;
@@ -16,6 +17,7 @@ export type GridChoice = number | ArrayLike<GridValue | boolean | bigint | Date>
 export const GRID_SIZE = 20;
 /** The share of the values at each end that a grid leaves out, since a few outliers would stretch it. */
 const TAIL = 0.05;
+const MOST_SORTED = 100_000;
 
 /** How many cells have each code, where 0 is missing. */
 export function countCodes(cells: NumberArray, categoryCount: number): Float64Array {
@@ -30,13 +32,21 @@ function chooseCategories(cells: NumberArray, categoryCount: number, size: numbe
   return commonestFirst.slice(0, size).sort((first, second) => first - second);
 }
 
-function chooseNumbers(cells: NumberArray, size: number): number[] {
-  const values = Float64Array.from(cells).filter(Number.isFinite);
-  const distinct = new Set<number>();
-  for (let row = 0; row < values.length && distinct.size <= size; row++) distinct.add(values[row]);
-  if (distinct.size <= size) return [...distinct].sort((first, second) => first - second);
-  const inner = [quantile(values, TAIL), quantile(values, 1 - TAIL)];
-  const [least, most] = (inner[0] === inner[1] ? extent(values) : inner) as number[];
+/** Ends are cut by rows or by distinct values, whichever keeps more, so a column of mostly zeros keeps its spread. */
+function* chooseNumbers(cells: NumberArray, size: number): Steps<number[]> {
+  const few = new Set<number>();
+  const stride = Math.ceil(cells.length / MOST_SORTED);
+  const sample: number[] = [];
+  yield* inSlices(cells.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      if (!Number.isFinite(cells[row])) continue;
+      if (row % stride === 0 || (few.size <= size && !few.has(cells[row]))) sample.push(cells[row]);
+      if (few.size <= size) few.add(cells[row]);
+    }
+  });
+  if (few.size <= size) return [...few].sort((first, second) => first - second);
+  const ends = [sample, new Set(sample)].flatMap((values) => [quantile(values, TAIL), quantile(values, 1 - TAIL)]);
+  const [least, most] = extent(ends as number[]) as number[];
   return range(size).map((point) => least * (1 - point / (size - 1)) + most * (point / (size - 1)));
 }
 
@@ -47,7 +57,7 @@ function* encodeGrid(feature: Feature, cells: NumberArray, choice: GridChoice, o
     return yield* readFeature(column, feature, `Give categories of ${showValue(name)}.`);
   }
   if (categories) return Uint32Array.from(chooseCategories(cells, categories.length, choice));
-  const numbers = chooseNumbers(cells, choice);
+  const numbers = yield* chooseNumbers(cells, choice);
   if (numbers.length > 0) return Float64Array.from(numbers);
   const message = `Column ${showValue(name)} has no values to make a grid from. List some in \`${option}\`.`;
   throw new TreefitError('INVALID_DATA', message);

@@ -35,6 +35,12 @@ export function countOutputs(kind: ModelKind): number {
   return leafClasses(kind)?.length ?? treesPerRound(kind);
 }
 
+/** Two boosted classes have one output, the log-odds of the second, and the first's are its opposite. */
+export function outputOfClass(kind: ModelKind, label: number): { output: number; sign: number } {
+  const isShared = isBoosted(kind) && kind.schema.classes?.length === 2;
+  return isShared ? { output: 0, sign: label === 0 ? -1 : 1 } : { output: label, sign: 1 };
+}
+
 function* stageSlab(
   { engine }: Context,
   region: Region,

@@ -1,13 +1,8 @@
 import type { Command } from 'commander';
 import { TreefitError } from '../../core/errors.js';
-import { refuseOption } from '../../core/options.js';
-import { NAMES } from '../../core/options-rules.js';
-import { type OptionTable, pickOptions } from '../../core/options-table.js';
+import type { OptionTable } from '../../core/options-table.js';
 import type { Label } from '../../core/settings.js';
-import { showValue } from '../../core/show-value.js';
-import { findRepeat } from '../../data/names.js';
 import type { Table } from '../../data/table.js';
-import { count } from '../../export/figures.js';
 import {
   predictQuantiles,
   QUANTILE_OPTIONS,
@@ -22,24 +17,16 @@ import { loadModel } from '../../store/node-files.js';
 import { interruption } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';
 import { addDataArgument, readDataBatches } from '../input.js';
-import { openTextOutput, writesToFile } from '../output.js';
+import { openTextOutput } from '../output.js';
 import { type Answers, csvHeader, formatCsv, formatJson, type Heading } from '../predictions.js';
 import { addExamples } from '../program.js';
-import { showStage } from '../progress.js';
+import { checkHeader, cutUp, ROW_OPTIONS, type RowOptions, withProgress } from '../row-by-row.js';
 
 interface PredictFlags extends Flags {
   readonly proba?: boolean;
 }
 
-/** Bounds the answers that are in memory at once, however many classes there are. A row's list costs as much as some cells. */
-const MOST_CELLS = 1 << 20;
-const CELLS_PER_LIST = 8;
-
-const PREDICT_OPTIONS: OptionTable = {
-  keep: { rule: NAMES, argument: 'columns', help: 'Columns to copy to the output, such as an id.' },
-  quantiles: QUANTILE_OPTIONS.quantiles,
-  ...pickOptions('threads'),
-};
+const PREDICT_OPTIONS: OptionTable = { quantiles: QUANTILE_OPTIONS.quantiles, ...ROW_OPTIONS };
 
 export function define(command: Command): void {
   command
@@ -59,7 +46,7 @@ export function define(command: Command): void {
 
 async function run(modelPath: string, dataPath: string, flags: PredictFlags): Promise<void> {
   const { proba, json, out } = flags;
-  const { keep = [], quantiles, threads } = readFlags<{ keep?: string[] } & QuantileOptions>(flags, PREDICT_OPTIONS);
+  const { keep = [], quantiles, threads } = readFlags<RowOptions & QuantileOptions>(flags, PREDICT_OPTIONS);
   const write = await openTextOutput(out, [modelPath, dataPath]);
   const model = await loadModel(modelPath);
   if (proba && model.task !== 'classification') {
@@ -71,26 +58,11 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   const classes = proba ? model.classes : [];
   const extras = model.anomalyThreshold === null ? (quantiles ?? []).map((each) => `quantile_${each}`) : ['anomaly'];
   const heading = { kept: keep, extras, classes };
-  const repeat = findRepeat(json ? [...keep, 'prediction', ...extras, 'probabilities'] : csvHeader(heading));
-  if (repeat !== undefined)
-    refuseOption(
-      `${keep.includes(repeat) ? '--keep' : '--quantiles'} would give the output two columns named ${showValue(repeat)}.`,
-    );
+  checkHeader(json ? [...keep, 'prediction', ...extras, 'probabilities'] : csvHeader(heading), keep);
 
   const batches = readDataBatches(dataPath, flags, [...model.features, ...keep]);
   const answers = predictBatches(model, batches, heading, { quantiles, threads, signal: interruption });
-  // Printed rows would run into the bar.
-  await write((json ? formatJson : formatCsv)(heading, writesToFile(out) ? withProgress(answers) : answers));
-}
-
-async function* withProgress(answers: AsyncIterable<Answers>): AsyncGenerator<Answers> {
-  let rows = 0;
-  showStage({ label: 'Predicting' });
-  for await (const batch of answers) {
-    rows += batch.rows.length;
-    showStage({ label: 'Predicting', detail: count(rows, 'row') });
-    yield batch;
-  }
+  await write((json ? formatJson : formatCsv)(heading, withProgress(answers, 'Predicting', out)));
 }
 
 async function* predictBatches(
@@ -112,20 +84,10 @@ async function* predictBatches(
       ];
     },
   };
-  const mostRows = Math.ceil(MOST_CELLS / (kept.length + extras.length + classes.length + CELLS_PER_LIST));
-  for await (const batch of batches) {
-    for (const part of cutUp(batch, mostRows)) {
-      const texts = kept.map((name) => part.text(name));
-      const rows = await execute((engine) => predictRows(engine, state, part, reading), options);
-      const quantiles = options.quantiles && (await predictQuantiles(model, part, options));
-      yield { kept: texts, rows: quantiles ? rows.map((row, index) => row.concat(quantiles[index])) : rows };
-    }
-  }
-}
-
-function* cutUp(table: Table, mostRows: number): Generator<Table> {
-  if (table.rowCount <= mostRows) return yield table;
-  for (let start = 0; start < table.rowCount; start += mostRows) {
-    yield table.take(Uint32Array.from({ length: Math.min(mostRows, table.rowCount - start) }, (_, row) => start + row));
+  for await (const part of cutUp(batches, kept.length + extras.length + classes.length)) {
+    const texts = kept.map((name) => part.text(name));
+    const rows = await execute((engine) => predictRows(engine, state, part, reading), options);
+    const quantiles = options.quantiles && (await predictQuantiles(model, part, options));
+    yield { kept: texts, rows: quantiles ? rows.map((row, index) => row.concat(quantiles[index])) : rows };
   }
 }

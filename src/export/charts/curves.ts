@@ -1,14 +1,13 @@
 // ROC and precision-recall charts: a square of rates, and below it a legend with each curve's area.
 
-import { max, pairs, sum } from 'd3-array';
+import { pairs, sum } from 'd3-array';
 import { checkEach } from '../../core/options-check.js';
 import { isObject } from '../../core/options-rules.js';
 import type { Label } from '../../core/settings.js';
 import type { PrecisionRecallCurve, RocCurve } from '../../metrics/probabilities.js';
-import { LINE, PALETTE } from '../colours.js';
+import { LINE } from '../colours.js';
 import { CHART_OPTIONS, type ChartOptions } from '../options.js';
-import { element, MARGIN, textBlock } from '../svg.js';
-import { LINE_HEIGHT, widest, wrap } from '../typeset.js';
+import { MARGIN } from '../svg.js';
 import { showName } from '../wording.js';
 import { linearAxis } from './axis.js';
 import {
@@ -22,6 +21,7 @@ import {
   writeChart,
 } from './frame.js';
 import { checkLists, RATE, refuseData } from './input.js';
+import { drawLegend, styleOf } from './legend.js';
 
 /** One curve, or several by name. */
 export type Curves<Curve> = Curve | Readonly<Record<string, Curve>> | ReadonlyMap<Label, Curve>;
@@ -42,15 +42,6 @@ interface Design {
 }
 
 const SIDE = 320;
-const SAMPLE_WIDTH = 26;
-/** Yellow is too faint for a line. As the two counts share no factor, neighbours differ in both colour and dashes. */
-const STROKES = PALETTE.toSpliced(6, 1);
-const DASHES = [undefined, '6 3', '2 2', '8 2 2 2'];
-
-const styleOf = (index: number) => ({
-  stroke: STROKES[index % STROKES.length],
-  'stroke-dasharray': DASHES[index % DASHES.length],
-});
 
 /** A lone curve has no name. */
 function nameCurves(curves: unknown): [Label | null, unknown][] {
@@ -68,24 +59,6 @@ function areaUnder(line: readonly Corner[]): number {
   return Math.abs(sum(pairs(line, ([x0, y0], [x1, y1]) => ((x1 - x0) * (y0 + y1)) / 2)));
 }
 
-/** In as many columns as fit, filled downwards. */
-function drawLegend(texts: readonly string[], left: number, top: number): { bottom: number; parts: string[] } {
-  const indent = SAMPLE_WIDTH + LABEL_GAP;
-  const entries = texts.map((text) => wrap(text, SIDE - indent));
-  const columnWidth = indent + widest(entries.flat()) + LABEL_GAP;
-  const rowCount = Math.ceil(entries.length / Math.max(1, Math.floor((SIDE + LABEL_GAP) / columnWidth)));
-  const bottoms: number[] = [];
-  const parts = entries.map((lines, index) => {
-    const column = Math.floor(index / rowCount);
-    const [x1, start] = [left + column * columnWidth, bottoms[column] ?? top];
-    const y1 = start + (lines.length * LINE_HEIGHT) / 2;
-    bottoms[column] = start + lines.length * LINE_HEIGHT + 2;
-    const sample = element('line', { x1, y1, x2: x1 + SAMPLE_WIDTH, y2: y1, 'stroke-width': 1.8, ...styleOf(index) });
-    return sample + textBlock(lines, x1 + indent, y1, { 'text-anchor': 'start' });
-  });
-  return { bottom: max(bottoms) as number, parts };
-}
-
 function chartCurves(design: Design, curves: unknown, options: unknown): string {
   const { title } = checkEach<ChartOptions>(options, CHART_OPTIONS);
   const named = nameCurves(curves);
@@ -97,7 +70,7 @@ function chartCurves(design: Design, curves: unknown, options: unknown): string 
   });
   const [x, y] = [linearAxis(design.x[1], 0, 1), linearAxis(design.y[1], 0, 1)];
   const plot = { x, y, left: roomBeside(y), top: MARGIN, width: SIDE, height: SIDE };
-  const legend = drawLegend(texts, plot.left, MARGIN + SIDE + roomBelow(x, SIDE) + LABEL_GAP);
+  const legend = drawLegend(texts, plot.left, MARGIN + SIDE + roomBelow(x, SIDE) + LABEL_GAP, SIDE);
   const sheet = { width: plot.left + SIDE + roomAtEnds(x), height: legend.bottom + MARGIN };
   return writeChart({ ...sheet, title: design.title, description: `${texts.join('; ')}.` }, title, [
     ...drawBackdrop(plot),

@@ -1,0 +1,75 @@
+// What a report is about, and the samples of rows that keep each of its parts to a few seconds.
+
+import { sum } from 'd3-array';
+import seedrandom from 'seedrandom';
+import type { Steps } from '../../core/steps.js';
+import { takeValues } from '../../data/column.js';
+import type { NumberArray } from '../../data/schema.js';
+import type { LabelledRows } from '../../learn/labelled-rows.js';
+import type { Fitting } from '../../learn/plan.js';
+import type { Focus } from '../../metrics/averaging.js';
+import type { ModelState } from '../../model/state.js';
+import type { Context } from '../../parallel/context.js';
+import { count, showCount } from '../figures.js';
+
+export interface Subject {
+  readonly context: Context;
+  readonly state: ModelState;
+  readonly rows: LabelledRows;
+  /** Null unless the rows are known to be those that a forest drew its samples from. */
+  readonly training: Fitting | null;
+  readonly focus: Focus;
+  readonly seed: number;
+  /** Rows in a random order. Every sample is the first so many. */
+  readonly drawn: Uint32Array;
+}
+
+export const MOST_SAMPLED_ROWS = 100_000;
+/** A step is about a nanosecond's work. Counting steps and not time keeps the page the same on every machine. */
+const STEPS_PER_PART = 3e9;
+/** Of one row through one tree. */
+export const WALK_STEPS = 40;
+
+/** How many things one part can afford, within bounds. */
+export function afford(stepsEach: number, fewest: number, most: number): number {
+  return Math.min(most, Math.max(fewest, Math.floor(Number((STEPS_PER_PART / stepsEach).toPrecision(2)))));
+}
+
+export function countNodes({ trees }: ModelState): number {
+  return sum(trees, ({ childCounts }) => childCounts.length);
+}
+
+/** The start of a shuffle of all the rows, which notes only the places that it has swapped. */
+export function drawRows(rowCount: number, seed: number): Uint32Array {
+  const random = seedrandom.alea(`${seed}:report`);
+  const swapped = new Map<number, number>();
+  return new Uint32Array(Math.min(rowCount, MOST_SAMPLED_ROWS)).map((_, place) => {
+    const other = place + Math.floor(random() * (rowCount - place));
+    const row = swapped.get(other) ?? other;
+    swapped.set(other, swapped.get(place) ?? place);
+    return row;
+  });
+}
+
+export function* sampleRows({ rows, drawn }: Subject, size: number): Steps<LabelledRows> {
+  const picked = drawn.subarray(0, size);
+  const columns: NumberArray[] = [];
+  for (const cells of rows.columns) columns.push(yield* takeValues(cells, picked));
+  const weights = rows.weights && (yield* takeValues(rows.weights, picked));
+  return { ...rows, rowCount: picked.length, columns, targets: yield* takeValues(rows.targets, picked), weights };
+}
+
+export function describeSample({ rows }: Subject, size: number): string {
+  const all = count(rows.rowCount, 'row');
+  if (size < rows.rowCount) return `a random ${showCount(size)} of the ${all}`;
+  return size > 1 ? `all ${all}` : 'the one row';
+}
+
+/** The positive class, or else the `most` commonest of those that the model knows, in their own order. */
+export function chooseClasses({ state, rows, focus, drawn }: Subject, most: number): number[] {
+  const counts = (state.schema.classes ?? []).map(() => 0);
+  if (typeof focus === 'number') return [focus];
+  for (const row of drawn) if (rows.targets[row] < counts.length) counts[rows.targets[row]]++;
+  const commonestFirst = [...counts.keys()].sort((first, second) => counts[second] - counts[first]);
+  return commonestFirst.slice(0, most).sort((first, second) => first - second);
+}
