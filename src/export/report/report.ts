@@ -104,7 +104,7 @@ export async function toHtmlReport(model: Model, data: Data, options?: ReportOpt
   const focus = resolveFocus(classes ?? [], positive);
   return executeInContext(checked, function* (context) {
     const rows = yield* encodeLabelledRows(state, data, checked);
-    const training = yield* recogniseRows(context, state, rows);
+    const training = state.oob?.coverage === 0 ? null : yield* recogniseRows(context, state, rows);
     const subject = { context, state, rows, training, focus, seed, drawn: drawRows(rows.rowCount, seed) };
     const scores = yield* describeScores(subject);
     const ranking = yield* rankFeatures(subject);
