@@ -1,7 +1,8 @@
 // Under monotonic constraints, a cut of a constrained feature divides its node's bounds halfway between the means of
-// its sides. All that grows on one side then stays below all that grows on the other.
+// its sides. Leaves are held to their bounds, so all on one side stay below all on the other.
 
 import { Statistics } from '../impurity/statistics';
+import { SHARE_MARGIN } from '../split/monotonic';
 import { Bud, Grower, Node } from './grower';
 
 /** Parting the known values from the missing ones puts nothing in order. */
@@ -37,4 +38,24 @@ export function narrowBounds(grower: Grower, bud: Bud, side: i32): void {
   const direction = directionOf(grower, node) * (side * 2 - 1);
   if (direction > 0) bud.lowestMean = node.value;
   if (direction < 0) bud.highestMean = node.value;
+}
+
+/** Follows the making of the newest leaf. A classifier's leaf moves some weight from one class to the other. */
+export function boundLeaf(grower: Grower, bud: Bud): void {
+  const node = grower.nodes[bud.node];
+  if (grower.plan.classCount === 0) {
+    node.value = min(max(node.value, bud.lowestMean), bud.highestMean);
+    return;
+  }
+  const statistics = grower.search.statistics;
+  const total = statistics.totalWeight;
+  const share = statistics.classCount === 1 ? (statistics.classes[0] as f64) : statistics.classWeights[1] / total;
+  const bounded = min(max(share, bud.lowestMean + SHARE_MARGIN), bud.highestMean - SHARE_MARGIN);
+  if (bounded === share) return;
+  node.runLength = 2;
+  grower.leafWeightCount = node.runStart + 2;
+  for (let label = 0; label < 2; label++) {
+    grower.leafClasses[node.runStart + label] = label;
+    grower.leafWeights[node.runStart + label] = max(total * (label === 1 ? bounded : 1 - bounded), f64.MIN_VALUE);
+  }
 }

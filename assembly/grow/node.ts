@@ -10,7 +10,7 @@ import { lowerCeiling } from '../split/pairwise';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
 import { applySplit } from './apply-split';
-import { recordMiddle } from './bounds';
+import { boundLeaf, recordMiddle } from './bounds';
 import { endDraws, proposeDrawnFeatures, proposeFeatures, startDraws } from './feature-draw';
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
@@ -54,14 +54,15 @@ export function makeLeaf(grower: Grower, bud: Bud): void {
     if (grower.plan.criterion !== Criterion.AbsoluteError) recordRegression(grower, bud);
     node.runLength = 1;
     grower.leafWeights[grower.leafWeightCount++] = statistics.totalWeight;
-    return;
+  } else {
+    const classCount = statistics.classCount;
+    node.runLength = classCount;
+    for (let index = 0; index < classCount; index++) {
+      grower.leafClasses[grower.leafWeightCount] = statistics.classes[index];
+      grower.leafWeights[grower.leafWeightCount++] = statistics.classWeights[index];
+    }
   }
-  const classCount = statistics.classCount;
-  node.runLength = classCount;
-  for (let index = 0; index < classCount; index++) {
-    grower.leafClasses[grower.leafWeightCount] = statistics.classes[index];
-    grower.leafWeights[grower.leafWeightCount++] = statistics.classWeights[index];
-  }
+  if (grower.plan.isMonotonic) boundLeaf(grower, bud);
 }
 
 /** Most leaves of a full tree have one row, and need no statistics. */

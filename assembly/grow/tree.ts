@@ -54,7 +54,7 @@ function growDepthFirst(grower: Grower, sharedRows: i32): void {
     }
     const firstChild = addChildNodes(grower, bud);
     const smallerSide = i32(bud.leftCount * 2 > bud.count);
-    if (min(bud.leftCount, bud.count - bud.leftCount) === 1) {
+    if (min(bud.leftCount, bud.count - bud.leftCount) === 1 && !grower.plan.isMonotonic) {
       makeLeafOfOneRow(grower, bud, firstChild + smallerSide, bud.start + (bud.leftCount & -smallerSide));
       if (bud.count === 2) {
         makeLeafOfOneRow(grower, bud, firstChild + 1, bud.start + 1);

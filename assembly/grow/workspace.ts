@@ -60,7 +60,6 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
   statistics.minimumLeafRows = plan.minimumLeafRows;
-  statistics.isMonotonic = i32(plan.isMonotonic);
   return statistics;
 }
 
@@ -166,7 +165,8 @@ export function layOutWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
   const mostLeaves = min(mostLeavesOf(plan), ceil(partSize / 2) + 1);
   const mostCategories = mostCategoriesOf(plan);
   const listedCategories = min(mostListedCategories(plan, mostLeaves * 2, mostCategories), partSize + mostCategories);
-  const leafWeights = min(rowCount, mostLeaves * max(1, plan.classCount));
+  // A bounded leaf may be given a class that none of its rows has.
+  const leafWeights = min(plan.isMonotonic ? Infinity : rowCount, mostLeaves * max(1, plan.classCount));
   grower.nodes = buffers.records<Node>(mostLeaves * 2);
   grower.categories = buffers.span<u32>(listedCategories);
   grower.leafClasses = buffers.span<i32>(leafWeights);

@@ -58,7 +58,6 @@ export class Statistics {
   /** Under monotonic constraints: the bounds on the true mean of either side. */
   lowestMean: f64;
   highestMean: f64;
-  isMonotonic: i32;
 
   scan: Scan;
   count: i32;

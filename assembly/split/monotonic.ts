@@ -1,11 +1,12 @@
-// Monotonic constraints. Every node's mean must keep within the node's bounds, and a cut of a constrained feature must
-// put its sides' means in order. With two classes, the mean is the share of the second.
-//
-// Each test leaves room for all that rounding can do, so the means that the leaves store are in order exactly.
+// A cut of a feature that is constrained to be monotonic must put its sides' means in order, and keep both within the
+// node's bounds. With two classes, the mean is the share of the second. Each test leaves room for rounding.
 
 import { firstFloat, floatPair, secondFloat } from '../core/lanes';
 import { Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
+
+/** Shares are rounded again whenever they are read, so they keep this far inside their bounds. */
+export const SHARE_MARGIN: f64 = 1e-9;
 
 /** The weight of a bucket's rows below the node's mean, or above it, and the sum of their deviations. */
 function sumsOf(statistics: Statistics, bucket: usize, above: i32): v128 {
@@ -20,7 +21,7 @@ export function strikeUnorderedCuts(statistics: Statistics, histogram: Histogram
   const mean = isClasses ? statistics.classWeights[1] / statistics.totalWeight : statistics.center;
   const scale = isClasses ? 1 : statistics.targetScale;
   const slack = statistics.weight * (isClasses ? 1 : statistics.reach) * (statistics.count + 8) * 4 * f64.EPSILON;
-  const blur = abs(mean) * scale * 4 * f64.EPSILON + f64.MIN_VALUE * scale;
+  const blur = isClasses ? 2 * SHARE_MARGIN : (abs(mean) * 4 * f64.EPSILON + f64.MIN_VALUE) * scale;
   const lowest = f64x2.splat((statistics.lowestMean - mean) * scale);
   const highest = f64x2.splat((statistics.highestMean - mean) * scale);
   const direction = histogram.direction as f64;
@@ -38,7 +39,7 @@ export function strikeUnorderedCuts(statistics: Statistics, histogram: Histogram
     const errors = f64x2.add(f64x2.div(f64x2.splat(slack), weights), f64x2.splat(blur));
     const fits = v128.and(f64x2.ge(f64x2.sub(means, errors), lowest), f64x2.le(f64x2.add(means, errors), highest));
     const rise = (secondFloat(means) - firstFloat(means)) * direction;
-    const isInOrder = direction === 0 || rise > 2 * (firstFloat(errors) + secondFloat(errors));
+    const isInOrder = rise > 2 * (firstFloat(errors) + secondFloat(errors));
     if (!isInOrder || !i64x2.all_true(fits)) histogram.gains[index] = NO_GAIN;
   }
 }

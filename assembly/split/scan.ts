@@ -10,7 +10,7 @@ import { scanMoments, scanPoisson } from './scan-moments';
 
 /** Strikes out the edges that leave a side too small or all zero, and the buckets in which every cut would. */
 function strikeForbiddenCuts(statistics: Statistics, histogram: Histogram): void {
-  if (statistics.isMonotonic) strikeUnorderedCuts(statistics, histogram);
+  if (histogram.direction !== 0) strikeUnorderedCuts(statistics, histogram);
   const fewestRows = statistics.minimumLeafRows as f64;
   const allPositives = statistics.positiveRows as f64;
   const hasZeros = statistics.positiveRows < statistics.count;

@@ -60,7 +60,9 @@ function summarizeMeans(
     child -= 2;
     const leftShare = weights[child] / weights[node];
     const rightShare = weights[child + 1] / weights[node];
-    const mean = values[child] * leftShare + values[child + 1] * rightShare;
+    // Rounding must not carry it past both children, or pruning could break a monotonic order.
+    const blend = values[child] * leftShare + values[child + 1] * rightShare;
+    const mean = min(max(blend, min(values[child], values[child + 1])), max(values[child], values[child + 1]));
     values[node] = mean;
     impurities[node] =
       leftShare * (impurities[child] + shiftLoss(criterion, values[child], mean)) +

@@ -21,9 +21,15 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   return [...groups.values()];
 }
 
-/** Best-first growth, C4.5's pruning and the choice of alpha all depend on what lies below. */
+/** Best-first growth, C4.5's pruning a bounded leaf and the choice of alpha all depend on what lies below. */
 function canBeCutShort({ settings, choosesAlpha }: Recipe): boolean {
-  return !isClassic(settings.algorithm) && settings.maxLeafNodes === null && !settings.loss && !choosesAlpha;
+  return (
+    !isClassic(settings.algorithm) &&
+    settings.maxLeafNodes === null &&
+    !settings.loss &&
+    !settings.monotonic &&
+    !choosesAlpha
+  );
 }
 
 export function listFamilies(candidates: readonly Candidate[]): Candidate[][] {

@@ -1,4 +1,4 @@
-import { crossValidate, fit, fitSync, load, prune, selectFeatures } from 'treefit';
+import { crossValidate, fit, fitSync, gridSearch, load, prune, selectFeatures } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { assertSameBytes } from '../oracles/assertions';
 import { describeRows, range, sum, totalImpurity } from '../oracles/impurity';
@@ -78,6 +78,14 @@ test('hard votes, a warm start, pruning and a reload all keep the order', () => 
   expect(() => fitSync(problem.columns, changed)).toThrow('`monotonic` cannot change');
 });
 
+test('a pruned regression keeps the order where leaves were held to one bound', () => {
+  const [model, problem] = grow(
+    { criterion: 'squared-error', weights: 'fractional', rows: 1500 },
+    { algorithm: 'cart' },
+  );
+  for (const ccpAlpha of [1e-300, 1e-4]) expectMonotonic(prune(model, { ccpAlpha }), problem);
+});
+
 test('a tree that threads share carries its bounds from job to job', async () => {
   const problem = makeProblem({ rows: 70_000, kinds, criterion: 'squared-error' });
   const options = optionsFor(problem, { algorithm: 'cart', monotonic, maxDepth: 9 });
@@ -91,7 +99,7 @@ const meanOf = (problem, rows) => {
   return problem.classCount > 0 ? value[1] : value;
 };
 
-/** The best gain of the cuts that keep clear of the bounds and of a tie in means, each scored from nothing. */
+/** The best gain of any cut, where those of a constrained feature must keep clear of the bounds and of a tie. */
 function bestLegalGain(problem, rows, [lowest, highest]) {
   let best = -Infinity;
   for (const [feature, column] of Object.entries(problem.columns)) {
@@ -103,7 +111,8 @@ function bestLegalGain(problem, rows, [lowest, highest]) {
         const [left, right] = sides.map((side) => meanOf(problem, side));
         const direction = sides[1].every((row) => isMissing(column[row])) ? 0 : (monotonic[feature] ?? 0);
         if (direction !== 0 && (right - left) * direction < 1e-7) continue;
-        if (Math.min(left, right) < lowest + 1e-7 || Math.max(left, right) > highest - 1e-7) continue;
+        const fits = Math.min(left, right) > lowest + 1e-7 && Math.max(left, right) < highest - 1e-7;
+        if (feature in monotonic && !fits) continue;
         best = Math.max(best, totalImpurity(problem, rows) - sum(sides, (side) => totalImpurity(problem, side)));
       }
     }
@@ -122,6 +131,8 @@ test.each(['gini', 'entropy', 'squared-error', 'poisson'])('under %s a tree take
     const best = totalImpurity(problem, rows) > 0 ? bestLegalGain(problem, rows, bounds) : -Infinity;
     if (children.length === 0) {
       expect(best, path).toBe(-Infinity);
+      const bounded = Math.min(Math.max(meanOf(problem, rows), bounds[0]), bounds[1]);
+      expect(node.value[1] ?? node.value, path).toBeCloseTo(bounded, 8);
       continue;
     }
     const gain = totalImpurity(problem, rows) - sum(children, (child) => totalImpurity(problem, child.rows));
@@ -167,4 +178,12 @@ test('folds keep the constraint, and selection drops it with its feature', async
     const { model } = await selectFeatures(problem.columns, { ...options, monotonic: given, top: 1 });
     expect([model.features, load(model.toBytes()).options.monotonic]).toEqual([['x3'], kept]);
   }
+});
+
+test('a search scores each depth as a fit of its own would', async () => {
+  const problem = makeProblem({ rows: 400, kinds, criterion: 'squared-error' });
+  const options = optionsFor(problem, { algorithm: 'cart', monotonic });
+  const { results } = await gridSearch(problem.columns, { ...options, grid: { maxDepth: [5, null] } });
+  const { scores } = await crossValidate(problem.columns, { ...options, maxDepth: 5 });
+  expect(results.find((result) => result.options.maxDepth === 5).scores).toEqual(scores);
 });
