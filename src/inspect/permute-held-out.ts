@@ -4,13 +4,15 @@ import { inSlices } from '../data/slices.js';
 import { permuteRowsJob } from '../jobs/permute.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
-import { runBatch, type Work, withRegion } from '../kernel/work.js';
+import { runRanges, slabsOf } from '../kernel/ranges.js';
+import { type Work, withRegion } from '../kernel/work.js';
 import type { LabelledRows } from '../learn/labelled-rows.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { type Forest, packForest } from '../model/packed-forest.js';
-import { addVotes, slabsOf, totalsPerRow } from '../model/totals.js';
+import { totalsPerRow } from '../model/totals.js';
+import { addVotes } from '../model/vote.js';
 import type { Context } from '../parallel/context.js';
 
 const WALKS_PER_MILLISECOND = 6000;
@@ -27,21 +29,23 @@ function listUsedFeatures({ schema, trees }: Forest): Uint32Array {
   return new Uint32Array(isUsed.length).map((_, index) => index).filter((index) => isUsed[index]);
 }
 
-function correctTotals({ engine }: Context, forest: Pointer, shuffled: Pointer, rowCount: number, treeCount: number) {
+function correctTotals(
+  { engine }: Context,
+  forest: Pointer,
+  shuffled: Pointer,
+  rowCount: number,
+  treeCount: number,
+): Work<void> {
   const rowsInTime = Math.max(FEWEST_JOB_ROWS, (LONGEST_JOB_MILLISECONDS * WALKS_PER_MILLISECOND) / treeCount);
   const longest = Math.floor(Math.min(engine.exports.permuterCapacity(forest), rowsInTime));
-  let start = 0;
-  return runBatch({
+  return runRanges({
     job: permuteRowsJob,
     milliseconds: (rowCount * treeCount) / WALKS_PER_MILLISECOND,
     workspaceBytes: engine.exports.importanceScratchBytes(forest),
-    next(threads) {
-      if (start === rowCount) return undefined;
-      const jobCount = Math.ceil(rowCount / longest / threads) * threads;
-      const rows = { start, end: Math.min(rowCount, start + Math.ceil(rowCount / jobCount)) };
-      start = rows.end;
-      return { forest, shuffled, rows };
-    },
+    count: rowCount,
+    longest,
+    wantsFewJobs: true,
+    inputOf: (rows) => ({ forest, shuffled, rows }),
   });
 }
 

@@ -1,7 +1,9 @@
+import { range } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { treeSeed } from '../core/seeds.js';
 import { layOutPermutation, permuteOutOfBagJob } from '../jobs/permute.js';
-import { dealRanges, runBatch, type Work, withRegion } from '../kernel/work.js';
+import { runRanges } from '../kernel/ranges.js';
+import { type Work, withRegion } from '../kernel/work.js';
 import type { Fitting } from '../learn/plan.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { packForest } from '../model/packed-forest.js';
@@ -27,26 +29,20 @@ export function* permuteOutOfBag(fitting: Fitting, trees: readonly Tree[], seed:
         trees: trees.slice(group.start, group.end),
       });
       const rises = new Array<Float64Array | null>(group.end - group.start);
-      const milliseconds = (rises.length * rowCount * (featureCount + 30)) / 2 / CELLS_PER_MILLISECOND;
-      const nextRange = dealRanges({ start: 0, end: rises.length }, milliseconds);
-      yield* runBatch({
+      const seedTree = (index: number) => ({
+        index,
+        drawSeed: treeSeed(settings.seed, group.start + index),
+        shuffleSeed: treeSeed(seed, group.start + index),
+      });
+      yield* runRanges({
         job: permuteOutOfBagJob,
-        milliseconds,
+        milliseconds: (rises.length * rowCount * (featureCount + 30)) / 2 / CELLS_PER_MILLISECOND,
         workspaceBytes:
           layOutPermutation(featureCount, rowCount).scratch + engine.exports.importanceScratchBytes(forest),
-        next(threads) {
-          const range = nextRange(threads);
-          if (!range) return undefined;
-          const indexes = Array.from({ length: range.end - range.start }, (_, offset) => range.start + offset);
-          const chosen = indexes.map((index) => ({
-            index,
-            drawSeed: treeSeed(settings.seed, group.start + index),
-            shuffleSeed: treeSeed(seed, group.start + index),
-          }));
-          return { forest, plan, featureCount, rowCount, trees: chosen };
-        },
-        accept(found, input) {
-          for (const [place, { index }] of input.trees.entries()) rises[index] = found[place];
+        count: rises.length,
+        inputOf: ({ start, end }) => ({ forest, plan, featureCount, rowCount, trees: range(start, end).map(seedTree) }),
+        accept(found, { start }) {
+          for (const [place, rise] of found.entries()) rises[start + place] = rise;
           done += found.length;
           report({ phase: 'permute', done, total: trees.length });
         },

@@ -6,11 +6,8 @@ import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
-
 import type { Work } from '../kernel/work.js';
-
 import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
-
 import { measureNodeLosses } from '../learn/node-losses.js';
 import { combineWeights } from '../learn/weights.js';
 import { cutTree } from '../model/cut-tree.js';

@@ -13,14 +13,14 @@ import { listMembersJob, quantilesJob } from '../jobs/quantiles.js';
 import type { Region } from '../kernel/arena.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Engine, runBatch, type Work, withRegion } from '../kernel/work.js';
+import { runRanges, slabsOf } from '../kernel/ranges.js';
+import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { cachedForest } from '../model/forest-cache.js';
 import { type KeptTargets, numberLeaves } from '../model/kept-targets.js';
 import { type Model, requireState } from '../model/model.js';
 import { type Forest, packForest } from '../model/packed-forest.js';
 import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
-import { slabsOf } from '../model/totals.js';
 import { type Context, executeInContext } from '../parallel/context.js';
 import { checkResultSize } from './result-size.js';
 
@@ -66,16 +66,12 @@ function* packWithMembers(engine: Engine, region: Region, numbered: Forest, kept
     leafCount: numbered.trees[index].samples.length,
     leaves,
   }));
-  const milliseconds = (trees.length * rowCount) / MEMBERS_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
-  yield* runBatch({
+  yield* runRanges({
     job: listMembersJob,
-    milliseconds,
+    milliseconds: (trees.length * rowCount) / MEMBERS_PER_MILLISECOND,
     workspaceBytes: rowCount * 4,
-    next(threads) {
-      const range = nextRange(threads);
-      return range && { weights, trees: trees.slice(range.start, range.end) };
-    },
+    count: trees.length,
+    inputOf: ({ start, end }) => ({ weights, trees: trees.slice(start, end) }),
   });
   const forest = yield* packForest(engine, region, numbered);
   return region.copyIn(Uint32Array.of(forest, members, region.copyIn(new Float64Array(kept.targets)), rowCount));
@@ -101,16 +97,14 @@ function* searchRows(
       const output = region.allocate(size * count * 8);
       const milliseconds = (size * trees.length * (count + 1)) / SEARCHED_LEAVES_PER_MILLISECOND;
       const longest = Math.min(size, Math.ceil(CELLS_PER_JOB / (features.length + trees.length)));
-      const nextRange = dealRanges({ start: 0, end: size }, milliseconds, longest);
-      yield* runBatch({
+      yield* runRanges({
         job: quantilesJob,
         milliseconds,
         workspaceBytes: engine.exports.quantileScratchBytes(forest, longest),
-        next(threads) {
-          const rows = nextRange(threads);
-          return rows && { forest, columns, rows, quantiles, count, output: output + rows.start * count * 8 };
-        },
-        accept(_, { rows }) {
+        count: size,
+        longest,
+        inputOf: (rows) => ({ forest, columns, rows, quantiles, count, output: output + rows.start * count * 8 }),
+        accept(_, rows) {
           done += rows.end - rows.start;
           report({ phase: 'quantiles', done, total: rowCount });
         },

@@ -6,10 +6,10 @@ import { inSlices } from '../data/slices.js';
 import { sweepJob } from '../jobs/explain.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Range, runBatch, type Work, withRegion } from '../kernel/work.js';
+import { type Range, runRanges, slabsOf } from '../kernel/ranges.js';
+import { type Work, withRegion } from '../kernel/work.js';
 import type { Forest } from '../model/packed-forest.js';
 import { isBoosted, leafClasses, type ModelKind, treesPerRound } from '../model/rounds.js';
-import { slabsOf } from '../model/totals.js';
 import type { Context } from '../parallel/context.js';
 import { listGroups, type Tour, writeTours } from './tours.js';
 
@@ -80,17 +80,13 @@ function sweepTours(
   const explanation = region.copyIn(record);
   // About as many classes as this are present below a split.
   const breadth = Math.sqrt(leafClasses(forest)?.length ?? 1);
-  const milliseconds = (tileCount * nodeCount * breadth) / NODE_TILES_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: tileCount }, milliseconds);
-  return runBatch({
+  return runRanges({
     job: sweepJob,
-    milliseconds,
+    milliseconds: (tileCount * nodeCount * breadth) / NODE_TILES_PER_MILLISECOND,
     workspaceBytes: tours.reduce((most, { sweepBytes }) => Math.max(most, sweepBytes), 0),
-    next(threads) {
-      const tiles = nextRange(threads);
-      return tiles && { explanation, tiles };
-    },
-    accept: (_, { tiles }) => onTiles(tiles.end - tiles.start),
+    count: tileCount,
+    inputOf: (tiles) => ({ explanation, tiles }),
+    accept: (_, tiles) => onTiles(tiles.end - tiles.start),
   });
 }
 

@@ -3,7 +3,8 @@
 import { meansBytes, tourJob, type WrittenTour } from '../jobs/explain.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Range, runBatch, type Work } from '../kernel/work.js';
+import { type Range, runRanges } from '../kernel/ranges.js';
+import type { Work } from '../kernel/work.js';
 import { hasEmptyLeaves } from '../model/empty-leaves.js';
 import { linkedBytes, stageCategoryCounts } from '../model/linked-tree.js';
 import type { Forest } from '../model/packed-forest.js';
@@ -47,22 +48,18 @@ export function* writeTours(engine: Context['engine'], region: Region, forest: F
     const stops = common.hasEmptyLeaves ? tree.categoryCounts.length : 0;
     const bytes = engine.exports.tourBytes(tree.samples.length + stops, tree.weights.length + stops * classCount);
     const output = (group.start + index) % treesPerRound(forest);
-    return { index, tree, arrays: region.allocate(linkedBytes(tree)), pointer: region.allocate(bytes), output };
+    return { tree, arrays: region.allocate(linkedBytes(tree)), pointer: region.allocate(bytes), output };
   });
-  const milliseconds = group.nodeCount / NODES_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
   const tours = new Array<Tour>(trees.length);
-  yield* runBatch({
+  yield* runRanges({
     job: tourJob,
-    milliseconds,
+    milliseconds: group.nodeCount / NODES_PER_MILLISECOND,
     workspaceBytes: meansBytes(classCount) + engine.exports.tourWriterBytes(featureCount, classCount, group.nodeCount),
-    next(threads) {
-      const range = nextRange(threads);
-      return range && { ...common, trees: trees.slice(range.start, range.end) };
-    },
-    accept(written, input) {
-      for (const [place, { index, pointer, output }] of input.trees.entries()) {
-        tours[index] = { ...written[place], pointer, output };
+    count: trees.length,
+    inputOf: ({ start, end }) => ({ ...common, trees: trees.slice(start, end) }),
+    accept(written, { start, end }) {
+      for (const [place, { pointer, output }] of trees.slice(start, end).entries()) {
+        tours[start + place] = { ...written[place], pointer, output };
       }
     },
   });

@@ -1,4 +1,5 @@
-import { dealRanges, type Job, runBatch, type Work } from '../kernel/work.js';
+import { runRanges } from '../kernel/ranges.js';
+import type { Job, Work } from '../kernel/work.js';
 import { cutTree } from '../model/cut-tree.js';
 import type { Forest } from '../model/packed-forest.js';
 import type { Tree } from '../model/tree.js';
@@ -32,7 +33,7 @@ function applyRule(forest: Forest, grown: Tree, { stops, ccpAlpha }: CutRule): T
   return cutTree(forest, tree, new Uint8Array(alphas.map((alpha) => Number(alpha <= ccpAlpha))));
 }
 
-export const cutJob: Job<{ forest: Forest; rule: CutRule; start: number }, Tree[]> = {
+export const cutJob: Job<{ forest: Forest; rule: CutRule }, Tree[]> = {
   name: 'cut',
   run: (_, { forest, rule }) => forest.trees.map((tree) => applyRule(forest, tree, rule)),
 };
@@ -40,16 +41,12 @@ export const cutJob: Job<{ forest: Forest; rule: CutRule; start: number }, Tree[
 export function* cutTrees({ schema, settings, trees }: Forest, rule: CutRule): Work<readonly Tree[]> {
   if (!rule.stops && rule.ccpAlpha === 0) return trees;
   const cut = [...trees];
-  const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
-  yield* runBatch({
+  yield* runRanges({
     job: cutJob,
-    milliseconds,
+    milliseconds: trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND,
     workspaceBytes: 0,
-    next(threads) {
-      const range = nextRange(threads);
-      return range && { forest: { schema, settings, trees: trees.slice(range.start, range.end) }, rule, ...range };
-    },
+    count: trees.length,
+    inputOf: ({ start, end }) => ({ forest: { schema, settings, trees: trees.slice(start, end) }, rule }),
     accept(output, { start }) {
       for (const [index, tree] of output.entries()) cut[start + index] = tree;
     },

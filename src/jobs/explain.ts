@@ -1,10 +1,10 @@
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
-import type { Job, Range } from '../kernel/work.js';
+import type { Range } from '../kernel/ranges.js';
+import type { Job } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
 import { stagedTreeBytes, stageTree } from '../model/tree-memory.js';
 
 interface TourPlace {
-  readonly index: number;
   readonly tree: Tree;
   /** Room for the linked tree, and for the tour. */
   readonly arrays: Pointer;

@@ -1,5 +1,6 @@
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
-import type { Job, Range } from '../kernel/work.js';
+import type { Range } from '../kernel/ranges.js';
+import type { Job } from '../kernel/work.js';
 import type { CompactArray } from '../model/tree.js';
 
 interface RowsInput {

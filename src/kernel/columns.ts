@@ -3,7 +3,7 @@ import type { Feature, NumberArray } from '../data/schema.js';
 import { footprint, type Region } from './arena.js';
 import type { Pointer } from './exports.js';
 import type { Kernel } from './instance.js';
-import type { Range } from './work.js';
+import type { Range } from './ranges.js';
 
 const BYTES_PER_STEP = 1 << 22;
 

@@ -114,38 +114,6 @@ export function* withRegion<Result>(engine: Engine, work: (region: Region) => Wo
   }
 }
 
-export interface Range {
-  readonly start: number;
-  readonly end: number;
-}
-
-const SHORTEST_JOB_MILLISECONDS = 1;
-const LONGEST_JOB_MILLISECONDS = 50;
-
-/**
- * Deals out `start` to `end` in ranges that shrink towards the finish, so that few jobs are needed and yet the threads
- * end together.
- */
-export function dealRanges(
-  { start, end }: Range,
-  milliseconds: number,
-  longest = Infinity,
-): (threads: number) => Range | undefined {
-  const perMillisecond = (end - start) / milliseconds;
-  let next = start;
-  return (threads) => {
-    if (next >= end) return undefined;
-    const share =
-      threads === 1 ? Infinity : Math.max((end - next) / (threads * 2), perMillisecond * SHORTEST_JOB_MILLISECONDS);
-    const range = {
-      start: next,
-      end: next + Math.ceil(Math.min(share, perMillisecond * LONGEST_JOB_MILLISECONDS, longest, end - next)),
-    };
-    next = range.end;
-    return range;
-  };
-}
-
 export function openCancelFlag(region: Region): Pointer {
   return region.copyIn(Int32Array.of(0));
 }

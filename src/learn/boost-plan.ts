@@ -7,7 +7,8 @@ import { treeSeed } from '../core/seeds.js';
 import type { Settings } from '../core/settings.js';
 import { binJob, bundleJob, interleaveJob, startScoresJob } from '../jobs/boost.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, runBatch, runOneJob, type Work, withRegion } from '../kernel/work.js';
+import { type Dealer, dealRanges, runRanges } from '../kernel/ranges.js';
+import { runBatch, runOneJob, type Work, withRegion } from '../kernel/work.js';
 import { treesPerRound } from '../model/rounds.js';
 import { totalsPerRow } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
@@ -116,7 +117,6 @@ function* binFeatures(fitting: Fitting, booster: Pointer, sets: readonly RowSet[
     sets.map((set) => set.rows),
   );
   const milliseconds = (features.length * rows.length) / CELLS_BINNED_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: features.length }, milliseconds);
   const common = {
     booster,
     columns: sets[0].columns,
@@ -126,27 +126,25 @@ function* binFeatures(fitting: Fitting, booster: Pointer, sets: readonly RowSet[
   const mostCategories = max(features, ({ categories }) => categories?.length ?? 0) as number;
   yield* withRegion(engine, (listRegion) => {
     const listed = listRegion.copyIn(rows);
-    return runBatch({
+    return runRanges({
       job: binJob,
       milliseconds,
       workspaceBytes: exports.rankScratchBytes(data.rowCount + mostCategories),
-      next(threads) {
-        const range = nextRange(threads);
-        return range && { ...common, features: range, rows: listed };
-      },
+      count: features.length,
+      inputOf: (range) => ({ ...common, features: range, rows: listed }),
     });
   });
   const room = region.allocate(Math.floor(features.length / 2) * rows.length);
   const bundling = { job: bundleJob, milliseconds: milliseconds / 4, workspaceBytes: exports.BUNDLING_BYTES.value };
   const cells = region.allocate((yield* runOneJob(bundling, { booster, room })) * rows.length);
-  let nextGroups: ReturnType<typeof dealRanges> | undefined;
+  let nextGroups: Dealer | undefined;
   // It is given the time of all the rounds, so that it is told of the threads that they will have.
   yield* runBatch({
     job: interleaveJob,
     milliseconds: total,
     workspaceBytes: 0,
     next(threads) {
-      nextGroups ??= dealRanges({ start: 0, end: exports.planGroups(booster, threads, cells) }, milliseconds);
+      nextGroups ??= dealRanges(exports.planGroups(booster, threads, cells), milliseconds);
       const groups = nextGroups(threads);
       return groups && { booster, groups };
     },

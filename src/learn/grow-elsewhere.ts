@@ -3,7 +3,8 @@
 import { max } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import type { Parcel, Session, Shared } from '../core/executor.js';
-import { type Range, type Work, waitFor } from '../kernel/work.js';
+import type { Range } from '../kernel/ranges.js';
+import { type Work, waitFor } from '../kernel/work.js';
 import { buildTree, TREE_FIELDS, type Tree } from '../model/tree.js';
 import { refuseModel, validateTree } from '../model/validate-tree.js';
 import type { Remote } from '../parallel/remote.js';

@@ -1,7 +1,8 @@
 import { treeSeed } from '../core/seeds.js';
 import { isClassic } from '../core/settings.js';
 import { type GrowInput, growJob, type Part } from '../jobs/grow.js';
-import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import { dealRanges } from '../kernel/ranges.js';
+import { runBatch, type Work } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
 import { BUDGET } from './capacity.js';
 import { graftParts, listParts } from './graft.js';
@@ -29,7 +30,7 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   const room = BUDGET.workspaceRoom;
   const total = settings.nEstimators - firstTree;
   const milliseconds = total * fitting.millisecondsPerTree;
-  const nextRange = dealRanges({ start: 0, end: total }, milliseconds);
+  const nextRange = dealRanges(total, milliseconds);
   const roots: Part[] = Array.from({ length: total }, () => ({ grafts: [] }));
   const partsLeft = new Uint32Array(total).fill(1);
   const destinations = new Map<GrowInput, Destination>();

@@ -6,7 +6,8 @@ import type { Settings } from '../core/settings.js';
 import { takeValues } from '../data/column.js';
 import { findLeavesJob } from '../jobs/quantiles.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import { runRanges } from '../kernel/ranges.js';
+import type { Work } from '../kernel/work.js';
 import { type KeptTargets, numberLeaves, reachesEveryLeaf } from '../model/kept-targets.js';
 import { packForest } from '../model/packed-forest.js';
 import { type CompactArray, compact, type Tree } from '../model/tree.js';
@@ -30,19 +31,16 @@ function* findAllLeaves(fitting: Fitting, trees: readonly Tree[]): Work<Pointer>
   const forest = yield* packForest(engine, region, numberLeaves({ schema, settings, trees }));
   const leaves = region.allocate(trees.length * rowCount * 4);
   const longest = Math.min(rowCount, Math.ceil(CELLS_PER_JOB / (schema.features.length + trees.length / 4)));
-  yield* visitValues(fitting, (columns, { start, end }) => {
-    const milliseconds = ((end - start) * trees.length) / WALKS_PER_MILLISECOND;
-    const nextRange = dealRanges({ start: 0, end: end - start }, milliseconds, longest);
-    return runBatch({
+  yield* visitValues(fitting, (columns, { start, end }) =>
+    runRanges({
       job: findLeavesJob,
-      milliseconds,
+      milliseconds: ((end - start) * trees.length) / WALKS_PER_MILLISECOND,
       workspaceBytes: engine.exports.predictionScratchBytes(forest, longest),
-      next(threads) {
-        const rows = nextRange(threads);
-        return rows && { forest, columns, rows, output: leaves + (start + rows.start) * 4, stride: rowCount };
-      },
-    });
-  });
+      count: end - start,
+      longest,
+      inputOf: (rows) => ({ forest, columns, rows, output: leaves + (start + rows.start) * 4, stride: rowCount }),
+    }),
+  );
   return leaves;
 }
 

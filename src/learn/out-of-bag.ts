@@ -2,15 +2,14 @@
 
 import { treeSeed } from '../core/seeds.js';
 import type { Label } from '../core/settings.js';
-
 import { inSlices } from '../data/slices.js';
 import { markInBagJob } from '../jobs/grow.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Range, runBatch, type Work } from '../kernel/work.js';
+import { type Range, runRanges } from '../kernel/ranges.js';
+import type { Work } from '../kernel/work.js';
 import { r2Of } from '../metrics/amounts.js';
 import { accuracyOf } from '../metrics/labels.js';
-
 import type { OutOfBagScore } from '../model/state.js';
 import { decide } from '../model/totals.js';
 import type { Tree } from '../model/tree.js';
@@ -37,16 +36,12 @@ function* markRowsInBag(
     seed: treeSeed(settings.seed, group.start + index),
     bits: region.allocate(Math.ceil(data.rowCount / 8)),
   }));
-  const milliseconds = (trees.length * data.rowCount) / DRAWS_PER_MILLISECOND;
-  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds);
-  yield* runBatch({
+  yield* runRanges({
     job: markInBagJob,
-    milliseconds,
+    milliseconds: (trees.length * data.rowCount) / DRAWS_PER_MILLISECOND,
     workspaceBytes: 0,
-    next(threads) {
-      const range = nextRange(threads);
-      return range && { plan, trees: trees.slice(range.start, range.end) };
-    },
+    count: trees.length,
+    inputOf: ({ start, end }) => ({ plan, trees: trees.slice(start, end) }),
   });
   return region.copyIn(Uint32Array.from(trees, ({ bits }) => bits + firstRow / 8));
 }

@@ -7,7 +7,8 @@ import { type RankInput, rankJob } from '../jobs/rank.js';
 import { footprint } from '../kernel/arena.js';
 import { ColumnRecord, stageColumn, type Values, valueRoomOf } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import { runRanges } from '../kernel/ranges.js';
+import type { Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
 import { BUDGET, codeRoomOf } from './capacity.js';
 import type { Layout, Staged } from './stage.js';
@@ -66,20 +67,16 @@ export function* stageFeatures(
   }
 
   function rank(ranked: RankInput['features']): Work<void> {
-    const milliseconds = (ranked.length * rowCount) / CELLS_RANKED_PER_MILLISECOND;
-    const nextRange = dealRanges({ start: 0, end: ranked.length }, milliseconds);
-    return runBatch({
+    const common = { columns, rowCount, onlyToShrink: layout.needsValues, order, wantsDigests };
+    return runRanges({
       job: rankJob,
-      milliseconds,
+      milliseconds: (ranked.length * rowCount) / CELLS_RANKED_PER_MILLISECOND,
       workspaceBytes: engine.exports.rankScratchBytes(rowCount),
-      next(threads) {
-        const range = nextRange(threads);
-        const common = { columns, rowCount, onlyToShrink: layout.needsValues, order, wantsDigests };
-        return range && { ...common, features: ranked.slice(range.start, range.end) };
-      },
-      accept(found, input) {
-        for (const [place, digest] of found.entries()) digests[input.features[place].index] = digest;
-        done += input.features.length;
+      count: ranked.length,
+      inputOf: ({ start, end }) => ({ ...common, features: ranked.slice(start, end) }),
+      accept(found, { start, end }) {
+        for (const [place, digest] of found.entries()) digests[ranked[start + place].index] = digest;
+        done += end - start;
         report({ phase: 'rank', done, total: features.length });
       },
     });

@@ -6,7 +6,8 @@ import type { Feature } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { takeFoldJob } from '../jobs/rank.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, runBatch, type Work } from '../kernel/work.js';
+import { runRanges } from '../kernel/ranges.js';
+import type { Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
 import type { Fold } from './folds.js';
 import { keepFeatures, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
@@ -68,16 +69,12 @@ export function* stageFold(
     room: region.allocate(exports.foldColumnBytes(fold, index)),
     isCategorical: categories !== null,
   }));
-  const milliseconds = (features.length * whole.rowCount) / CELLS_RANKED_PER_MILLISECOND / 2;
-  const nextRange = dealRanges({ start: 0, end: features.length }, milliseconds);
-  yield* runBatch({
+  yield* runRanges({
     job: takeFoldJob,
-    milliseconds,
+    milliseconds: (features.length * whole.rowCount) / CELLS_RANKED_PER_MILLISECOND / 2,
     workspaceBytes: exports.rankScratchBytes(whole.rowCount),
-    next(threads) {
-      const range = nextRange(threads);
-      return range && { fold, features: rooms.slice(range.start, range.end) };
-    },
+    count: features.length,
+    inputOf: ({ start, end }) => ({ fold, features: rooms.slice(start, end) }),
     accept(found) {
       for (const { index, codes } of found) {
         const categories = features[index].categories as readonly string[];

@@ -3,12 +3,11 @@
 import { isClassic } from '../core/settings.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { dealRanges, type Engine, type Job, runBatch, type Work } from '../kernel/work.js';
-
+import { runRanges } from '../kernel/ranges.js';
+import type { Engine, Job, Work } from '../kernel/work.js';
 import { binForest } from './binned-forest.js';
 import { linkTree, stageCategoryCounts } from './linked-tree.js';
 import { isBoosted } from './rounds.js';
-
 import type { ModelState } from './state.js';
 import type { Tree } from './tree.js';
 import { listDepths } from './tree-index.js';
@@ -71,23 +70,20 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
 
   const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
   const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;
-  const nextRange = dealRanges({ start: 0, end: trees.length }, milliseconds, mostTrees);
   const votesHard = settings.voting === 'hard';
-  yield* runBatch({
+  yield* runRanges({
     job: packJob,
     milliseconds,
     workspaceBytes:
       engine.exports.PACKING_BYTES.value + trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
-    next(threads) {
-      const range = nextRange(threads);
-      if (!range) return undefined;
-      return {
-        trees: trees.slice(range.start, range.end),
-        entry: treeTable + range.start * ENTRY_BYTES,
-        forest,
-        votesHard,
-      };
-    },
+    count: trees.length,
+    longest: mostTrees,
+    inputOf: ({ start, end }) => ({
+      trees: trees.slice(start, end),
+      entry: treeTable + start * ENTRY_BYTES,
+      forest,
+      votesHard,
+    }),
   });
   return forest;
 }

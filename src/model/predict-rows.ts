@@ -3,10 +3,12 @@ import type { Data } from '../data/input.js';
 import type { EncodedRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { stageColumns } from '../kernel/columns.js';
+import { slabsOf } from '../kernel/ranges.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { cachedForest, findCachedForest } from './forest-cache.js';
 import { type Forest, packedBytes } from './packed-forest.js';
-import { addVotes, slabsOf, totalsPerRow } from './totals.js';
+import { totalsPerRow } from './totals.js';
+import { addVotes } from './vote.js';
 import { PACKING, voteInGroups } from './vote-in-groups.js';
 
 /** How to turn totals into what the caller asked for. */

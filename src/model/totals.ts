@@ -1,19 +1,7 @@
 // A row's totals are the sum of its trees' answers, one for each class or one for regression, and then their count.
 
 import type { Schema } from '../data/schema.js';
-import type { Pointer } from '../kernel/exports.js';
-import { type Engine, type Job, type Range, runBatch, type Work } from '../kernel/work.js';
-import type { Forest } from './packed-forest.js';
 import { isBoosted, type ModelKind, treesPerRound } from './rounds.js';
-
-/** A job turns its rows into cells and walks them through every tree. Both compete for the cache. */
-const FEWEST_CELL_BYTES = 2 ** 20;
-const MOST_CELL_BYTES = 2 ** 24;
-/** With fewer, a job on wide data would miss the cache for each cell that it reads. */
-const FEWEST_ROWS = 32;
-/** Keeps a job short enough to cancel. */
-const LONGEST_JOB_MILLISECONDS = 200;
-const STEPS_PER_MILLISECOND = 1_000_000;
 
 export function totalsPerRow({ classes }: Schema): number {
   return (classes?.length ?? 1) + 1;
@@ -67,64 +55,4 @@ export function rawScoresOf(totals: Float64Array, row: number, kind: ModelKind):
   if (!isBoosted(kind)) return probabilitiesOf(totals, row, kind);
   const end = (row + 1) * totalsPerRow(kind.schema) - 1;
   return Array.from(totals.subarray(end - treesPerRound(kind), end));
-}
-
-export interface Vote {
-  readonly packed: Pointer;
-  readonly columns: Pointer;
-  readonly rows: Range;
-  /** Those of the first of `rows`. */
-  readonly totals: Pointer;
-  /** For each tree, a bit set of the rows that it must skip. 0 for none. */
-  readonly inBag: Pointer;
-}
-
-export const voteJob: Job<Vote, void> = {
-  name: 'vote',
-  run({ exports }, { packed, columns, rows, inBag, totals }, { workspace }) {
-    exports.predictRows(packed, columns, rows.start, rows.end - rows.start, inBag, totals, workspace);
-  },
-};
-
-/** Adds the answers of a packed forest to the totals. */
-export function addVotes(
-  engine: Engine,
-  { schema, trees }: Forest,
-  vote: Vote,
-  onRows?: (count: number) => void,
-): Work<void> {
-  const featureCount = schema.features.length;
-  const rowCount = vote.rows.end - vote.rows.start;
-  const stepsPerRow = featureCount + trees.length * (Math.log2(trees[0].childCounts.length) + 4);
-  const milliseconds = (rowCount * stepsPerRow) / STEPS_PER_MILLISECOND;
-  const cellBytes = Math.min(
-    MOST_CELL_BYTES,
-    Math.max(FEWEST_CELL_BYTES, FEWEST_ROWS * (featureCount + 1) * 8, trees.length * trees[0].childCounts.length * 8),
-  );
-  const fitting = Math.min(
-    cellBytes / 8 / (featureCount + 1),
-    (LONGEST_JOB_MILLISECONDS * STEPS_PER_MILLISECOND) / stepsPerRow,
-  );
-  const longest = Math.min(rowCount, Math.ceil(fitting));
-  let start = vote.rows.start;
-  return runBatch({
-    job: voteJob,
-    milliseconds,
-    workspaceBytes: engine.exports.predictionScratchBytes(vote.packed, longest),
-    next(threads) {
-      if (start === vote.rows.end) return undefined;
-      // Every job reads the whole forest, so there are as few as will keep the threads equally busy.
-      const jobCount = Math.ceil(rowCount / longest / threads) * threads;
-      const rows = { start, end: Math.min(vote.rows.end, start + Math.ceil(rowCount / jobCount)) };
-      start = rows.end;
-      return { ...vote, rows, totals: vote.totals + (rows.start - vote.rows.start) * totalsPerRow(schema) * 8 };
-    },
-    accept: (_, { rows }) => onRows?.(rows.end - rows.start),
-  });
-}
-
-/** Cuts rows into slabs, so that the arena holds only a bounded part of a large input. */
-export function* slabsOf(rowCount: number, bytesPerRow: number): Generator<Range> {
-  const size = Math.ceil(2 ** 27 / bytesPerRow);
-  for (let start = 0; start < rowCount; start += size) yield { start, end: Math.min(rowCount, start + size) };
 }

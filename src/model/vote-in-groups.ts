@@ -2,11 +2,12 @@
 
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import { type Engine, type Range, type Work, withRegion } from '../kernel/work.js';
+import type { Range } from '../kernel/ranges.js';
+import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { type Forest, packedBytes, packForest } from './packed-forest.js';
 import { treesPerRound } from './rounds.js';
-import { addVotes, type Vote } from './totals.js';
 import type { Tree } from './tree.js';
+import { addVotes, type Vote } from './vote.js';
 
 /** No figure here changes a prediction, and tests shrink them to take a large forest's path. */
 export const PACKING = {

@@ -1,9 +1,7 @@
 // What a thread of any pool does. It uses nothing of Node's, and is bundled into both kinds of worker script.
 
 import { candidatesJob, changesJob } from '../jobs/alphas.js';
-
 import { binJob, boostJob, bundleJob, interleaveJob, startScoresJob } from '../jobs/boost.js';
-
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { listChangesJob, receiveJob } from '../jobs/copy.js';
 import { cutJob } from '../jobs/cut.js';
@@ -18,7 +16,7 @@ import { createMemory, instantiate, type Kernel } from '../kernel/instance.js';
 import { offerKernels } from '../kernel/local-engine.js';
 import type { Job } from '../kernel/work.js';
 import { packJob } from '../model/packed-forest.js';
-import { voteJob } from '../model/totals.js';
+import { voteJob } from '../model/vote.js';
 import type { Assignment } from './pool.js';
 
 const JOBS: readonly Job<never, unknown, TrainingExports>[] = [

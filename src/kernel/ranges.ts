@@ -1,0 +1,78 @@
+// Ways to cut rows, features or trees into ranges, and the batch that has a job for each range.
+
+import type { InferenceExports } from './exports.js';
+import { type Batch, runBatch, type Work } from './work.js';
+
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Gives the next range, until all are dealt. */
+export type Dealer = (threads: number) => Range | undefined;
+
+const SHORTEST_JOB_MILLISECONDS = 1;
+const LONGEST_JOB_MILLISECONDS = 50;
+
+function dealBy(count: number, sizeOf: (left: number, threads: number) => number): Dealer {
+  let end = 0;
+  return (threads) => {
+    const start = end;
+    if (start >= count) return undefined;
+    end = Math.min(count, start + Math.ceil(sizeOf(count - start, threads)));
+    return { start, end };
+  };
+}
+
+/** The ranges shrink towards the finish, so that few jobs are needed and yet the threads end together. */
+export function dealRanges(count: number, milliseconds: number, longest = Infinity): Dealer {
+  const perMillisecond = count / milliseconds;
+  return dealBy(count, (left, threads) => {
+    const share = threads === 1 ? Infinity : Math.max(left / (threads * 2), perMillisecond * SHORTEST_JOB_MILLISECONDS);
+    return Math.min(share, perMillisecond * LONGEST_JOB_MILLISECONDS, longest);
+  });
+}
+
+/** As few ranges as will keep the threads equally busy. */
+function dealEvenly(count: number, longest = count): Dealer {
+  return dealBy(count, (_, threads) => count / (Math.ceil(count / longest / threads) * threads));
+}
+
+interface RangeBatch<Input, Output, Exports extends InferenceExports>
+  extends Omit<Batch<Input, Output, Exports>, 'next' | 'accept'> {
+  readonly count: number;
+  /** The most items in one job. */
+  readonly longest?: number;
+  /** Each job has a large cost of its own, such as reading a whole forest, so there should be few. */
+  readonly wantsFewJobs?: true;
+  inputOf(range: Range): Input;
+  accept?(output: Output, range: Range): void;
+}
+
+/** Shares `count` items among the threads. */
+export function runRanges<Input extends object, Output, Exports extends InferenceExports>(
+  batch: RangeBatch<Input, Output, Exports>,
+): Work<void> {
+  const { count, milliseconds, longest } = batch;
+  const nextRange = batch.wantsFewJobs ? dealEvenly(count, longest) : dealRanges(count, milliseconds, longest);
+  const ranges = new WeakMap<Input, Range>();
+  return runBatch({
+    job: batch.job,
+    milliseconds,
+    workspaceBytes: batch.workspaceBytes,
+    next(threads) {
+      const range = nextRange(threads);
+      if (!range) return undefined;
+      const input = batch.inputOf(range);
+      ranges.set(input, range);
+      return input;
+    },
+    accept: (output, input) => batch.accept?.(output, ranges.get(input) as Range),
+  });
+}
+
+/** Cuts rows into slabs, so that the arena holds only a bounded part of a large input. */
+export function* slabsOf(rowCount: number, bytesPerRow: number): Generator<Range> {
+  const size = Math.ceil(2 ** 27 / bytesPerRow);
+  for (let start = 0; start < rowCount; start += size) yield { start, end: Math.min(rowCount, start + size) };
+}
