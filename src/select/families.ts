@@ -21,7 +21,7 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   return [...groups.values()];
 }
 
-/** Best-first growth, C4.5's pruning a bounded leaf and the choice of alpha all depend on what lies below. */
+/** Best-first growth, C4.5's pruning, monotonic bounds and the choice of alpha all depend on what lies below. */
 function canBeCutShort({ settings, choosesAlpha }: Recipe): boolean {
   return (
     !isClassic(settings.algorithm) &&
