@@ -9,6 +9,7 @@ import {
   drawsWithoutReplacement,
   isClassic,
   isSingleTree,
+  NO_BOOSTING,
   type Settings,
   type Task,
 } from './settings.js';
@@ -97,15 +98,7 @@ const RESTRICTIONS: readonly Restriction[] = [
   {
     bindsOn: (algorithm) => algorithm !== 'gradient-boosting',
     isFor: 'gradient boosting',
-    only: {
-      loss: null,
-      learningRate: null,
-      maxBins: null,
-      l2Regularization: null,
-      quantile: null,
-      earlyStopping: false,
-      validation: null,
-    },
+    only: NO_BOOSTING,
   },
   {
     bindsOn: (algorithm) => algorithm === 'isolation-forest',

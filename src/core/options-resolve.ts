@@ -11,6 +11,7 @@ import {
   isSingleTree,
   type Label,
   type Loss,
+  NO_BOOSTING,
   type Settings,
 } from './settings.js';
 import { showValue } from './show-value.js';
@@ -31,16 +32,6 @@ const OWN_QUANTILES: Partial<Record<Loss, number>> = { quantile: 0.5, huber: 0.9
 
 const ISOLATION = { task: 'anomaly-detection', criterion: null, maxFeatures: 1 } as const;
 const ISOLATED_ROWS = 256;
-
-const NO_BOOSTING = {
-  loss: null,
-  learningRate: null,
-  maxBins: null,
-  l2Regularization: null,
-  quantile: null,
-  earlyStopping: false,
-  validation: null,
-} as const;
 
 function resolveBoosting(chosen: CheckedOptions, classifies: boolean): Pick<Settings, keyof typeof NO_BOOSTING> {
   const { validation, earlyStopping = Boolean(validation) } = chosen;

@@ -70,3 +70,14 @@ export function isSingleTree(algorithm: Algorithm | undefined): boolean {
 export function drawsWithoutReplacement(algorithm: Algorithm | undefined): boolean {
   return algorithm === 'gradient-boosting' || algorithm === 'isolation-forest';
 }
+
+/** The settings of boosting, as every other algorithm has them. */
+export const NO_BOOSTING = {
+  loss: null,
+  learningRate: null,
+  maxBins: null,
+  l2Regularization: null,
+  quantile: null,
+  earlyStopping: false,
+  validation: null,
+} as const;

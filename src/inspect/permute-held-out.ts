@@ -1,3 +1,4 @@
+import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { treeSeed } from '../core/seeds.js';
 import { inSlices } from '../data/slices.js';
@@ -10,7 +11,8 @@ import type { LabelledRows } from '../learn/labelled-rows.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
-import { type Forest, packForest } from '../model/packed-forest.js';
+import { packForest } from '../model/packed-forest.js';
+import type { Forest } from '../model/state.js';
 import { totalsPerRow } from '../model/totals.js';
 import { addVotes } from '../model/vote.js';
 import type { Context } from '../parallel/context.js';
@@ -26,7 +28,7 @@ const ROUNDER = 1.5 * 2 ** 17;
 function listUsedFeatures({ schema, trees }: Forest): Uint32Array {
   const isUsed = new Uint8Array(schema.features.length);
   for (const { features } of trees) for (let split = 0; split < features.length; split++) isUsed[features[split]] = 1;
-  return new Uint32Array(isUsed.length).map((_, index) => index).filter((index) => isUsed[index]);
+  return listIndexes(isUsed.length).filter((index) => isUsed[index]);
 }
 
 function correctTotals(

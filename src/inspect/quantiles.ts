@@ -18,9 +18,9 @@ import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { cachedForest } from '../model/forest-cache.js';
 import { type KeptTargets, numberLeaves } from '../model/kept-targets.js';
 import { type Model, requireState } from '../model/model.js';
-import { type Forest, packForest } from '../model/packed-forest.js';
+import { packForest } from '../model/packed-forest.js';
 import { isBoosted } from '../model/rounds.js';
-import type { ModelState } from '../model/state.js';
+import type { Forest, ModelState } from '../model/state.js';
 import { type Context, executeInContext } from '../parallel/context.js';
 import { checkResultSize } from './result-size.js';
 

@@ -7,7 +7,7 @@ import { LIMITS } from '../core/limits.js';
 const ARRAY_COST = 7;
 
 /** How many items fit in a result, where each has `listCount` lists of outputs. */
-export function mostItems(listCount: number, outputCount: number): number {
+function mostItems(listCount: number, outputCount: number): number {
   return Math.floor(LIMITS.resultBytes / 8 / (listCount * (outputCount + ARRAY_COST) + ARRAY_COST));
 }
 

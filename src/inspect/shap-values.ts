@@ -8,8 +8,8 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { type Range, runRanges, slabsOf } from '../kernel/ranges.js';
 import { type Work, withRegion } from '../kernel/work.js';
-import type { Forest } from '../model/packed-forest.js';
-import { isBoosted, leafClasses, type ModelKind, treesPerRound } from '../model/rounds.js';
+import { isBoosted, leafClasses, treesPerRound } from '../model/rounds.js';
+import type { Forest, ModelKind } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
 import { listGroups, type Tour, writeTours } from './tours.js';
 

@@ -6,8 +6,8 @@ import { gainsJob, IMPURITIES } from '../jobs/classic.js';
 import { runOneJob } from '../kernel/work.js';
 import { classicWorkspaceBytes } from '../learn/grow-classic.js';
 import { makePlan } from '../learn/plan.js';
+import { resolveRecipe } from '../learn/recipe.js';
 import { layoutOf, stageData } from '../learn/stage.js';
-import { resolveRecipe } from '../learn/train.js';
 import { finishInContext } from '../parallel/context.js';
 
 export type GainsOptions = Pick<FitOptions, (typeof DATA_OPTION_NAMES)[number] | 'classWeight'>;

@@ -7,8 +7,8 @@ import { type Range, runRanges } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { hasEmptyLeaves } from '../model/empty-leaves.js';
 import { linkedBytes, stageCategoryCounts } from '../model/linked-tree.js';
-import type { Forest } from '../model/packed-forest.js';
 import { leafClasses, treesPerRound } from '../model/rounds.js';
+import type { Forest } from '../model/state.js';
 import type { Tree } from '../model/tree.js';
 import type { Context } from '../parallel/context.js';
 

@@ -2,7 +2,7 @@
 
 import { bisectLeft } from 'd3-array';
 import { type Job, runOneJob, type Work } from '../kernel/work.js';
-import type { Forest } from '../model/packed-forest.js';
+import type { Forest } from '../model/state.js';
 import { indexTree } from '../model/tree-index.js';
 import { findLinks, listSteps } from '../model/weakest-links.js';
 
@@ -16,7 +16,7 @@ export const candidatesJob: Job<Forest, Float64Array> = {
   },
 };
 
-export const changesJob: Job<{ forest: Forest; losses: Float64Array; candidates: Float64Array }, Float64Array> = {
+export const lossChangesJob: Job<{ forest: Forest; losses: Float64Array; candidates: Float64Array }, Float64Array> = {
   name: 'alpha-changes',
   run(_, { forest, losses, candidates }) {
     const [tree] = forest.trees;
@@ -46,6 +46,6 @@ export function listCandidates(forest: Forest): Work<Float64Array> {
 }
 
 /** How the loss changes from each candidate to the next. */
-export function listChanges(forest: Forest, losses: Float64Array, candidates: Float64Array): Work<Float64Array> {
-  return runOneJob({ job: changesJob, ...sizeOf(forest) }, { forest, losses, candidates });
+export function listLossChanges(forest: Forest, losses: Float64Array, candidates: Float64Array): Work<Float64Array> {
+  return runOneJob({ job: lossChangesJob, ...sizeOf(forest) }, { forest, losses, candidates });
 }

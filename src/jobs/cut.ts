@@ -1,8 +1,8 @@
 import { runRanges } from '../kernel/ranges.js';
 import type { Job, Work } from '../kernel/work.js';
 import { cutTree } from '../model/cut-tree.js';
-import type { Forest } from '../model/packed-forest.js';
-import type { Tree } from '../model/tree.js';
+import type { Forest } from '../model/state.js';
+import { countNodes, type Tree } from '../model/tree.js';
 import { listDepths } from '../model/tree-index.js';
 import { findLinks } from '../model/weakest-links.js';
 
@@ -43,7 +43,7 @@ export function* cutTrees({ schema, settings, trees }: Forest, rule: CutRule): W
   const cut = [...trees];
   yield* runRanges({
     job: cutJob,
-    milliseconds: trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND,
+    milliseconds: countNodes(trees) / NODES_PER_MILLISECOND,
     workspaceBytes: 0,
     count: trees.length,
     inputOf: ({ start, end }) => ({ forest: { schema, settings, trees: trees.slice(start, end) }, rule }),

@@ -1,3 +1,4 @@
+import { footprint } from '../kernel/arena.js';
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
@@ -11,11 +12,13 @@ export interface OutOfBagPermutation {
 }
 
 /** Offsets in the workspace. */
-export function layOutPermutation(featureCount: number, rowCount: number) {
-  const align = (bytes: number): number => Math.ceil(bytes / 64 + 1) * 64;
-  const inBag = align(featureCount * 8);
-  const rows = inBag + align(rowCount / 8);
-  return { inBag, rows, scratch: rows + align(rowCount * 8) };
+export function layOutPermutation(
+  featureCount: number,
+  rowCount: number,
+): Record<'inBag' | 'rows' | 'scratch', number> {
+  const inBag = footprint(featureCount * 8);
+  const rows = inBag + footprint(rowCount / 8);
+  return { inBag, rows, scratch: rows + footprint(rowCount * 8) };
 }
 
 /** For each tree that left rows out, the rise in its loss on them when each feature is shuffled. */

@@ -1,6 +1,7 @@
 // All allocation in a WebAssembly memory happens here, on the thread that owns it. A memory can never shrink, so one is
 // reused for everything.
 
+import { bytesOf } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import type { NumberArray } from '../data/schema.js';
 import type { Pointer } from './exports.js';
@@ -113,8 +114,7 @@ export class Region {
 
   copyIn(numbers: NumberArray): Pointer {
     const pointer = this.allocate(numbers.byteLength);
-    const bytes = new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
-    new Uint8Array(this.#arena.memory.buffer, pointer, bytes.length).set(bytes);
+    new Uint8Array(this.#arena.memory.buffer, pointer, numbers.byteLength).set(bytesOf(numbers));
     return pointer;
   }
 

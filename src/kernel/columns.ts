@@ -1,3 +1,4 @@
+import { bytesOf } from '../core/arrays.js';
 import type { Steps } from '../core/steps.js';
 import type { Feature, NumberArray } from '../data/schema.js';
 import { footprint, type Region } from './arena.js';
@@ -30,8 +31,7 @@ export function stageColumn(
   { columns, index, values, codes }: { columns: Pointer; index: number; values: Pointer; codes: Pointer },
 ): void {
   if (categories) {
-    const bytes = new Uint8Array(cells.buffer, cells.byteOffset, cells.byteLength);
-    new Uint8Array(memory.buffer, codes, bytes.length).set(bytes);
+    new Uint8Array(memory.buffer, codes, cells.byteLength).set(bytesOf(cells));
     exports.describeCategories(columns, index, codes, cells.BYTES_PER_ELEMENT, values, categories.length);
   } else {
     const Values = valueTypeOf(cells);

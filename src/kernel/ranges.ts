@@ -45,17 +45,18 @@ interface RangeBatch<Input, Output, Exports extends InferenceExports>
   readonly longest?: number;
   /** Each job has a large cost of its own, such as reading a whole forest, so there should be few. */
   readonly wantsFewJobs?: true;
+  /** A new object for each range. */
   inputOf(range: Range): Input;
   accept?(output: Output, range: Range): void;
 }
 
 /** Shares `count` items among the threads. */
-export function runRanges<Input extends object, Output, Exports extends InferenceExports>(
+export function runRanges<Input, Output, Exports extends InferenceExports>(
   batch: RangeBatch<Input, Output, Exports>,
 ): Work<void> {
   const { count, milliseconds, longest } = batch;
   const nextRange = batch.wantsFewJobs ? dealEvenly(count, longest) : dealRanges(count, milliseconds, longest);
-  const ranges = new WeakMap<Input, Range>();
+  const ranges = new Map<Input, Range>();
   return runBatch({
     job: batch.job,
     milliseconds,
@@ -67,7 +68,10 @@ export function runRanges<Input extends object, Output, Exports extends Inferenc
       ranges.set(input, range);
       return input;
     },
-    accept: (output, input) => batch.accept?.(output, ranges.get(input) as Range),
+    accept(output, input) {
+      batch.accept?.(output, ranges.get(input) as Range);
+      ranges.delete(input);
+    },
   });
 }
 

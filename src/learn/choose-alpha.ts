@@ -2,7 +2,7 @@
 // test rows gives the fold's loss at all of them.
 
 import { takeValues } from '../data/column.js';
-import { listCandidates, listChanges } from '../jobs/alphas.js';
+import { listCandidates, listLossChanges } from '../jobs/alphas.js';
 import { runLanes, type Work, withRegion } from '../kernel/work.js';
 import type { Tree } from '../model/tree.js';
 import { makeFolds } from './folds.js';
@@ -37,7 +37,7 @@ export function* chooseAlpha(fitting: Fitting, tree: Tree): Work<number> {
         // Class weights say what an error costs, so they count here too.
         const rows = { ...test, weights: weights && (yield* takeValues(weights, fold.test)) };
         const losses = yield* measureNodeLosses(engine, forest, grown, rows);
-        changesByFold[index] = yield* listChanges(forest, losses, candidates);
+        changesByFold[index] = yield* listLossChanges(forest, losses, candidates);
         report({ phase: 'cross-validate', done: ++done, total: folds.count });
       }),
   });

@@ -3,6 +3,7 @@
 
 import { shuffler } from 'd3-array';
 import alea from 'seedrandom/lib/alea.js';
+import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import type { CodedText, Column } from '../data/column.js';
@@ -89,7 +90,7 @@ export function* dealGroups({ groups, classes, shares, shuffle, rankSize }: Grou
     const size = label === all ? rowCount : rowsOfClass(label).length;
     return (label === all ? all : 1) / (size * size);
   });
-  const order = new Uint32Array(groups.count).map((_, group) => group);
+  const order = listIndexes(groups.count);
   const ranks = order.map((group) => rankSize(rowsOfGroup(group).length));
   shuffle(order);
   order.sort((a, b) => ranks[b] - ranks[a]);

@@ -1,4 +1,5 @@
 import { bisectRight } from 'd3-array';
+import { listIndexes } from '../core/arrays.js';
 import { refuseOption } from '../core/options.js';
 import { BOOLEAN, COLUMN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
@@ -76,7 +77,7 @@ export function* makeFolds(
       refuseOption(`\`timeOrdered\` keeps the rows in order, which \`${conflict}\` would not. Leave one out.`);
     const times = isText(timeOrdered)
       ? yield* readTimes(yield* readColumn(input, data, 'timeOrdered', timeOrdered))
-      : new Uint32Array(rowCount).map((_, row) => row);
+      : listIndexes(rowCount);
     const periods = yield* cutPeriods(times, count);
     const at = (index: number): Fold => ({
       train: selectParts(periods, 0, index),
@@ -151,9 +152,7 @@ function* readTimes(column: Column): Steps<NumberArray> {
 /** Gives each row's period, of which there is one more than folds. They are as equal as whole times allow. */
 function* cutPeriods(times: NumberArray, folds: number): Steps<Uint32Array> {
   const sorted = times.toSorted();
-  const starts = new Uint32Array(sorted.length)
-    .map((_, index) => index)
-    .filter((index) => index === 0 || sorted[index] !== sorted[index - 1]);
+  const starts = listIndexes(sorted.length).filter((index) => index === 0 || sorted[index] !== sorted[index - 1]);
   checkCount(folds, starts.length, starts.length < sorted.length ? 'different times' : 'rows', 1);
   const size = Math.floor(sorted.length / (folds + 1));
   const firstTimes: number[] = [];

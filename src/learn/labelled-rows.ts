@@ -16,7 +16,7 @@ import { inSlices } from '../data/slices.js';
 import { cellToNumber } from '../data/spelling.js';
 import { Table } from '../data/table.js';
 import { readKnownTarget, type Target } from '../data/target.js';
-import type { ModelKind } from '../model/rounds.js';
+import type { ModelKind } from '../model/state.js';
 
 export interface LabelOptions extends Pick<FitOptions, 'sampleWeight' | 'dropMissingTarget'> {
   /** The true values: a column's name, or an array with one per row. Default: the model's target column. */

@@ -1,7 +1,7 @@
 import { criterionNumber, type TrainingExports } from '../kernel/exports.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
 import { linkTree } from '../model/linked-tree.js';
-import type { Forest } from '../model/packed-forest.js';
+import type { Forest } from '../model/state.js';
 import { summarizeTree } from '../model/summary.js';
 import type { Tree } from '../model/tree.js';
 import type { TestRows } from './stage-fold.js';

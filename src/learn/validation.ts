@@ -1,5 +1,6 @@
 // The rows by which boosting stops early: a share of the training data, or data of their own.
 
+import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { type CheckedOptions, refuseOption } from '../core/options.js';
 import { showValue } from '../core/show-value.js';
@@ -8,7 +9,7 @@ import type { Data } from '../data/input.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Work } from '../kernel/work.js';
-import type { ModelKind } from '../model/rounds.js';
+import type { ModelKind } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
 import { createShuffle, listMembers, oneSet, selectParts } from './deal-rows.js';
 import { encodeLabelledRows } from './labelled-rows.js';
@@ -22,8 +23,6 @@ export interface RowSet {
   readonly targets: Float64Array;
   readonly weights: Float64Array | null;
 }
-
-const listRows = (count: number): Uint32Array => new Uint32Array(count).map((_, row) => row);
 
 export function* stageValidation({ engine, region }: Context, kind: ModelKind, options: CheckedOptions): Work<RowSet> {
   const { target, sampleWeight, dropMissingTarget } = options;
@@ -44,7 +43,7 @@ export function* stageValidation({ engine, region }: Context, kind: ModelKind, o
     );
   }
   const staged = yield* stageColumns(engine, region, kind.schema.features, columns, { start: 0, end: rowCount });
-  return { columns: staged, rows: listRows(rowCount), targets, weights };
+  return { columns: staged, rows: listIndexes(rowCount), targets, weights };
 }
 
 /** Each class gives its share, and keeps at least one row to train on. */
@@ -74,7 +73,7 @@ export function* divideRows(fitting: Fitting, given: RowSet | undefined): Work<[
     return { columns, rows, targets, weights: weights && (yield* takeValues(weights, rows)) };
   }
   if (settings.validation === null) {
-    const all = { columns, rows: listRows(data.rowCount), targets: data.targets, weights };
+    const all = { columns, rows: listIndexes(data.rowCount), targets: data.targets, weights };
     return [
       all,
       given

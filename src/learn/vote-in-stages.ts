@@ -1,7 +1,7 @@
 import { inSlices } from '../data/slices.js';
 import { slabsOf } from '../kernel/ranges.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import type { Forest } from '../model/packed-forest.js';
+import type { Forest } from '../model/state.js';
 import { totalsPerRow } from '../model/totals.js';
 import { type GroupVote, voteInGroups } from '../model/vote-in-groups.js';
 

@@ -1,4 +1,4 @@
-import type { ModelKind } from '../model/rounds.js';
+import type { ModelKind } from '../model/state.js';
 import { decide, writeProbabilities } from '../model/totals.js';
 import { allocateProbabilities, type Outcome } from './outcome.js';
 

@@ -11,8 +11,6 @@ import { accuracyOf, balancedAccuracyOf, RATIOS, ratioOf } from './labels.js';
 import type { Outcome } from './outcome.js';
 import { AREAS, areaOf, logLossOf } from './probabilities.js';
 
-export type { Outcome };
-
 interface Metric {
   readonly reads: 'labels' | 'probabilities' | 'amounts';
   readonly isLoss?: boolean;

@@ -2,7 +2,7 @@
 
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 import type { Tree } from './tree.js';
 import { runningTotals } from './tree-index.js';
 

@@ -1,5 +1,5 @@
-import type { Forest } from './packed-forest.js';
 import { leafClasses, storesEveryValue } from './rounds.js';
+import type { Forest } from './state.js';
 import { summarizeTree } from './summary.js';
 import { buildTree, compact, type Tree, type TreeField } from './tree.js';
 import { forLeavesBelow, indexTree } from './tree-index.js';

@@ -2,7 +2,7 @@
 // of many values would fill the tree with them.
 
 import type { Settings } from '../core/settings.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 import type { Tree } from './tree.js';
 
 export function hasEmptyLeaves({ algorithm }: Settings): boolean {

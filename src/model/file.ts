@@ -1,6 +1,8 @@
 // The binary model file, as docs/model-format.md specifies it. Arrays are copied raw: like the kernels, this takes
 // the host to be little-endian.
+
 import crc32 from 'crc-32';
+import { bytesOf } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { FORMAT_VERSION, writeHeader } from './header.js';
 import { listKeptArrays } from './kept-targets.js';
@@ -102,10 +104,6 @@ function parseHeader(bytes: Uint8Array): unknown {
   } catch {
     return refuseModel('its header is not JSON in UTF-8');
   }
-}
-
-export function bytesOf(array: ArrayBufferView): Uint8Array {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 
 function refuseFile(message: string): never {

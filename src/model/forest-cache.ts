@@ -5,7 +5,8 @@ import { type Arena, Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Engine, Work } from '../kernel/work.js';
 import { linkedBytes } from './linked-tree.js';
-import { type Forest, packedBytes, packForest } from './packed-forest.js';
+import { packedBytes, packForest } from './packed-forest.js';
+import type { Forest } from './state.js';
 
 const CACHE_BYTES = 2 ** 29;
 

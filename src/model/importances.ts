@@ -1,6 +1,6 @@
 import type { Feature } from '../data/schema.js';
-import type { Forest } from './packed-forest.js';
 import { isBoosted } from './rounds.js';
+import type { Forest } from './state.js';
 import { listFalls, summarizeTree } from './summary.js';
 import type { Tree } from './tree.js';
 

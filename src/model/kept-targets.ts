@@ -1,6 +1,7 @@
 // The training targets that a model keeps under `keepTargets`, from which it predicts quantiles.
 
-import type { Forest } from './packed-forest.js';
+import { listIndexes } from '../core/arrays.js';
+import type { Forest } from './state.js';
 import { type CompactArray, compact, type Tree } from './tree.js';
 import { indexTree } from './tree-index.js';
 import { refuseModel } from './validate-tree.js';
@@ -22,7 +23,7 @@ export function listKeptArrays(kept: KeptTargets | undefined): CompactArray[] {
 /** The same trees, but that each leaf's value is its number. */
 export function numberLeaves({ schema, settings, trees }: Forest): Forest {
   const most = trees.reduce((count, { samples }) => Math.max(count, samples.length), 0);
-  const numbers = new Uint32Array(most).map((_, leaf) => leaf);
+  const numbers = listIndexes(most);
   return {
     schema,
     settings,

@@ -3,7 +3,7 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Kernel } from '../kernel/instance.js';
 import { hasEmptyLeaves } from './empty-leaves.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 

@@ -29,7 +29,7 @@ export type ModelSource = Uint8Array | ArrayBuffer | ModelJson | string;
 /** @internal Runs work without holding the event loop. */
 export type Execute = <Result>(start: (engine: Engine) => Work<Result>, options: RunOptions) => Promise<Result>;
 
-/** A fitted tree or forest. `L` is the type of a class label. */
+/** A fitted tree, forest or boosted model. `L` is the type of a class label. */
 export class Model<L extends Label = Label, T extends Task = Task> {
   readonly task: T;
   readonly algorithm: Algorithm;

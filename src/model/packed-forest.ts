@@ -8,8 +8,8 @@ import type { Engine, Job, Work } from '../kernel/work.js';
 import { binForest } from './binned-forest.js';
 import { linkTree, stageCategoryCounts } from './linked-tree.js';
 import { isBoosted } from './rounds.js';
-import type { ModelState } from './state.js';
-import type { Tree } from './tree.js';
+import type { Forest } from './state.js';
+import { countNodes, type Tree } from './tree.js';
 import { listDepths } from './tree-index.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 
@@ -20,9 +20,6 @@ const SHALLOW_DEPTH = 10;
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
 const LONGEST_JOB_MILLISECONDS = 3;
-
-/** What prediction needs of a model. */
-export type Forest = Pick<ModelState, 'schema' | 'settings' | 'trees'>;
 
 interface PackInput {
   readonly trees: readonly Tree[];
@@ -68,7 +65,7 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   if (linked) return forest;
   if (!schema.classes && !isBoosted(source)) engine.exports.describeShallow(forest, findShallowDepth(trees));
 
-  const milliseconds = trees.reduce((sum, tree) => sum + tree.childCounts.length, 0) / NODES_PER_MILLISECOND;
+  const milliseconds = countNodes(trees) / NODES_PER_MILLISECOND;
   const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;
   const votesHard = settings.voting === 'hard';
   yield* runRanges({

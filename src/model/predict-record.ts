@@ -3,7 +3,7 @@ import { Region } from '../kernel/arena.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { type Engine, finishWork } from '../kernel/work.js';
 import { cachedForest, findCachedForest } from './forest-cache.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 import { totalsPerRow } from './totals.js';
 
 /** One buffer serves every model: totals, then values, then the kernel's scratch. */

@@ -2,9 +2,7 @@
 // each score. Their sums are the scores, which the loss turns into predictions.
 
 import type { Label } from '../core/settings.js';
-import type { ModelState } from './state.js';
-
-export type ModelKind = Pick<ModelState, 'schema' | 'settings'>;
+import type { ModelKind } from './state.js';
 
 export function isBoosted({ settings }: ModelKind): boolean {
   return settings.loss !== null;

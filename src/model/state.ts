@@ -16,7 +16,7 @@ export interface ModelState {
   readonly settings: Settings;
   readonly notes: readonly string[];
   readonly oob: OutOfBagScore | null;
-  /** Of the targets, weights and draw settings. By it a warm start tells whether its draws are the same. */
+  /** Of the training data and the draw settings. It tells whether data that is given later is the same. */
   readonly trainingDigest: number;
   /** Only of an isolation forest. */
   readonly anomalyThreshold?: number;
@@ -24,3 +24,9 @@ export interface ModelState {
   /** Only under `keepTargets`. */
   readonly kept?: KeptTargets;
 }
+
+/** What prediction needs of a model. */
+export type Forest = Pick<ModelState, 'schema' | 'settings' | 'trees'>;
+
+/** What decides how its trees are read. */
+export type ModelKind = Pick<ModelState, 'schema' | 'settings'>;

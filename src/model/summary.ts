@@ -1,8 +1,8 @@
 import { Region } from '../kernel/arena.js';
 import { criterionNumber } from '../kernel/exports.js';
 import { localEngine } from '../kernel/local-engine.js';
-import type { Forest } from './packed-forest.js';
 import { leafClasses } from './rounds.js';
+import type { Forest } from './state.js';
 import type { Tree } from './tree.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 

@@ -1,7 +1,8 @@
 // A row's totals are the sum of its trees' answers, one for each class or one for regression, and then their count.
 
 import type { Schema } from '../data/schema.js';
-import { isBoosted, type ModelKind, treesPerRound } from './rounds.js';
+import { isBoosted, treesPerRound } from './rounds.js';
+import type { ModelKind } from './state.js';
 
 export function totalsPerRow({ classes }: Schema): number {
   return (classes?.length ?? 1) + 1;

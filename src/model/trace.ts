@@ -2,7 +2,7 @@ import { createRecordEncoder } from '../data/encode-rows.js';
 import { Region } from '../kernel/arena.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { linkTree } from './linked-tree.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 
 /** Of a `Trace` and a `Visit` in assembly/predict/trace.ts. */
 const VISITS_AT = 32;

@@ -2,8 +2,8 @@
 
 import { hasEmptyLeaves, listAddedLeaves } from './empty-leaves.js';
 import { type TreeImportance, treeImportances } from './importances.js';
-import type { Forest } from './packed-forest.js';
 import { leafClasses } from './rounds.js';
+import type { Forest } from './state.js';
 import { summarizeTree } from './summary.js';
 import type { CompactArray, Tree } from './tree.js';
 import { indexTree, listDepths, runningTotals, sumClassWeights } from './tree-index.js';

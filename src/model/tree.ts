@@ -27,7 +27,7 @@ export interface Tree {
   readonly classes: CompactArray;
   /** Above zero. One beside each entry of `classes`, or one per leaf of a regressor. */
   readonly weights: CompactArray;
-  /** Per leaf of a regressor. Per node under absolute error, as medians do not follow from the leaves. */
+  /** Per leaf of a regressor. Per node under absolute error and in boosting, where a split's does not follow. */
   readonly values: CompactArray;
   /** Beside `values`. */
   readonly impurities: CompactArray;
@@ -68,4 +68,8 @@ export function compact(numbers: ArrayLike<number>): CompactArray {
     if (Math.fround(numbers[index]) !== numbers[index]) return new Float64Array(numbers);
   }
   return new Float32Array(numbers);
+}
+
+export function countNodes(trees: readonly Tree[]): number {
+  return trees.reduce((sum, tree) => sum + tree.childCounts.length, 0);
 }

@@ -2,7 +2,8 @@
 import { TreefitError } from '../core/errors.js';
 import { isClassic } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
-import { leafClasses, type ModelKind, storesEveryValue } from './rounds.js';
+import { leafClasses, storesEveryValue } from './rounds.js';
+import type { ModelKind } from './state.js';
 import type { CompactArray, Tree, TreeField } from './tree.js';
 
 export function refuseModel(cause: string): never {

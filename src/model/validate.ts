@@ -10,8 +10,8 @@ import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
 import { FORMAT_VERSION } from './header.js';
 import { validateKeptTargets } from './kept-targets.js';
-import { type ModelKind, treesPerRound } from './rounds.js';
-import type { ModelState, OutOfBagScore } from './state.js';
+import { treesPerRound } from './rounds.js';
+import type { ModelKind, ModelState, OutOfBagScore } from './state.js';
 import type { CompactArray, Tree } from './tree.js';
 import { refuseModel, validateTree } from './validate-tree.js';
 

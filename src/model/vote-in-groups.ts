@@ -4,8 +4,9 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import { type Forest, packedBytes, packForest } from './packed-forest.js';
+import { packedBytes, packForest } from './packed-forest.js';
 import { treesPerRound } from './rounds.js';
+import type { Forest } from './state.js';
 import type { Tree } from './tree.js';
 import { addVotes, type Vote } from './vote.js';
 

@@ -4,8 +4,9 @@
 // more step. It swallows every step below it that would not come sooner, since those can then never happen on their
 // own. Heaps are merged and not rescanned, so the whole takes n log n however deep the tree is.
 
+import { listIndexes } from '../core/arrays.js';
 import { listAddedLeaves } from './empty-leaves.js';
-import type { Forest } from './packed-forest.js';
+import type { Forest } from './state.js';
 import { listFalls, summarizeTree } from './summary.js';
 import type { Tree } from './tree.js';
 import { indexTree } from './tree-index.js';
@@ -82,7 +83,7 @@ export interface PruningPath {
 
 export function listSteps(links: Links): PruningPath {
   const { alphas, risks, leaves, isStep } = links;
-  const steps = new Uint32Array(isStep.length).map((_, node) => node).filter((node) => isStep[node]);
+  const steps = listIndexes(isStep.length).filter((node) => isStep[node]);
   steps.sort((left, right) => alphas[left] - alphas[right] || right - left);
   const path = { alphas: [0], impurities: [links.risk], leaves: [steps.reduce((sum, node) => sum + leaves[node], 1)] };
   steps.forEach((node, step) => {

@@ -1,6 +1,6 @@
 // What a thread of any pool does. It uses nothing of Node's, and is bundled into both kinds of worker script.
 
-import { candidatesJob, changesJob } from '../jobs/alphas.js';
+import { candidatesJob, lossChangesJob } from '../jobs/alphas.js';
 import { binJob, boostJob, bundleJob, interleaveJob, startScoresJob } from '../jobs/boost.js';
 import { gainsJob, growClassicJob } from '../jobs/classic.js';
 import { listChangesJob, receiveJob } from '../jobs/copy.js';
@@ -30,7 +30,7 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   gainsJob,
   cutJob,
   candidatesJob,
-  changesJob,
+  lossChangesJob,
   markInBagJob,
   permuteOutOfBagJob,
   permuteRowsJob,

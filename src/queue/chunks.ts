@@ -1,7 +1,8 @@
 // A parcel as a run of chunks: the length of a JSON preface, the preface, and the bytes of each array in turn.
 
+import { bytesOf } from '../core/arrays.js';
 import type { Parcel } from '../core/executor.js';
-import { ARRAY_TYPES, bytesOf } from '../model/file.js';
+import { ARRAY_TYPES } from '../model/file.js';
 
 /** Far below the server's limit for a value, and small enough that neither side stalls on one. */
 const CHUNK_BYTES = 2 ** 22;

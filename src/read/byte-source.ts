@@ -1,3 +1,4 @@
+import { bytesOf } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { fileError } from '../core/file-error.js';
 import { LIMITS } from '../core/limits.js';
@@ -48,7 +49,7 @@ function openRanges(ranges: Ranges): OpenSource {
 
 function toBytes(chunk: ArrayBufferView | string): Uint8Array {
   if (typeof chunk === 'string') return new TextEncoder().encode(chunk);
-  return new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+  return bytesOf(chunk);
 }
 
 function sourceError(found: unknown): TreefitError {

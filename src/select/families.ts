@@ -4,8 +4,8 @@
 import { resolveCounts } from '../core/options.js';
 import { isClassic, type Settings } from '../core/settings.js';
 import type { CutRule } from '../jobs/cut.js';
+import type { Recipe } from '../learn/recipe.js';
 import type { TrainingRows } from '../learn/stage.js';
-import type { Recipe } from '../learn/train.js';
 
 export interface Candidate extends Recipe {
   /** Its place in the search. */

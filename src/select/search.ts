@@ -1,4 +1,5 @@
 import { bisectLeft, minIndex } from 'd3-array';
+import { listIndexes } from '../core/arrays.js';
 import { LIMITS } from '../core/limits.js';
 import { checkEach, refuseOption } from '../core/options.js';
 import { isObject, wholeNumber } from '../core/options-rules.js';
@@ -71,7 +72,7 @@ function search(input: Data, options: CrossValidateOptions, choices: readonly Ch
     const losses = results.map(({ mean }) => (scorer.higherIsBetter ? -mean : mean));
     const ascending = losses.toSorted((left, right) => left - right);
     const best = minIndex(losses);
-    const all = { train: new Uint32Array(source.data.rowCount).map((_, row) => row), test: new Uint32Array() };
+    const all = { train: listIndexes(source.data.rowCount), test: new Uint32Array() };
     const { staged } = yield* stageFold(context, source, all, layoutOf(recipes[best].settings));
     // That phase has ended, and `ccpAlpha: 'cv'` would start it again.
     const report: typeof context.report = (progress) => progress.phase !== 'cross-validate' && context.report(progress);

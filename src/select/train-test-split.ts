@@ -1,3 +1,4 @@
+import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { checkEach, refuseOption } from '../core/options.js';
 import { either, SHARE, wholeNumber } from '../core/options-rules.js';
@@ -142,7 +143,7 @@ function readClasses(column: Column, areDeclared = false): Sets | null {
 function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32Array {
   const rowCount = classes.ofRow.length;
   const rowsOf = finishSteps(listMembers(classes));
-  const labels = new Uint32Array(classes.count).map((_, label) => label).filter((label) => rowsOf(label).length > 0);
+  const labels = listIndexes(classes.count).filter((label) => rowsOf(label).length > 0);
   shuffle(labels);
   const claims = Array.from(labels, (label) => {
     const rows = rowsOf(label);

@@ -3,8 +3,8 @@
 import { maxIndex, sum } from 'd3-array';
 import { TreefitError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import type { Forest } from '../../model/packed-forest.js';
 import { leafClasses, storesEveryValue, treesPerRound } from '../../model/rounds.js';
+import type { Forest } from '../../model/state.js';
 import type { Tree } from '../../model/tree.js';
 import { indexTree, listDepths } from '../../model/tree-index.js';
 import { ABOVE, AT_MOST, type Branch, Ensemble } from './ensemble.js';

@@ -1,7 +1,7 @@
 // The inputs of a graph, and the one matrix of cells that its trees read: numbers first, and then categories' codes.
 
 import type { Feature } from '../../data/schema.js';
-import type { ModelKind } from '../../model/rounds.js';
+import type { ModelKind } from '../../model/state.js';
 import { checkTexts, floats, type Graph, ROWS, type Value } from './graph.js';
 
 export interface Cells {

@@ -1,6 +1,7 @@
 // The messages of onnx.proto that an export needs. The numbers are their fields'.
 
 import { PbfWriter } from 'pbf';
+import { bytesOf } from '../../core/arrays.js';
 
 /** `TensorProto.DataType`. */
 export const TYPES = { float32: 1, uint8: 2, int64: 7, string: 8, bool: 9, float64: 11 } as const;
@@ -57,7 +58,7 @@ function nest(pbf: PbfWriter, field: number, write: () => void): void {
 function writeTensor(pbf: PbfWriter, { type, shape, data }: Tensor): void {
   for (const size of shape) pbf.writeVarintField(1, size);
   pbf.writeVarintField(2, TYPES[type]);
-  if (ArrayBuffer.isView(data)) pbf.writeBytesField(9, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  if (ArrayBuffer.isView(data)) pbf.writeBytesField(9, bytesOf(data));
   else for (const text of data) pbf.writeStringField(6, text);
 }
 

@@ -3,7 +3,7 @@
 // The arithmetic is that of assembly/predict/trace.ts, in the same order.
 
 import { hasEmptyLeaves } from '../../model/empty-leaves.js';
-import type { Forest } from '../../model/packed-forest.js';
+import type { Forest } from '../../model/state.js';
 import { summarizeTree } from '../../model/summary.js';
 import type { CompactArray } from '../../model/tree.js';
 import { indexTree, sumClassWeights } from '../../model/tree-index.js';

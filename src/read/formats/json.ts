@@ -14,12 +14,16 @@ const BLOCK_ROWS = 512;
 
 const FORMS = 'A table in JSON is an array of records, an array of rows, or an object of columns.';
 
-export async function* readJsonLines(content: Content, table: TableCollector, settings: ReadSettings) {
+export async function* readJsonLines(
+  content: Content,
+  table: TableCollector,
+  settings: ReadSettings,
+): AsyncGenerator<void> {
   const addRows = createRowReader(table, settings, true);
   for await (const items of readItems(content, splitLines(settings.name), settings)) yield addRows(items);
 }
 
-export async function* readJson(content: Content, table: TableCollector, settings: ReadSettings) {
+export async function* readJson(content: Content, table: TableCollector, settings: ReadSettings): AsyncGenerator<void> {
   const splitter = new ItemSplitter(settings.name);
   const addRows = createRowReader(table, settings, false);
   const addColumns = createColumnReader(table, settings);
