@@ -59,6 +59,8 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.payloads = buffers.span<v128>(plan.rowCount);
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
+  statistics.classTerms = buffers.span<v128>(classCount + 1);
+  statistics.hasWholeWeights = plan.drawCount > 0 ? !plan.balancesEachDraw : plan.weights.address === 0;
   statistics.minimumLeafRows = plan.minimumLeafRows;
   return statistics;
 }

@@ -122,6 +122,7 @@ export function prepareClasses(statistics: Statistics, criterion: Criterion): vo
   // Scans take four classes at a time.
   statistics.classShares.setVector(classCount, f64x2.splat(0));
   statistics.classShares[classCount + 2] = 0;
+  statistics.classWeights[classCount] = 0;
   for (let index = 0; scale !== 1 && index < statistics.count; index++) {
     statistics.payloads[index] = f64x2.mul(statistics.payloads[index], f64x2.splat(scale));
   }

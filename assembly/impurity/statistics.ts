@@ -88,6 +88,8 @@ export class Statistics {
   /** A scan's running sum for each class. */
   running: Span<f64>;
   entropyTerms: Span<f64>;
+  classTerms: Span<v128>;
+  hasWholeWeights: bool;
 
   @inline
   sampleAt(position: i32): Sample {

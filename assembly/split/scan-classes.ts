@@ -3,8 +3,8 @@
 import { isOn } from '../core/flag';
 import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
 import { clearVectors, Span } from '../core/span';
-import { entropyTerm } from '../impurity/classes';
-import { Scan, Statistics } from '../impurity/statistics';
+
+import { Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
 import { squaredErrorGain } from './scan-moments';
 
@@ -88,32 +88,30 @@ export function scanGini<WithBounds>(statistics: Statistics, histogram: Histogra
   histogram.bestBound = firstFloat(f64x2.pmax(bestGain, bestBound));
 }
 
-/** Adds a bucket to the running left side, and returns weight times impurity for the left side and the right. */
+/** Adds a bucket to the running left side, and returns the misclassified weight of the left side and the right. */
 function advanceSides(statistics: Statistics, bucket: Span<f64>): v128 {
-  const terms = statistics.entropyTerms;
   const running = statistics.running;
   const classWeights = statistics.classWeights;
   const scale = statistics.weightScale;
-  const isEntropy = statistics.scan === Scan.Entropy;
+
   let weights = f64x2.splat(0);
-  let folded = f64x2.splat(0);
+  let heaviest = f64x2.splat(0);
   for (let index = 0, count = statistics.classCount; index < count; index++) {
     const left = running[index] + bucket[index];
     const right = classWeights[index] * scale - left;
     running[index] = left;
     weights = f64x2.add(weights, floatPair(left, right));
-    if (isEntropy) folded = f64x2.add(folded, floatPair(entropyTerm(terms, left), entropyTerm(terms, right)));
-    else folded = f64x2.pmax(folded, floatPair(left, right));
+    heaviest = f64x2.pmax(heaviest, floatPair(left, right));
   }
-  if (isEntropy) weights = floatPair(entropyTerm(terms, firstFloat(weights)), entropyTerm(terms, secondFloat(weights)));
-  return f64x2.sub(weights, folded);
+
+  return f64x2.sub(weights, heaviest);
 }
 
 /**
- * Entropy and error. More rows never lower a side's cost, so no cut inside a bucket can do better than leaving the
+ * Misclassification. More rows never lower a side's cost, so no cut inside a bucket can do better than leaving the
  * bucket out of both sides.
  */
-export function scanClassCosts(statistics: Statistics, histogram: Histogram): void {
+export function scanErrors(statistics: Statistics, histogram: Histogram): void {
   clearVectors(statistics.running.address, statistics.sumBytes);
   let bestGain = NO_GAIN;
   let bestBound = NO_GAIN;

@@ -5,7 +5,8 @@ import { firstFloat, larger, secondFloat } from '../core/lanes';
 import { Scan, Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
 import { strikeUnorderedCuts } from './monotonic';
-import { scanClassCosts, scanGini } from './scan-classes';
+import { scanErrors, scanGini } from './scan-classes';
+import { scanEntropy } from './scan-entropy';
 import { scanMoments, scanPoisson } from './scan-moments';
 
 /** Strikes out the edges that leave a side too small or all zero, and the buckets in which every cut would. */
@@ -52,6 +53,7 @@ export function scanHistogram(statistics: Statistics, histogram: Histogram): voi
     if (isCoarse) scanGini<On>(statistics, histogram);
     else scanGini<Off>(statistics, histogram);
   } else if (statistics.scan === Scan.Poisson) scanPoisson(statistics, histogram, isCoarse);
-  else scanClassCosts(statistics, histogram);
+  else if (statistics.scan === Scan.Entropy) scanEntropy(statistics, histogram);
+  else scanErrors(statistics, histogram);
   if (statistics.hasTally) strikeForbiddenCuts(statistics, histogram);
 }
