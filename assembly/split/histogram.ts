@@ -70,9 +70,18 @@ export function addBucket(statistics: Statistics, target: usize, source: usize, 
 /** The most room that one stripe of a histogram takes. */
 export const STRIPE_BYTES: usize = 8192;
 
-function addAllRows<Shifted>(statistics: Statistics, keys: Span<u32>, bias: u32, shift: u32, firstBuckets: v128): void {
+/** With `Counts`, it also counts each row in its bucket's tally, and so the padding too. */
+function addAllRows<Shifted, Counts>(
+  statistics: Statistics,
+  keys: Span<u32>,
+  bias: u32,
+  shift: u32,
+  firstBuckets: v128,
+): void {
   const biases = i32x4.splat(bias);
   const bucketBytes = i32x4.splat(statistics.bucketBytes as i32);
+  const sumBytes = i32x4.splat(statistics.sumBytes as i32);
+  const oneRow = f64x2(1, 0);
   let key = keys.address;
   let slot = statistics.slots.address;
   let payload = statistics.payloads.address;
@@ -80,11 +89,19 @@ function addAllRows<Shifted>(statistics: Statistics, keys: Span<u32>, bias: u32,
   do {
     const biased = i32x4.add(v128.load(key), biases);
     const buckets = isOn<Shifted>() ? i32x4.shr_u(biased, shift) : biased;
-    const cells = i32x4.add(i32x4.mul(buckets, bucketBytes), i32x4.add(v128.load(slot), firstBuckets));
+    const starts = i32x4.add(i32x4.mul(buckets, bucketBytes), firstBuckets);
+    const cells = i32x4.add(starts, v128.load(slot));
     addVector(i32x4.extract_lane(cells, 0), v128.load(payload));
     addVector(i32x4.extract_lane(cells, 1), v128.load(payload, 16));
     addVector(i32x4.extract_lane(cells, 2), v128.load(payload, 32));
     addVector(i32x4.extract_lane(cells, 3), v128.load(payload, 48));
+    if (isOn<Counts>()) {
+      const tallies = i32x4.add(starts, sumBytes);
+      addVector(i32x4.extract_lane(tallies, 0), oneRow);
+      addVector(i32x4.extract_lane(tallies, 1), oneRow);
+      addVector(i32x4.extract_lane(tallies, 2), oneRow);
+      addVector(i32x4.extract_lane(tallies, 3), oneRow);
+    }
     key += 16;
     slot += 16;
     payload += 64;
@@ -106,14 +123,17 @@ export function fillHistogram(
   const first = histogram.below + bucketBytes;
   const positions = histogram.positions;
   const count = histogram.codes.count;
+  const hasZeros = statistics.positiveRows < statistics.count;
+  const onlyCounts = statistics.hasTally && positions.address === 0 && !hasZeros && statistics.minimumLeafWeight === 0;
   if (positions.address === 0) {
     const bytes = (histogram.bucketCount as usize) * bucketBytes;
     const stripe = bytes <= min(STRIPE_BYTES, (count as usize) * 4) ? bytes + bucketBytes : 0;
     if (stripe > 0) clearVectors(first + stripe, stripe * 3);
     const stripes = i32x4.mul(i32x4.splat(stripe as i32), i32x4(0, 1, 2, 3));
     const firstBuckets = i32x4.add(i32x4.splat(first as i32), stripes);
-    if (shift > 0) addAllRows<On>(statistics, keys, bias, shift, firstBuckets);
-    else addAllRows<Off>(statistics, keys, bias, shift, firstBuckets);
+    if (onlyCounts) addAllRows<On, On>(statistics, keys, bias, shift, firstBuckets);
+    else if (shift > 0) addAllRows<On, Off>(statistics, keys, bias, shift, firstBuckets);
+    else addAllRows<Off, Off>(statistics, keys, bias, shift, firstBuckets);
     for (let cell = first; stripe > 0 && cell < first + bytes; cell += 16) {
       const others = f64x2.add(v128.load(cell + stripe * 2), v128.load(cell + stripe * 3));
       addVector(cell, f64x2.add(v128.load(cell + stripe), others));
@@ -127,9 +147,11 @@ export function fillHistogram(
     }
   }
   if (!statistics.hasTally) return;
-  const hasZeros = statistics.positiveRows < statistics.count;
   const firstTally = first + statistics.sumBytes;
-  for (let index = 0; index < count; index++) {
+  for (let index = count; onlyCounts && (index & 3) !== 0; index++) {
+    addVector(firstTally + ((keys[index] + bias) >> shift) * bucketBytes, f64x2(-1, 0));
+  }
+  for (let index = 0; !onlyCounts && index < count; index++) {
     const sample = statistics.sampleAt(positions.address === 0 ? index : positions[index]);
     const tally = firstTally + ((keys[index] + bias) >> shift) * bucketBytes;
     addVector(tally, floatPair(1, sample.weight * statistics.weightScale));
