@@ -1,14 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
+import { pythonFor } from './drivers/environments.js';
+import { launchTreefit, type Process, startProcess, withProcesses } from './drivers/process.js';
+import { withSource } from './drivers/write-set.js';
 import { listOf, oneOf, runCommand, wholeNumber } from './flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
-import { pythonFor } from './peers/environments.js';
-import { alternate } from './peers/measure.js';
-import { launchTreefit, type Process, startProcess, withProcesses } from './peers/process.js';
-import type { SetSource, Timing } from './peers/protocol.js';
-import { withSource } from './peers/write-set.js';
+import type { SetSource } from './peers/protocol.js';
 import { SET_NAMES } from './sets.js';
+import { alternate, type Timing } from './timing.js';
 
 interface Flags {
   readonly sets: string[];

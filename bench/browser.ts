@@ -8,7 +8,7 @@ import { type Result, runTrial, type Trial } from './browser/contestants.js';
 import { buildSite } from './browser/site.js';
 import { positiveNumber, runCommand, wholeNumber } from './flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
-import { median } from './peers/ratios.js';
+import { alternate } from './timing.js';
 
 interface Flags {
   readonly threads: number;
@@ -46,10 +46,10 @@ function inPage(page: Page, trial: Trial): Run {
 
 /** The first round only warms up. */
 async function measure(runs: readonly Run[], { repeats }: Flags): Promise<Result[]> {
-  const results: Result[][] = runs.map(() => []);
-  for (let round = 0; round <= repeats; round++)
-    for (const [index, run] of runs.entries()) results[index].push(await run());
-  return results.map(([first, ...warm]) => ({ ...first, seconds: median(warm.map(({ seconds }) => seconds)) }));
+  const firsts: Result[] = [];
+  for (const run of runs) firsts.push(await run());
+  const seconds = await alternate(runs, repeats, (run) => run());
+  return firsts.map((first, index) => ({ ...first, seconds: seconds[index] }));
 }
 
 async function compareWithNode(pages: readonly Page[], name: string, flags: Flags) {

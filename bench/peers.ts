@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
+import { withSource } from './drivers/write-set.js';
 import { FORESTS, type Forest, listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
 import { MACHINE } from './format.js';
 import { compare, type Method } from './peers/compare.js';
@@ -8,7 +9,6 @@ import { PEER_NAMES, type PeerName, type SideName } from './peers/protocol.js';
 import type { Row } from './peers/ratios.js';
 import { describeMemoryRow, describeRow, memoryReport, speedReport } from './peers/report.js';
 import { withSides } from './peers/side.js';
-import { withSource } from './peers/write-set.js';
 import { SET_NAMES, type SetOptions } from './sets.js';
 
 interface Flags extends Method, Required<Omit<SetOptions, 'maxRows'>> {

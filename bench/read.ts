@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { median } from 'd3-array';
 import seedrandom from 'seedrandom';
+import { pythonFor } from './drivers/environments.js';
 import { listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
 import { formatBytes, formatRatio, formatSeconds, markdownTable } from './format.js';
-import { pythonFor } from './peers/environments.js';
+import { withFolder } from './temporary-folder.js';
 
 type Cell = (random: () => number, row: number) => string | number;
 
@@ -122,16 +123,13 @@ const command = new Command('npm run bench:read --')
   .option('--repeats <count>', 'readings of a file by each', wholeNumber(1), 3);
 
 await runCommand(command, async (flags: Flags) => {
-  const folder = mkdtempSync(join(tmpdir(), 'treefit-read-'));
   const rows: Record<string, string>[] = [];
-  try {
+  await withFolder((folder) => {
     for (const name of flags.files) {
       const path = join(folder, `${name}.csv`);
       if (writeFile(name, path, flags.megabytes)) rows.push(compare(name, path, flags));
       rmSync(path, { force: true });
     }
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
   if (rows.length > 0) console.log(markdownTable(rows));
 });

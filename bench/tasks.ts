@@ -1,7 +1,7 @@
 import { Command } from 'commander';
+import { withSource } from './drivers/write-set.js';
 import { listOf, oneOf, runCommand, wholeNumber } from './flags.js';
 import { MACHINE, markdownTable } from './format.js';
-import { withSource } from './peers/write-set.js';
 import { SET_NAMES } from './sets.js';
 import { CASES, type Case, type Sizes } from './tasks/cases.js';
 import { compare } from './tasks/compare.js';

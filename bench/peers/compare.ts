@@ -1,4 +1,5 @@
-import { alternate, measurePrediction, measureSize } from './measure.js';
+import { alternate } from '../timing.js';
+import { measurePrediction, measureSize } from './measure.js';
 import { chooseBasis, pilot } from './pilot.js';
 import type { Job, SetSource } from './protocol.js';
 import type { Figures, PeerFigures, Row } from './ratios.js';

@@ -1,7 +1,7 @@
+import { withSource } from '../drivers/write-set.js';
 import type { SetOptions } from '../sets.js';
 import type { Job, SideName } from './protocol.js';
 import { withSides } from './side.js';
-import { withSource } from './write-set.js';
 
 export interface MemoryRow extends Job {
   readonly set: string;

@@ -1,5 +1,6 @@
 import type { Forest } from '../flags.js';
 import type { SetOptions } from '../sets.js';
+import type { Timing } from '../timing.js';
 
 export const PEER_NAMES = ['onedal', 'scikit-learn'] as const;
 export type PeerName = (typeof PEER_NAMES)[number];
@@ -17,12 +18,6 @@ export interface Job {
   readonly trees: number;
   readonly threads: number;
   readonly seed: number;
-}
-
-export interface Timing {
-  readonly seconds: number;
-  /** Summed over the threads of the process. */
-  readonly cpuSeconds: number;
 }
 
 type Nothing = Record<string, never>;

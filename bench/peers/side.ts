@@ -1,7 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import { pythonFor } from './environments.js';
-import { launchTreefit, startProcess, withProcesses } from './process.js';
-import type { Commands, Job, SideName, Timing } from './protocol.js';
+import { pythonFor } from '../drivers/environments.js';
+import { launchTreefit, startProcess, withProcesses } from '../drivers/process.js';
+import type { Timing } from '../timing.js';
+import type { Commands, Job, SideName } from './protocol.js';
 
 export interface Side extends Commands {
   readonly name: SideName;

@@ -1,10 +1,11 @@
 // treefit's side of the comparison, in a process of its own like each peer.
 import { fit, type Model } from 'treefit';
+import { serve } from '../drivers/serve.js';
 import { predictBatch } from '../predict-batch.js';
 import { score } from '../score.js';
 import { type DataSet, loadSet } from '../sets.js';
+import { timed } from '../timing.js';
 import type { Commands } from './protocol.js';
-import { serve, timed } from './serve.js';
 
 let set: DataSet;
 let latest: { model: Model; threads: number } | undefined;

@@ -62,10 +62,13 @@ export async function startRedis(
   return { ...server, port, url: `redis://:${encodeURIComponent(password)}@127.0.0.1:${port}` };
 }
 
-export async function startWorker(url: string, flags: string[] = [], command = COMMAND) {
+type Kind = WorkerEvent['event'];
+type StartedWorker = Started & { events<Wanted extends Kind>(kind: Wanted): (WorkerEvent & { event: Wanted })[] };
+
+export async function startWorker(url: string, flags: string[] = [], command = COMMAND): Promise<StartedWorker> {
   const words = [command, 'worker', '--json', '--threads', '1', ...flags];
   const worker = await start(process.execPath, words, /"ready"/, { TREEFIT_REDIS_URL: url });
-  const events = <Kind extends WorkerEvent['event']>(kind: Kind): (WorkerEvent & { event: Kind })[] =>
+  const events: StartedWorker['events'] = (kind) =>
     worker.lines.map((line) => JSON.parse(line)).filter(({ event }) => event === kind);
   return { ...worker, events };
 }

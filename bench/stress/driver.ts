@@ -1,4 +1,4 @@
-import { serve } from '../peers/serve.js';
+import { serve } from '../drivers/serve.js';
 import { fromColumns, fromRecords } from './event-loop.js';
 import { abortEachPhase, surviveFailures } from './failures.js';
 import type { Scenario } from './figure.js';

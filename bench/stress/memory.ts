@@ -1,7 +1,7 @@
 import { deepEqual } from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fit, fitSync } from 'treefit';
-import { timed } from '../peers/serve.js';
+import { timed } from '../timing.js';
 import { memory, type Scenario, time } from './figure.js';
 import { makeSample } from './trials.js';
 

@@ -1,4 +1,4 @@
-import { launchTreefit, startProcess, withProcesses } from '../peers/process.js';
+import { launchTreefit, startProcess, withProcesses } from '../drivers/process.js';
 import type { Figure } from './figure.js';
 
 export const SCENARIO_NAMES = [

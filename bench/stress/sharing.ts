@@ -1,6 +1,6 @@
 import { equal } from 'node:assert/strict';
 import { fit } from 'treefit';
-import { timed } from '../peers/serve.js';
+import { timed } from '../timing.js';
 import { LONGEST_HOLD } from './event-loop.js';
 import { memory, type Scenario, time } from './figure.js';
 import { assertSameModel, FULL_ROWS, makeSample, watchEventLoop } from './trials.js';

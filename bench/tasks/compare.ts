@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
+import { pythonFor } from '../drivers/environments.js';
+import { launchTreefit, type Process, startProcess, withProcesses } from '../drivers/process.js';
 import { formatRatio, formatScore, formatSeconds } from '../format.js';
-import { pythonFor } from '../peers/environments.js';
-import { alternate } from '../peers/measure.js';
-import { launchTreefit, type Process, startProcess, withProcesses } from '../peers/process.js';
 import { type DataSet, featureNames } from '../sets.js';
+import { alternate } from '../timing.js';
 import type { Case } from './cases.js';
 import type { Reply, Trial } from './protocol.js';
 import { writeArff } from './write-arff.js';

@@ -1,8 +1,7 @@
 import * as treefit from 'treefit';
 import { formatSeconds } from '../format.js';
-import { alternate } from '../peers/measure.js';
-import { timed } from '../peers/serve.js';
 import { type Columns, generateSet } from '../sets.js';
+import { alternate, timed } from '../timing.js';
 
 interface Shape {
   readonly rows: readonly number[];

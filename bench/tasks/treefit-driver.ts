@@ -1,8 +1,9 @@
 // treefit's side of each task, in a process of its own like each peer.
 import * as treefit from 'treefit';
-import { serve, timed } from '../peers/serve.js';
+import { serve } from '../drivers/serve.js';
 import { score } from '../score.js';
 import { type DataSet, featureNames, loadSet } from '../sets.js';
+import { timed } from '../timing.js';
 import type { Commands, Reply, Trial } from './protocol.js';
 
 const REPEATS = 5;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chooseBasis } from '../../bench/peers/pilot.js';
-import { extrapolate, geometricMean, median, sizeShare, speedRatio, threadScaling } from '../../bench/peers/ratios.js';
+import { extrapolate, geometricMean, sizeShare, speedRatio, threadScaling } from '../../bench/peers/ratios.js';
 import { speedReport } from '../../bench/peers/report.js';
 import { score } from '../../bench/score.js';
 
@@ -21,9 +21,7 @@ const row = (set, threads, fitSeconds) => ({
   peers: { onedal: { ...figures(8, 5), basis: 'full' }, 'scikit-learn': { ...figures(40, 3, 50), basis: 'pilot' } },
 });
 
-test('median and geometric mean', () => {
-  expect(median([10, 2, 9])).toBe(9);
-  expect(median([10, 2, 9, 3])).toBe(6);
+test('geometric mean', () => {
   expect(geometricMean([2, 8])).toBeCloseTo(4);
 });
 

@@ -11,7 +11,7 @@ const SAMPLE_WIDTH = 26;
 const STROKES = PALETTE.toSpliced(6, 1);
 const DASHES = [undefined, '6 3', '2 2', '8 2 2 2'];
 
-export const styleOf = (index: number) => ({
+export const styleOf = (index: number): { stroke: string; 'stroke-dasharray': string | undefined } => ({
   stroke: STROKES[index % STROKES.length],
   'stroke-dasharray': DASHES[index % DASHES.length],
 });

@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { SetSource } from '../peers/protocol.js';
 import { type Column, type DataSet, featureNames, isNumeric, loadSet, type SetOptions } from '../sets.js';
-import type { SetSource } from './protocol.js';
+import { withFolder } from '../temporary-folder.js';
 
 /** Categories become their sorted positions. Missing is a category too, since oneDAL refuses NaN. */
 function encoderFor(column: Column): (value: unknown) => number {
@@ -31,17 +31,14 @@ function writeSet(set: DataSet, folder: string): void {
 }
 
 /** Lends `use` a set that every side can load, and removes its files afterwards. */
-export async function withSource<Result>(
+export function withSource<Result>(
   name: string,
   options: SetOptions,
   use: (source: SetSource, set: DataSet) => Promise<Result>,
 ): Promise<Result> {
-  const folder = mkdtempSync(join(tmpdir(), 'treefit-bench-'));
-  try {
+  return withFolder(async (folder) => {
     const set = await loadSet(name, options);
     writeSet(set, folder);
-    return await use({ name, options, folder }, set);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    return use({ name, options, folder }, set);
+  });
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { PeerName } from './protocol.js';
+import type { PeerName } from '../peers/protocol.js';
 
 // oneDAL has an environment of its own, because its extension fails under the newest scikit-learn.
 const PACKAGES: Record<PeerName | 'boosting' | 'pandas', string[]> = {
