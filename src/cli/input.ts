@@ -7,9 +7,7 @@ import { readBatches, readTable, type TableSource } from '../read/read-table.js'
 import { interruption } from './exit.js';
 import { addFlags, type Flags, readFlags } from './flags.js';
 import { STANDARD_STREAM } from './output.js';
-import { printNotes } from './print.js';
 import { showStage } from './progress.js';
-import { noteRowNumbers } from './row-numbers.js';
 
 type Use<Result> = (table: Table) => Result | Promise<Result>;
 
@@ -33,15 +31,6 @@ export async function withData<Result>(path: string, flags: Flags, use: Use<Resu
     if (!(error instanceof TreefitError && error.code === 'INVALID_DATA')) throw error;
   }
   return use(await readData(path, flags));
-}
-
-/** The same for data that is learned from. */
-export function withTrainingData<Result>(path: string, flags: Flags, use: Use<Result>): Promise<Result> {
-  return withData(path, flags, async (table) => {
-    const result = await use(table);
-    printNotes(noteRowNumbers(table, flags));
-    return result;
-  });
 }
 
 export async function readData(path: string, flags: Flags): Promise<Table> {

@@ -19,6 +19,8 @@ interface ArrowColumn extends Iterable<unknown> {
 const INTEGER = 2;
 const FLOAT = 3;
 const DECIMAL = 7;
+const DATE = 8;
+const TIMESTAMP = 10;
 const HALF_PRECISION = 0;
 
 export function isArrowTable(data: object): data is ArrowTable {
@@ -38,7 +40,8 @@ export function* readArrowCells(table: ArrowTable, index: number): Steps<ArrayLi
       const cell: unknown = cells.next().value;
       // A decimal that is not yet a number is an unscaled integer.
       const isUnscaled = typeId === DECIMAL && cell !== null && typeof cell !== 'number';
-      collector.set(row, isUnscaled ? Number(`${cell}e${-scale}`) : cell);
+      const isTime = (typeId === DATE || typeId === TIMESTAMP) && typeof cell === 'number';
+      collector.set(row, isUnscaled ? Number(`${cell}e${-scale}`) : isTime ? new Date(Math.floor(cell)) : cell);
     }
   };
   return (yield* collectInSlices([collector], table.numRows, collect, PARSE_COST))[0][1];

@@ -2,12 +2,12 @@ import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import { type Codes, type Column, cellError, readText, recode } from './column.js';
 import { parseIsoDate } from './dates.js';
-import { foldSpelling, isZeroPadded, parseDecimal, spellsMissing } from './spelling.js';
+import { foldSpelling, isZeroPadded, parseDecimal, spellsBoolean, spellsMissing } from './spelling.js';
 
 /** One key for the spellings that a value takes on its way through files: `1` and `1.0`, `true` and `TRUE`. */
 function looseKey(spelling: string): string {
   const text = spelling.trim().normalize();
-  if (/^(?:true|false)$/i.test(text)) return text.toLowerCase();
+  if (spellsBoolean(text)) return text.toLowerCase();
   const date = parseIsoDate(text);
   if (date !== undefined) return new Date(date).toISOString();
   const value = isZeroPadded(text) ? undefined : parseDecimal(text);
@@ -32,7 +32,7 @@ export class CategoryLookup {
   readonly #exact = new Map<string, number>().set('', 0);
   #loose: Map<string, number | undefined> | undefined;
   #folded: Map<string, number | undefined> | undefined;
-  #allNumbers = false;
+  #hasNoWords = false;
 
   constructor(categories: readonly string[]) {
     this.size = categories.length;
@@ -49,12 +49,12 @@ export class CategoryLookup {
     if (!this.#loose) {
       this.#loose = codeByKey(this.#categories, looseKey);
       this.#folded = codeByKey(this.#categories, foldSpelling);
-      this.#allNumbers = this.#categories.every((category) => parseDecimal(category) !== undefined);
+      this.#hasNoWords = this.#categories.every((each) => spellsBoolean(each) || parseDecimal(each) !== undefined);
     }
     const key = looseKey(text);
     if (key === '') return this.#loose.get(key) ?? 0;
     const code = this.#loose.get(key) ?? this.#folded?.get(foldSpelling(text));
-    return code ?? (this.#allNumbers && spellsMissing(key) ? 0 : undefined);
+    return code ?? (this.#hasNoWords && spellsMissing(key) ? 0 : undefined);
   }
 }
 

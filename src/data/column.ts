@@ -17,6 +17,9 @@ export interface Column {
   readonly title: string;
   /** For messages, such as `row 3` or `line 5 of people.csv`. */
   readonly place: (row: number) => string;
+  /** As a feature has them, from a reader whose cells no longer show how they were written. */
+  readonly missing?: readonly number[];
+  readonly groupsByPoint?: boolean;
 }
 
 export type Codes = Uint8Array | Uint16Array | Uint32Array;
@@ -124,7 +127,7 @@ export function* takeValues<List extends ArrayLike<unknown>>(values: List, rows:
 /** Messages about the result still point at the rows of the original. */
 export function* takeRows(column: Column, rows: Uint32Array | null): Steps<Column> {
   if (rows === null) return column;
-  const { cells, title, place } = column;
+  const { cells, place } = column;
   const taken = isWritten(cells) ? yield* cells.take(rows) : yield* takeValues(cells, rows);
-  return { cells: taken, title, place: (row) => place(rows[row]) };
+  return { ...column, cells: taken, place: (row) => place(rows[row]) };
 }

@@ -28,6 +28,11 @@ export function parseIsoDate(text: string): number | undefined {
   return Number.isNaN(value) ? undefined : value;
 }
 
+/** As ISO 8601 in UTC, without a time or a fraction that is zero. Empty for what is no date. */
+export function spellDate(time: number): string {
+  return new Date(time).toJSON()?.replace(/(?:T00:00:00)?\.000Z|Z/, '') ?? '';
+}
+
 const findMonth = (name: string): number => MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
 
 /** The parts of what is spelled like a date, valid or not. */

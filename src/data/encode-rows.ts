@@ -3,12 +3,13 @@ import type { Settings } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
-import { type Column, cellError, isList, NOT_A_VALUE, numberAdvice, readNumbers } from './column.js';
+import { type Column, cellError, isList, isWritten, NOT_A_VALUE, numberAdvice, readNumbers } from './column.js';
 import { FeatureNames } from './feature-names.js';
 import { type Data, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
 import type { EncodedRows, Feature, NumberArray, Schema } from './schema.js';
-import { cellToNumber, cellToText } from './spelling.js';
+import { inSlices, PARSE_COST } from './slices.js';
+import { cellToNumber, cellToText, isAmbiguousPoint } from './spelling.js';
 
 type UnknownCategory = Settings['unknownCategory'];
 /** Writes one cell per feature: its value or NaN, or its category's code or 0. */
@@ -29,9 +30,30 @@ export function nameMatrixBySchema({ features, matrixNames, target }: Schema, wi
 
 /** An unknown category is refused with `advice`, or counts as missing if that is null. */
 export function* readFeature(column: Column, feature: Feature, advice: string | null): Steps<NumberArray> {
-  const { categories, dateOrder, isEmpty } = feature;
+  const { categories, dateOrder, missing, groupsByPoint, isEmpty } = feature;
   if (isEmpty) return new Float32Array(column.cells.length).fill(NaN);
-  return yield* categories ? readKnownCodes(column, lookupFor(categories), advice) : readNumbers(column, dateOrder);
+  if (categories) return yield* readKnownCodes(column, lookupFor(categories), advice);
+  if (groupsByPoint) yield* refuseAmbiguousPoints(column);
+  const values = yield* readNumbers(column, dateOrder);
+  if (!missing) return values;
+  const marks = values instanceof Float32Array ? missing.map(Math.fround) : missing;
+  const kept = new Float64Array(values.length);
+  yield* inSlices(values.length, (start, end) => {
+    for (let row = start; row < end; row++) kept[row] = marks.includes(values[row]) ? NaN : values[row];
+  });
+  return kept;
+}
+
+function* refuseAmbiguousPoints(column: Column): Steps<void> {
+  const { cells } = column;
+  if (!isWritten(cells) || cells.style.stated || cells.style.decimal !== '.' || cells.style.options?.decimal) return;
+  const problem = "and in training a point separated thousands. Read the file with `decimal` set to ',' or '.'.";
+  const check = (start: number, end: number): void => {
+    for (let row = start; row < end; row++) {
+      if (isAmbiguousPoint(cells.textAt(row))) throw cellError(column, row, cells.textAt(row), problem);
+    }
+  };
+  yield* inSlices(cells.length, check, PARSE_COST);
 }
 
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
@@ -60,13 +82,14 @@ export function* encodeRows(data: Data, schema: Schema, unknownCategory: Unknown
 export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCategory): RecordEncoder {
   const names = schema.features.map(({ name }) => name);
   const lookups = schema.features.map(({ categories }) => categories && lookupFor(categories));
+  const hasMarks = schema.features.some(({ missing }) => missing);
   const positionsByWidth: number[][] = [];
   const featureNames = new FeatureNames(schema);
 
   function encodeCell(cell: unknown, index: number): number {
     const lookup = lookups[index];
     if (lookup === null) {
-      if (typeof cell === 'number') return cell;
+      if (typeof cell === 'number' && !hasMarks) return cell;
     } else if (typeof cell === 'string') {
       const code = lookup.find(cell);
       if (code !== undefined) return code;
@@ -121,13 +144,13 @@ const placeInRecord = (): string => 'the record';
 
 function convertCell(
   cell: unknown,
-  { name, dateOrder, isEmpty }: Feature,
+  { name, dateOrder, missing, isEmpty }: Feature,
   lookup: CategoryLookup | null,
   unknown: UnknownCategory,
 ): number {
   if (isEmpty) return NaN;
   const converted = lookup ? cellToText(cell) : cellToNumber(cell, dateOrder);
-  if (typeof converted === 'number') return converted;
+  if (typeof converted === 'number') return missing?.includes(converted) ? NaN : converted;
   const code = converted === undefined ? undefined : lookup?.find(converted);
   if (code !== undefined) return code;
   if (converted !== undefined && unknown === 'missing') return 0;

@@ -2,9 +2,10 @@ import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { type CodedText, type Column, cellError, isWritten } from './column.js';
+import { type CodedText, type Column, cellError } from './column.js';
 import { inferColumn } from './infer-column.js';
 import { checkLookAlikes } from './look-alikes.js';
+import { describeNumbers, numbersRows } from './numeric-feature.js';
 import type { Feature, NumberArray } from './schema.js';
 import { inSlices, PARSE_COST } from './slices.js';
 import { sortTexts } from './sort-texts.js';
@@ -14,6 +15,7 @@ import { findUnit } from './written-number.js';
 /** Text with more different values than this, in more than this share of its cells, only names the rows. */
 const NEAR_UNIQUE_COUNT = 30;
 const NEAR_UNIQUE_SHARE = 0.5;
+const MOST_COUNTER_NOTES = 3;
 
 export interface Candidate {
   readonly name: string;
@@ -58,7 +60,8 @@ function* surveyCandidate(candidate: Candidate): Steps<Surveyed> {
   return { ...candidate, values, isEmpty: false, flaw: isNearUnique && !isRequested ? flaw : undefined };
 }
 
-export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedFeatures> {
+/** `timeColumn` names a column that is meant to rise with the rows. */
+export function* inferFeatures(candidates: readonly Candidate[], timeColumn?: unknown): Steps<EncodedFeatures> {
   const surveyed: Surveyed[] = [];
   for (const candidate of candidates) surveyed.push(yield* surveyCandidate(candidate));
   if (surveyed.every(({ isEmpty }) => isEmpty)) {
@@ -70,7 +73,8 @@ export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedF
   const canLeaveOut = surveyed.some(({ isEmpty, flaw }) => !isEmpty && !flaw);
 
   const { features, columns, notes }: EncodedFeatures = { features: [], columns: [], notes: [] };
-  for (const { name, column, isCategorical, values, isEmpty, flaw } of surveyed) {
+  let counterCount = 0;
+  for (const { name, column, isCategorical, isRequested, values, isEmpty, flaw } of surveyed) {
     yield;
     if (flaw && canLeaveOut) notes.push(`${column.title} was left out: ${flaw}`);
     else if (values instanceof TreefitError) throw values;
@@ -83,10 +87,15 @@ export function* inferFeatures(candidates: readonly Candidate[]): Steps<EncodedF
       if (number)
         notes.push(`${column.title} was read as categories, though it has values such as ${showValue(number)}.`);
     } else {
-      const dateOrder = isWritten(column.cells) && (yield* column.cells.findDateOrder());
-      features.push({ name, categories: null, ...(dateOrder && { dateOrder }), ...(isEmpty && { isEmpty }) });
+      features.push(isEmpty ? { name, categories: null, isEmpty } : yield* describeNumbers(name, column, values));
       columns.push(values);
       if (isEmpty) notes.push(`${column.title} has no values.`);
+      // In a file that is sorted by its target, such a column looks the strongest of all.
+      const mayBeId = !isRequested && name !== timeColumn && surveyed.length > 1 && counterCount < MOST_COUNTER_NOTES;
+      if (mayBeId && (yield* numbersRows(values))) {
+        counterCount++;
+        notes.push(`${column.title} counts the rows. If it is only an id, add \`ignore: [${showValue(name)}]\`.`);
+      }
     }
   }
   return { features, columns, notes };

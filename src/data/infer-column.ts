@@ -1,4 +1,5 @@
 import type { Steps } from '../core/steps.js';
+import { settleBooleans } from './booleans.js';
 import {
   type CodedText,
   type Column,
@@ -33,7 +34,8 @@ export function* findCellKinds(column: Column, cells: ArrayLike<unknown>): Steps
       else if (typeof cell === 'boolean') found |= CELL_KINDS.boolean;
       else if (typeof cell === 'bigint') found |= CELL_KINDS.bigint;
       else if (cell instanceof Date) found |= CELL_KINDS.number;
-      else if (cell !== null && cell !== undefined) throw cellError(column, row, cell, NOT_A_VALUE);
+      else if (cell !== null && cell !== undefined)
+        throw cellError(column, row, cell, `${NOT_A_VALUE} To leave the column out, list it in \`ignore\`.`);
     }
     kinds |= found;
   });
@@ -48,6 +50,7 @@ export function* inferColumn(column: Column, categorical = false, limit?: TextLi
   if (kinds & NUMERIC_KINDS && kinds & ~NUMERIC_KINDS) {
     return yield* inferWritten(column, yield* writeOut(cells), categorical, limit);
   }
+  if (kinds & CELL_KINDS.boolean) return yield* settleBooleans(yield* readText(column, limit));
   return categorical || kinds & ~NUMERIC_KINDS ? yield* readText(column, limit) : yield* readNumbers(column);
 }
 

@@ -1,4 +1,5 @@
 import type { Steps } from '../core/steps.js';
+import { settleBooleans } from './booleans.js';
 import { type CodedText, type Column, cellError, recode } from './column.js';
 import { type DateOrder, isSpelledAsDate } from './dates.js';
 import { mergeLookAlikes } from './look-alikes.js';
@@ -83,7 +84,10 @@ export function* inferWritten(
       refuse(strays[0], strayAdvice(strays[0].text, cells.style, dateOrder));
     }
     const text = yield* cells.readText(column, limit);
-    return cells.style.options?.lookAlikes === 'merge' ? yield* mergeLookAlikes(text) : text;
+    const lookAlikes = cells.style.options?.lookAlikes;
+    if (lookAlikes === 'keep') return text;
+    const settled = yield* settleBooleans(text);
+    return lookAlikes === 'merge' ? yield* mergeLookAlikes(settled) : settled;
   }
   if (!categorical && dates.first && plain.count + numbers.cells > 0) {
     refuse(dates.first, 'a date, but it also has plain numbers. Correct one or the other.');

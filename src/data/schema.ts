@@ -5,8 +5,14 @@ export interface Feature {
   readonly name: string;
   /** Sorted; category `i` has code `i + 1`, and code 0 is missing. Null for a numeric feature. */
   readonly categories: readonly string[] | null;
+  /** Its numbers are milliseconds since 1970, and are shown as dates. */
+  readonly isDate?: true;
   /** How a date such as 01/02/2024 is read. Set only if training met dates that needed it. */
   readonly dateOrder?: DateOrder;
+  /** Numbers such as -999 that the training file was told are missing, and so are missing later too. */
+  readonly missing?: readonly number[];
+  /** Training read `1.234` as thousands, so a later file must say which it means. */
+  readonly groupsByPoint?: true;
   /** It had no values in training, so whatever it holds later counts as missing. */
   readonly isEmpty?: true;
 }

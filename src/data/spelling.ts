@@ -16,9 +16,18 @@ export function spellsMissing(text: string): boolean {
   return MISSING.test(text);
 }
 
+export function spellsBoolean(text: string): boolean {
+  return /^(?:true|false)$/i.test(text);
+}
+
 /** One key for spellings that differ only as slips of typing do: in case, width, spacing or a full stop. */
 export function foldSpelling(text: string): string {
   return text.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+}
+
+/** Such as `1.234`, which is over a thousand where commas mark decimals. */
+export function isAmbiguousPoint(text: string): boolean {
+  return /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(text);
 }
 
 /** Such as `007`, which is a code and not the number 7. */

@@ -21,6 +21,7 @@ export interface DataOptions extends Partial<RowOptions> {
   featureNames?: readonly string[];
   /** Of folds. A group's name tells nothing about new groups, so its column is no feature unless `features` has it. */
   groups?: string | ArrayLike<unknown>;
+  timeOrdered?: boolean | string;
 }
 
 /** Infers a schema and encodes by it. Given a `schema`, for a warm start, it infers nothing. */
@@ -42,7 +43,7 @@ export function* encodeTrainingData(data: Data, options: DataOptions, schema?: S
         );
   const encoded = schema
     ? yield* readKnownFeatures(input, rows, schema)
-    : yield* inferFeatures(yield* listCandidates(input, rows, options, isFeature));
+    : yield* inferFeatures(yield* listCandidates(input, rows, options, isFeature), options.timeOrdered);
 
   return {
     schema: schema ?? {

@@ -4,7 +4,7 @@ import { allocateCodes, type Codes } from './column.js';
 import { inSlices } from './slices.js';
 import { detachText, TextList } from './text-list.js';
 import { type Floats, WrittenCells } from './written-column.js';
-import type { NumberStyle } from './written-number.js';
+import { listMissingNumbers, type NumberStyle } from './written-number.js';
 
 export type { WrittenCells };
 
@@ -40,9 +40,11 @@ export class WrittenCellsBuilder {
   private texts = NO_TEXTS;
   private formOfText: Map<string, number> | undefined;
   private readonly missing: readonly string[] | undefined;
+  private readonly missingNumbers: readonly number[] | undefined;
 
   constructor(private readonly style: NumberStyle) {
     this.missing = style.options?.missing;
+    this.missingNumbers = this.missing && listMissingNumbers(style);
   }
 
   get isBlank(): boolean {
@@ -104,7 +106,8 @@ export class WrittenCellsBuilder {
       const { form, value } = found;
       const contents = form === FIXED && Math.abs(value) < NARROW_BELOW ? HAS_NUMBERS : HAS_WIDE_NUMBERS;
       if (!this.holds(contents)) finishSteps(this.reserve(0, contents));
-      this.put(row, form, value);
+      if (this.missingNumbers?.includes(value)) this.put(row, EMPTY, NaN);
+      else this.put(row, form, value);
     } else this.put(row, this.formOfText?.get(text) ?? this.addText(text), NaN);
   }
 

@@ -4,6 +4,8 @@ import { parseDecimal, spellsMissing } from './spelling.js';
 
 /** The options of reading that say what cells mean. */
 export interface CellOptions {
+  /** The decimal mark. The other one then separates thousands. */
+  decimal?: '.' | ',';
   /** How to read a date such as `01/02/2024`. By default, as the model or the column's other dates show. */
   dateOrder?: DateOrder;
   /** Cells that count as empty in every column, such as `'unknown'` or `'-999'`. */
@@ -38,6 +40,12 @@ const LONGEST_NUMBER = 1100;
 /** With either mark, this could be a fraction or a number of thousands. */
 export function isAmbiguousNumber(text: string): boolean {
   return /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(text);
+}
+
+/** The numbers among `missing`, ascending. They match by value, since `-999` is often saved as `-999.0`. */
+export function listMissingNumbers(style: NumberStyle): number[] {
+  const numbers = style.options?.missing?.map((text) => parseMarked(text, style) ?? parseDecimal(text) ?? NaN);
+  return [...new Set(numbers)].filter(Number.isFinite).sort((a, b) => a - b);
 }
 
 /** NaN for a missing value, and undefined for what is no number or could be two different ones. */

@@ -1,6 +1,7 @@
 // What a branch asks of a record, and how that is written.
 
 import type { TreeNode } from '../model/tree-view.js';
+import { showDate } from './wording.js';
 
 interface OnFeature {
   readonly feature: string;
@@ -10,6 +11,7 @@ interface OnFeature {
 export interface RangeCondition extends OnFeature {
   readonly above: number;
   readonly atMost: number;
+  readonly isDate: boolean;
 }
 
 export interface CategoryCondition extends OnFeature {
@@ -27,7 +29,7 @@ export interface Spelling {
 }
 
 export function conditionOf(split: TreeNode, child: number): Condition {
-  const { threshold, categories, missingChild } = split;
+  const { threshold, isDate, categories, missingChild } = split;
   const feature = split.feature as string;
   const takesMissing = child === missingChild;
   if (categories) {
@@ -35,8 +37,8 @@ export function conditionOf(split: TreeNode, child: number): Condition {
     return { feature, takesMissing, categories: listed, isNegated: takesMissing };
   }
   return child === 0
-    ? { feature, takesMissing, above: -Infinity, atMost: threshold as number }
-    : { feature, takesMissing, above: threshold as number, atMost: Infinity };
+    ? { feature, takesMissing, isDate, above: -Infinity, atMost: threshold as number }
+    : { feature, takesMissing, isDate, above: threshold as number, atMost: Infinity };
 }
 
 /** Tells whether a condition asks nothing but whether the value is there. */
@@ -51,7 +53,8 @@ export function presenceOf(condition: Condition): 'missing' | 'not missing' | un
  * A midpoint often lies a rounding error from a short decimal. Writing the decimal is sound if the operator sends that
  * very number the way the model does: `<= 2.4499999999999997` is `< 2.45`. Digits that are dropped leave an ellipsis.
  */
-function spellThreshold(threshold: number, exact: boolean): { text: string; goesLeft: boolean } {
+function spellThreshold(threshold: number, exact: boolean, isDate: boolean): { text: string; goesLeft: boolean } {
+  if (isDate) return { text: showDate(threshold), goesLeft: true };
   const short = Number(threshold.toPrecision(10));
   const isNoise = Math.abs(short - threshold) <= Math.min(1e-7, Math.abs(short) * 1e-14);
   const isNextAbove = short > threshold && [short, threshold].includes((short + threshold) / 2);
@@ -61,9 +64,9 @@ function spellThreshold(threshold: number, exact: boolean): { text: string; goes
 }
 
 /** The operator and number that follow the feature's name. The upper bound, if there are two. */
-export function spellBound({ above, atMost }: RangeCondition, exact: boolean): string {
+export function spellBound({ above, atMost, isDate }: RangeCondition, exact: boolean): string {
   const isUpper = atMost < Infinity || above === -Infinity;
-  const { text, goesLeft } = spellThreshold(isUpper ? atMost : above, exact);
+  const { text, goesLeft } = spellThreshold(isUpper ? atMost : above, exact, isDate);
   return `${isUpper ? '<' : '>'}${isUpper === goesLeft ? '=' : ''} ${text}`;
 }
 
@@ -83,6 +86,6 @@ export function spellCondition(condition: Condition, { name, category, exact }: 
   if (presence) return `${feature} is ${presence}`;
   const test = `${feature} ${spellBound(condition, exact)}`;
   if (condition.above === -Infinity || condition.atMost === Infinity) return test;
-  const { text, goesLeft } = spellThreshold(condition.above, exact);
+  const { text, goesLeft } = spellThreshold(condition.above, exact, condition.isDate);
   return `${text} ${goesLeft ? '<' : '<='} ${test}`;
 }

@@ -1,6 +1,7 @@
 // How names and numbers are written. A name in double quotes is always a JSON string, so no two names look alike.
 
 import type { Label } from '../core/settings.js';
+import { spellDate } from '../data/dates.js';
 
 /** What a terminal would obey, XML forbids, or would reorder the text around it. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu;
@@ -31,6 +32,11 @@ export function showNumber(value: number, digits = 4): string {
   if (size >= 10 ** digits && size < 1e15) return String(Math.round(value));
   const rounded = Number(value.toPrecision(digits));
   return size >= 1e15 || (size > 0 && size < 1e-4) ? rounded.toExponential() : String(rounded);
+}
+
+/** A date feature's value. Dates are whole milliseconds, so rounding down moves none across a threshold. */
+export function showDate(time: number): string {
+  return spellDate(Math.floor(time)) || String(time);
 }
 
 /** Two decimals, or two digits of a weight that these would hide. */

@@ -69,9 +69,13 @@ export function* makeGrid(
   column: NumberArray,
   choice: GridChoice,
   option: string,
-): Steps<{ grid: GridValue[]; cells: NumberArray }> {
-  const { categories } = feature;
+): Steps<{ grid: GridValue[]; isDate?: true; cells: NumberArray }> {
+  const { categories, isDate } = feature;
   const cells = yield* encodeGrid(feature, column, choice, option);
   const decode = (cell: number): GridValue => (categories ? (categories[cell - 1] ?? null) : cell);
-  return { grid: Array.from(cells, (cell) => (Number.isNaN(cell) ? null : decode(cell))), cells };
+  return {
+    grid: Array.from(cells, (cell) => (Number.isNaN(cell) ? null : decode(cell))),
+    ...(isDate && { isDate }),
+    cells,
+  };
 }

@@ -36,6 +36,8 @@ export interface DependenceOptions extends WatchOptions {
 export interface PartialDependence<L extends Label = Label> {
   readonly feature: string;
   readonly grid: GridValue[];
+  /** Set for dates, whose `grid` is in milliseconds since 1970. */
+  readonly isDate?: true;
   /** An output is the probability of each of these. Without classes, the one output is the prediction. */
   readonly classes: readonly L[];
   /** `average[point][output]`: the mean over the rows. */
@@ -43,7 +45,12 @@ export interface PartialDependence<L extends Label = Label> {
   /** `individual[row][point][output]`. */
   readonly individual?: number[][][];
   /** `averages[place in this grid][point][output]`. */
-  readonly by?: { readonly feature: string; readonly grid: GridValue[]; readonly averages: number[][][] };
+  readonly by?: {
+    readonly feature: string;
+    readonly grid: GridValue[];
+    readonly isDate?: true;
+    readonly averages: number[][][];
+  };
 }
 
 const FEATURE: Rule = { allowed: "a feature's name", accepts: isText };
@@ -141,7 +148,8 @@ export async function partialDependence<L extends Label>(
   return executeInContext(checked, function* (context) {
     const rows = yield* encodeRows(data, state.schema, state.settings.unknownCategory);
     if (rows.rowCount === 0) throw new TreefitError('INVALID_DATA', 'The data is empty: it has no rows to average.');
-    const { grid, cells } = yield* makeGrid(features[index], rows.columns[index], checked.grid ?? GRID_SIZE, 'grid');
+    const { cells, ...axis } = yield* makeGrid(features[index], rows.columns[index], checked.grid ?? GRID_SIZE, 'grid');
+    const { grid } = axis;
     if (individual) checkResultSize(rows.rowCount, 'rows', grid.length, outputCount);
     const second =
       by === undefined
@@ -156,13 +164,14 @@ export async function partialDependence<L extends Label>(
       const grids = new Map([[index, cells], ...others]);
       return traceCurves({ ...context, report }, state, rows, grids, individual && place === 0);
     };
-    const result = { feature, grid, classes: model.classes, ...(yield* trace(0)) };
+    const result = { feature, ...axis, classes: model.classes, ...(yield* trace(0)) };
     if (!second) return result;
     const averages: number[][][] = [];
     for (const place of second.grid.keys()) {
       const held = yield* takeValues(second.cells, new Uint32Array(grid.length).fill(place));
       averages.push((yield* trace(place + 1, [byIndex, held])).average);
     }
-    return { ...result, by: { feature: by as string, grid: second.grid, averages } };
+    const { cells: _, ...byAxis } = second;
+    return { ...result, by: { feature: by as string, ...byAxis, averages } };
   });
 }

@@ -26,6 +26,8 @@ export interface FeatureGains {
   readonly gainRatio: number;
   /** For a numeric feature, the cut that gains the most entropy. `splitInfo` is of that cut. */
   readonly threshold: number | null;
+  /** Set for dates, whose `threshold` is in milliseconds since 1970. */
+  readonly isDate?: true;
 }
 
 export interface SplitGains {
@@ -50,11 +52,12 @@ export function splitGains(input: Data, options: GainsOptions): SplitGains {
     );
     const byImpurity = (read: (each: (typeof measured)[number]) => number): Impurities =>
       Object.fromEntries(IMPURITIES.map((name, index) => [name, read(measured[index])])) as Impurities;
-    const features = data.schema.features.map(({ name }, index) => {
+    const features = data.schema.features.map(({ name, isDate }, index) => {
       const gain = byImpurity(({ figures }) => figures[index * 3]);
       const [, splitInfo, threshold] = measured[0].figures.subarray(index * 3, index * 3 + 3);
       const gainRatio = splitInfo > 0 ? gain.entropy / splitInfo : 0;
-      return { feature: name, gain, splitInfo, gainRatio, threshold: Number.isNaN(threshold) ? null : threshold };
+      const cut = { threshold: Number.isNaN(threshold) ? null : threshold, ...(isDate && { isDate }) };
+      return { feature: name, gain, splitInfo, gainRatio, ...cut };
     });
     return { impurity: byImpurity(({ impurity }) => impurity), features, notes: data.notes };
   });

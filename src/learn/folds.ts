@@ -4,7 +4,7 @@ import { refuseOption } from '../core/options.js';
 import { BOOLEAN, COLUMN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
 import type { Steps } from '../core/steps.js';
-import { type Column, readNumbers, takeRows } from '../data/column.js';
+import { type Column, isWritten, readNumbers, takeRows } from '../data/column.js';
 import { type Data, openInput } from '../data/input.js';
 import { resolveColumn } from '../data/kept-rows.js';
 import type { NumberArray } from '../data/schema.js';
@@ -63,6 +63,13 @@ export interface Folds {
   at(index: number): Fold;
 }
 
+/** What can be refused before the data is read. */
+export function checkFoldOptions(options: FoldOptions): void {
+  const conflict = options.timeOrdered && (['groups', 'shuffle', 'stratify'] as const).find((name) => options[name]);
+  if (conflict)
+    refuseOption(`\`timeOrdered\` keeps the rows in order, which \`${conflict}\` would not. Leave one out.`);
+}
+
 /** `data` is `input` encoded. A matrix's columns have the names that they were given then. */
 export function* makeFolds(
   input: Data,
@@ -72,9 +79,6 @@ export function* makeFolds(
   const { rowCount, schema, targets } = data;
   const { folds: count = 5, stratify = schema.classes !== null, groups, timeOrdered = false } = options;
   if (timeOrdered !== false) {
-    const conflict = (['groups', 'shuffle', 'stratify'] as const).find((name) => options[name]);
-    if (conflict)
-      refuseOption(`\`timeOrdered\` keeps the rows in order, which \`${conflict}\` would not. Leave one out.`);
     const times = isText(timeOrdered)
       ? yield* readTimes(yield* readColumn(input, data, 'timeOrdered', timeOrdered))
       : listIndexes(rowCount);
@@ -143,7 +147,8 @@ function* dealClasses(classes: Sets, count: number, shuffle: Shuffle): Steps<Uin
 }
 
 function* readTimes(column: Column): Steps<NumberArray> {
-  const times = yield* readNumbers(column);
+  const { cells } = column;
+  const times = yield* readNumbers(column, isWritten(cells) ? yield* cells.findDateOrder() : undefined);
   const row = times.findIndex(Number.isNaN);
   if (row >= 0) throw missingError(column, row, 'timeOrdered', 'a time');
   return times;

@@ -43,10 +43,13 @@ export function writeHeader({
 
 export function writeSchema(schema: Schema): ModelHeader['schema'] {
   return {
-    features: schema.features.map(({ name, categories, dateOrder, isEmpty }) => ({
+    features: schema.features.map(({ name, categories, isDate, dateOrder, missing, groupsByPoint, isEmpty }) => ({
       name,
       categories,
+      ...(isDate && { isDate }),
       ...(dateOrder && { dateOrder }),
+      ...(missing && { missing }),
+      ...(groupsByPoint && { groupsByPoint }),
       ...(isEmpty && { isEmpty }),
     })),
     target: schema.target,

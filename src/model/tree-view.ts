@@ -15,6 +15,8 @@ export interface TreeNode {
   readonly feature: string | null;
   /** For a numeric test: values at or below go to the first child. Infinity parts known values from missing ones. */
   readonly threshold: number | null;
+  /** Whether the feature is dates, so that `threshold` is in milliseconds since 1970. */
+  readonly isDate: boolean;
   /**
    * For a categorical test: the values that go to the child that missing values do not go to. In ID3 and C4.5, the
    * value of each child.
@@ -31,7 +33,14 @@ export interface TreeNode {
   readonly value: readonly number[] | number;
 }
 
-const LEAF = { feature: null, threshold: null, categories: null, missingChild: null, children: Object.freeze([]) };
+const LEAF = {
+  feature: null,
+  threshold: null,
+  isDate: false,
+  categories: null,
+  missingChild: null,
+  children: Object.freeze([]),
+};
 
 function createRoot(forest: Forest, tree: Tree): TreeNode {
   const { features } = forest.schema;
@@ -75,6 +84,7 @@ function createRoot(forest: Forest, tree: Tree): TreeNode {
       id: node,
       feature: feature ? feature.name : null,
       threshold: feature && !feature.categories ? tree.thresholds[numericBefore[split]] : null,
+      isDate: feature?.isDate === true,
       categories: feature?.categories ? listCategories(split, feature.categories) : null,
       missingChild: feature && (tree.missingChildren[split] ?? null),
       samples: summary.samples[node],

@@ -87,18 +87,28 @@ export function readSchema(schema: unknown): Schema {
   return { features, target, classes, matrixNames };
 }
 
+const isTrue = (value: unknown): boolean => value === true;
+
+/** What a numeric feature may say about how it is read. */
+const NUMERIC_TRAITS: Record<Exclude<keyof Feature, 'name' | 'categories'>, (value: unknown) => boolean> = {
+  isDate: isTrue,
+  dateOrder: (value) => value === 'day-first' || value === 'month-first',
+  missing: (value) => Array.isArray(value) && value.every(Number.isFinite),
+  groupsByPoint: isTrue,
+  isEmpty: isTrue,
+};
+
 function readFeature(feature: unknown): Feature {
   if (!isObject(feature) || !isText(feature.name)) refuseModel('one of its features has no name');
   const what = `categories of ${showValue(feature.name)}`;
   const categories = readNames(feature.categories, what, LIMITS.categories);
   checkAscending(categories ?? [], what);
-  const { name, dateOrder, isEmpty } = feature;
-  if (dateOrder === undefined && isEmpty === undefined) return { name, categories };
-  if (!categories && isEmpty === true && dateOrder === undefined) return { name, categories, isEmpty };
-  if (!categories && isEmpty === undefined && (dateOrder === 'day-first' || dateOrder === 'month-first')) {
-    return { name, categories, dateOrder };
+  const { name } = feature;
+  const traits = Object.entries(NUMERIC_TRAITS).filter(([key]) => feature[key] !== undefined);
+  if (traits.some(([key, accepts]) => categories || !accepts(feature[key])) || (feature.isEmpty && traits.length > 1)) {
+    refuseModel(`it does not say validly how to read ${showValue(name)}`);
   }
-  return refuseModel(`it does not say validly how to read ${showValue(name)}`);
+  return { name, categories, ...Object.fromEntries(traits.map(([key]) => [key, feature[key]])) };
 }
 
 function readNames(value: unknown, what: string, limit: number): string[] | null {

@@ -6,8 +6,6 @@ import type { CellOptions } from '../data/written-number.js';
 export interface CsvOptions extends CellOptions {
   /** What separates cells. Commas, semicolons, tabs and `|` are found without it. */
   delimiter?: string;
-  /** The decimal mark. The other one then separates thousands. */
-  decimal?: '.' | ',';
   /** Whether the first row names the columns. If not, they are `x0`, `x1` and so on. */
   header?: boolean;
   /** How many lines stand above the table. */

@@ -2,7 +2,7 @@ import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Steps } from '../core/steps.js';
 import type { Table } from '../data/table.js';
-import { parseWrittenNumber } from '../data/written-number.js';
+import { listMissingNumbers } from '../data/written-number.js';
 import { type CsvLayout, DELIMITERS, detectLayout, findSampleEnd } from './csv-layout.js';
 import type { CsvOptions } from './csv-options.js';
 import { Origin } from './origin.js';
@@ -47,7 +47,7 @@ export class CsvReader {
     const { layout, options } = this;
     const { width } = this.rows;
     if (!layout || !width || options.skipFooter || !DELIMITERS.includes(layout.delimiter)) return undefined;
-    if (options.missing?.some((text) => Number.isFinite(parseWrittenNumber(text, layout.style)))) return undefined;
+    if (listMissingNumbers(layout.style).length > 0) return undefined;
     return { delimiter: layout.delimiter, decimal: layout.style.decimal, width };
   }
 

@@ -7,7 +7,7 @@ import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-tab
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import type { Work } from '../kernel/work.js';
-import { FOLD_OPTIONS, type FoldOptions, makeFolds } from '../learn/folds.js';
+import { checkFoldOptions, FOLD_OPTIONS, type FoldOptions, makeFolds } from '../learn/folds.js';
 import { type Recipe, resolveRecipe } from '../learn/recipe.js';
 import { layoutOf, type Staged, stageData } from '../learn/stage.js';
 import { resolveScorer, SCORING_OPTIONS, type Scorer, type ScoringOptions } from '../metrics/scoring.js';
@@ -63,7 +63,10 @@ export function* compare(
   }
   const tasks = new Set(candidates.map(impliedTask).filter(Boolean));
   if (tasks.size > 1) refuseOption('Some candidates are for classification and some for regression. Keep to one.');
-  const data = yield* encodeTrainingData(input, { ...options, task: [...tasks][0] });
+  const [task] = tasks;
+  checkFoldOptions(options);
+  if (task) resolveScorer(options.scoring, task === 'regression' ? null : []);
+  const data = yield* encodeTrainingData(input, { ...options, task });
   const recipes = candidates.map((each, index) => ({ ...resolveRecipe(each, data), index }));
   const scorer = resolveScorer(options.scoring, data.schema.classes, options.positive);
   const folds = yield* makeFolds(input, data, options);

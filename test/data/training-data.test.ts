@@ -38,7 +38,7 @@ describe('forms of data', () => {
         { name: 'size', categories: null },
         { name: 'job', categories: ['Z', 'é'] },
         { name: 'member', categories: ['false', 'true'] },
-        { name: 'joined', categories: null },
+        { name: 'joined', categories: null, isDate: true },
         { name: 'count', categories: null },
       ],
       target: 'y',

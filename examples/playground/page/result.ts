@@ -9,7 +9,7 @@ import { RecordForm } from './record-form.js';
 import { showScores } from './scores.js';
 import type { Trained } from './train.js';
 import { ALGORITHMS } from './training-form.js';
-import { drawBox, drawLegend, withDates } from './tree-box.js';
+import { drawBox, drawLegend } from './tree-box.js';
 import { TreeWidget } from './tree-widget.js';
 
 const MOST_STEPS = 200;
@@ -39,9 +39,7 @@ function showTree(): void {
 }
 
 function drawSteps(steps: readonly DecisionStep[]): HTMLElement[] {
-  const items = steps
-    .slice(0, MOST_STEPS)
-    .map(({ text, feature }) => create('li', {}, [withDates(text, feature, trained)]));
+  const items = steps.slice(0, MOST_STEPS).map(({ text }) => create('li', {}, [text]));
   const { length } = trained.model.trees;
   return [
     create('h3', {}, [length > 1 ? `Its path in tree ${tree}, one of ${length.toLocaleString('en')}` : 'Its path']),

@@ -5,7 +5,6 @@ import type { Label, TreeNode } from 'treefit';
 import { PALETTE } from '../../../src/export/colours.js';
 import { addsMissing, conditionOf, spellCondition } from '../../../src/export/conditions.js';
 import { showCategory, showName, showNumber } from '../../../src/export/wording.js';
-import { spellDate } from '../../../src/read/formats/cells.js';
 import { create, withShare } from './dom.js';
 import { showCount, showPercent } from './figures.js';
 import type { Trained } from './train.js';
@@ -14,17 +13,11 @@ import { BOX, type Place } from './tree-layout.js';
 /** The last is black, which a dark page would hide. */
 const COLOURS = PALETTE.slice(0, -1);
 
-/** A model knows dates only as milliseconds. */
-export function withDates(test: string, feature: string, { dataset }: Trained): string {
-  if (dataset.columns.get(feature)?.kind !== 'dates') return test;
-  return test.replace(/(?<=[<>]=? |it is )(-?\d+)(?:\.\d+…?)?(?=$|\)| \(it is)/g, (_, time) => spellDate(Number(time)));
-}
-
-function spellTest({ parent, data }: Place, trained: Trained): string {
+function spellTest({ parent, data }: Place): string {
   if (!parent) return 'Root';
   const condition = conditionOf(parent.data.node, data.index);
   const test = spellCondition(condition, { name: showName, category: showCategory, exact: false });
-  return withDates(test, condition.feature, trained) + (addsMissing(condition) ? ' or missing' : '');
+  return test + (addsMissing(condition) ? ' or missing' : '');
 }
 
 function spellOutcome(value: TreeNode['value'], { model }: Trained): string {
@@ -53,11 +46,7 @@ export function drawLegend(classes: readonly Label[]): HTMLElement[] {
 export function drawBox(place: Place, trained: Trained): HTMLElement {
   const { node, index } = place.data;
   const { value, feature } = node;
-  const [test, outcome, rows] = [
-    spellTest(place, trained),
-    spellOutcome(value, trained),
-    showCount(node.samples, 'row'),
-  ];
+  const [test, outcome, rows] = [spellTest(place), spellOutcome(value, trained), showCount(node.samples, 'row')];
   const box = create(
     'div',
     {

@@ -3,7 +3,7 @@ import { metricTitle } from '../../export/figures.js';
 import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions } from '../../select/compare.js';
 import { type CrossValidation, crossValidate } from '../../select/cross-validate.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
-import { addDataArgument, withTrainingData } from '../input.js';
+import { addDataArgument, withData } from '../input.js';
 import { figureColumn, formatTable } from '../layout.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
@@ -29,7 +29,7 @@ export function define(command: Command): void {
 async function run(dataPath: string, flags: Flags): Promise<void> {
   const queue = await readQueueFlags(flags);
   const options = readFlags<CrossValidateOptions>({ ...flags, onProgress, ...queue }, CROSS_VALIDATE_OPTIONS);
-  const result = await withTrainingData(dataPath, flags, (table) => crossValidate(table, options));
+  const result = await withData(dataPath, flags, (table) => crossValidate(table, options));
   printNotes(result.notes);
   printResult(flags, result, () => [formatFolds(result)]);
 }

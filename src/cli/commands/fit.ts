@@ -11,7 +11,7 @@ import { loadModel } from '../../store/node-files.js';
 import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '../describe-model.js';
 import { blocking } from '../exit.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
-import { addDataArgument, NO_ROWS, readData, withTrainingData } from '../input.js';
+import { addDataArgument, NO_ROWS, readData, withData } from '../input.js';
 import { formatFacts, listBriefly } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
@@ -51,11 +51,7 @@ async function run(dataPath: string, flags: FitFlags): Promise<void> {
   // The new model has all the trees of a warm start, so it may take that file's place.
   const save = await openModelOutput(flags.out, [dataPath, heldOutPath]);
   if (heldOutPath !== undefined) options = { ...options, validation: await readData(heldOutPath, flags) };
-  const [model, table] = await withTrainingData(
-    dataPath,
-    flags,
-    async (rows) => [await train(rows, options), rows] as const,
-  );
+  const [model, table] = await withData(dataPath, flags, async (rows) => [await train(rows, options), rows] as const);
   printNotes(model.notes);
   await save(model);
   const summary = blocking(() => summarize(model, table, flags));

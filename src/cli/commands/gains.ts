@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { showFigure } from '../../export/figures.js';
-import { showNumber } from '../../export/wording.js';
+import { showDate, showNumber } from '../../export/wording.js';
 import { GAINS_OPTIONS, type GainsOptions, type SplitGains, splitGains } from '../../inspect/split-gains.js';
 import { blocking } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';
-import { addDataArgument, withTrainingData } from '../input.js';
+import { addDataArgument, withData } from '../input.js';
 import { figureColumn, formatTable, nameColumn } from '../layout.js';
 import { printNotes, printResult } from '../print.js';
 import { addExamples } from '../program.js';
@@ -22,7 +22,7 @@ export function define(command: Command): void {
 
 async function run(dataPath: string, flags: Flags): Promise<void> {
   const options = readFlags<GainsOptions>(flags, GAINS_OPTIONS);
-  const gains = await withTrainingData(dataPath, flags, (table) => blocking(() => splitGains(table, options)));
+  const gains = await withData(dataPath, flags, (table) => blocking(() => splitGains(table, options)));
   printNotes(gains.notes);
   printResult(flags, gains, () => describe(gains));
 }
@@ -31,8 +31,8 @@ function describe({ impurity, features }: SplitGains): string[][] {
   const [entropy, gini, error] = [impurity.entropy, impurity.gini, impurity.error].map((each) => showFigure(each, 1));
   const column = (title: string, read: (row: SplitGains['features'][number]) => number) =>
     figureColumn(title, features.map(read));
-  const cuts = features.map(({ threshold }) =>
-    threshold === null ? '' : `<= ${showNumber(threshold, THRESHOLD_DIGITS)}`,
+  const cuts = features.map(({ threshold, isDate }) =>
+    threshold === null ? '' : `<= ${isDate ? showDate(threshold) : showNumber(threshold, THRESHOLD_DIGITS)}`,
   );
   const table = formatTable([
     nameColumn(

@@ -4,7 +4,7 @@ import { showName } from '../../export/wording.js';
 import { SELECT_OPTIONS, type Selection, type SelectOptions, selectFeatures } from '../../select/select-features.js';
 import { formatImportances } from '../describe-model.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
-import { addDataArgument, withTrainingData } from '../input.js';
+import { addDataArgument, withData } from '../input.js';
 import { countColumn, figureColumn, formatTable, listBriefly } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
@@ -33,7 +33,7 @@ async function run(dataPath: string, flags: Flags): Promise<void> {
   const queue = await readQueueFlags(flags);
   const options = readFlags<SelectOptions>({ ...flags, onProgress, ...queue }, SELECT_OPTIONS);
   const save = await openModelOutput(flags.out, [dataPath]);
-  const selection = await withTrainingData(dataPath, flags, (table) => selectFeatures(table, options));
+  const selection = await withData(dataPath, flags, (table) => selectFeatures(table, options));
   const { features, rounds, model } = selection;
   printNotes(model.notes);
   await save(model);

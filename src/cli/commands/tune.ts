@@ -13,7 +13,7 @@ import {
 } from '../../select/search.js';
 import { addTrainingFlags, type Flags, readFlags } from '../flags.js';
 import { extendGrids, type ParsedGrid } from '../grid-flag.js';
-import { addDataArgument, withTrainingData } from '../input.js';
+import { addDataArgument, withData } from '../input.js';
 import { countColumn, figureColumn, formatFacts, formatTable } from '../layout.js';
 import { openModelOutput } from '../output.js';
 import { printNotes, printResult } from '../print.js';
@@ -58,7 +58,7 @@ async function run(dataPath: string, flags: TuneFlags): Promise<void> {
     refuseOption('--grid has an interval, which only a random search can draw from. Add --iterations <number>.');
   }
   const save = await openModelOutput(flags.out, [dataPath]);
-  const { model, ...search } = await withTrainingData(dataPath, flags, (table) =>
+  const { model, ...search } = await withData(dataPath, flags, (table) =>
     isRandom ? randomSearch(table, options) : gridSearch(table, options),
   );
   printNotes(model.notes);

@@ -1,5 +1,5 @@
 import { nice, range, tickStep, ticks } from 'd3-array';
-import { digitsFor } from '../wording.js';
+import { digitsFor, showDate } from '../wording.js';
 
 type Tick = readonly [value: number, text: string];
 
@@ -11,6 +11,7 @@ export interface Axis {
 }
 
 const TICK_COUNT = 5;
+const DAY = 86_400_000;
 /** Ticks cannot be worked out for numbers below this. */
 const TINY = 1e-300;
 /** On a logarithmic axis, what lies this many powers of ten below the top is drawn at the bottom. */
@@ -46,6 +47,20 @@ export function linearAxis(label: string, least: number, most: number, isCount =
     label,
     place: (value) => (value - start) / (end - start),
     ticks: ticks(start, end, count).map((value) => [value, show(value).replace(/^-/, '−')]),
+  };
+}
+
+/** Ticks are whole days if the range has several, and otherwise its two ends, since times of day take more room. */
+export function dateAxis(label: string, least: number, most: number): Axis {
+  const [start, end] = least < most ? [least, most] : [least - DAY, most + DAY];
+  const hasDays = end - start >= 2 * DAY;
+  const unit = hasDays ? DAY : end - start >= 2000 ? 1000 : 1;
+  const [first, last] = [Math.floor(start / unit), Math.ceil(end / unit)];
+  const marks = hasDays ? [first, Math.round((first + last) / 2), last] : [first, last];
+  return {
+    label,
+    place: (value) => (value / unit - first) / (last - first),
+    ticks: marks.map((mark) => [mark * unit, showDate(mark * unit)]),
   };
 }
 

@@ -3,15 +3,14 @@
 import { extent, range } from 'd3-array';
 import { checkEach } from '../../core/options-check.js';
 import type { Label } from '../../core/settings.js';
-import type { GridValue } from '../../inspect/dependence-grid.js';
 import type { PartialDependence } from '../../inspect/partial-dependence.js';
 import { resolveFocus } from '../../metrics/averaging.js';
 import { GRID, PALETTE, tint } from '../colours.js';
 import { DEPENDENCE_CHART_OPTIONS, type DependenceChartOptions } from '../options.js';
 import { MARGIN, textBlock } from '../svg.js';
 import { LINE_HEIGHT, widest, wrap } from '../typeset.js';
-import { digitsFor, showClass, showName, showNumber } from '../wording.js';
-import { type Axis, linearAxis } from './axis.js';
+import { digitsFor, showClass, showDate, showName, showNumber } from '../wording.js';
+import { type Axis, dateAxis, linearAxis } from './axis.js';
 import { drawDots } from './dots.js';
 import {
   type Area,
@@ -30,6 +29,8 @@ import { checkLists, checkValue, type Kind } from './input.js';
 import { drawLegend, styleOf } from './legend.js';
 
 type Curve = readonly (readonly number[])[];
+
+type Varied = Pick<PartialDependence, 'feature' | 'grid' | 'isDate'>;
 
 interface Lines {
   /** What the values are. */
@@ -79,10 +80,14 @@ function chooseOutputs({ classes, average, by }: PartialDependence, positive: La
   return widestFirst.slice(0, by ? 1 : MOST_CLASSES).sort((first, second) => first - second);
 }
 
-function showValues(values: readonly GridValue[]): string[] {
+function showValues({ grid: values, isDate }: Varied): string[] {
   const [least = 0, most = 0] = extent(values.filter(isFiniteNumber));
   const show = (value: string | number): string =>
-    typeof value === 'string' ? showName(value) : showNumber(value, digitsFor(least, most, 3));
+    typeof value === 'string'
+      ? showName(value)
+      : isDate
+        ? showDate(value)
+        : showNumber(value, digitsFor(least, most, 3));
   return values.map((value) => (value === null ? '(missing)' : show(value)));
 }
 
@@ -102,7 +107,7 @@ function chooseLines(result: PartialDependence, positive: Label | undefined): Li
   }
   const label = classes.length > 0 ? `Probability of ${showClass(classes[outputs[0]])}` : 'Prediction';
   if (by) {
-    const names = showValues(by.grid).map((value) => `${showName(by.feature)} = ${value}`);
+    const names = showValues(by).map((value) => `${showName(by.feature)} = ${value}`);
     return { label, names, means: by.averages.map((curve) => pick(curve)), rows: [] };
   }
   const count = Math.min(MOST_ROWS, individual.length);
@@ -112,8 +117,8 @@ function chooseLines(result: PartialDependence, positive: Label | undefined): Li
 
 const spanOf = (lines: readonly number[][]) => extent(lines.flat()) as [number, number];
 
-function drawAlong(feature: string, grid: readonly number[], { label, means, rows }: Lines): Drawing {
-  const x = linearAxis(showName(feature), ...spanOf([[...grid]]));
+function drawAlong({ feature, isDate }: Varied, grid: readonly number[], { label, means, rows }: Lines): Drawing {
+  const x = (isDate ? dateAxis : linearAxis)(showName(feature), ...spanOf([[...grid]]));
   const y = linearAxis(label, ...spanOf([...means, ...rows]));
   const area = {
     x,
@@ -133,12 +138,12 @@ function drawAlong(feature: string, grid: readonly number[], { label, means, row
   return { area, x, parts: [...drawBackdrop(area), ...curves] };
 }
 
-function drawBeside(feature: string, grid: readonly GridValue[], { label, means }: Lines): Drawing {
+function drawBeside(varied: Varied, { label, means }: Lines): Drawing {
   const x = linearAxis(label, ...spanOf(means));
-  const names = showValues(grid).map((name) => wrap(name, NAME_WIDTH));
+  const names = showValues(varied).map((name) => wrap(name, NAME_WIDTH));
   const left = Math.max(MARGIN + widest(names.flat()) + 2 * LABEL_GAP, roomAtEnds(x));
   const width = Math.min(WIDTH, WIDTH + NAME_WIDTH / 2 - left);
-  const heading = wrap(showName(feature), left + width - MARGIN);
+  const heading = wrap(showName(varied.feature), left + width - MARGIN);
   const top = MARGIN + heading.length * LINE_HEIGHT + LABEL_GAP;
   const parts = [
     textBlock(heading, MARGIN, (MARGIN + top - LABEL_GAP) / 2, { 'text-anchor': 'start', 'font-weight': 'bold' }),
@@ -172,9 +177,7 @@ export function dependenceChart(result: PartialDependence, options?: DependenceC
   const { feature, grid } = result;
   const lines = chooseLines(result, positive);
   // A missing value has no place on a line.
-  const { area, x, parts } = grid.every(isFiniteNumber)
-    ? drawAlong(feature, grid, lines)
-    : drawBeside(feature, grid, lines);
+  const { area, x, parts } = grid.every(isFiniteNumber) ? drawAlong(result, grid, lines) : drawBeside(result, lines);
   const foot = area.top + area.height + roomBelow(x, area.width);
   const legend = lines.names.length > 0 ? drawLegend(lines.names, area.left, foot + LABEL_GAP, area.width) : null;
   const [least, most] = spanOf(lines.means).map((value) => showNumber(value));

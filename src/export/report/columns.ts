@@ -9,7 +9,7 @@ import type { Importance } from '../../model/importances.js';
 import { PALETTE, tint } from '../colours.js';
 import { count, showCount } from '../figures.js';
 import { element, round } from '../svg.js';
-import { digitsFor, showName, showNumber } from '../wording.js';
+import { digitsFor, showDate, showName, showNumber } from '../wording.js';
 import { type Content, Markup, paragraph, section, table } from './html.js';
 import { describeSample, type Subject } from './subject.js';
 
@@ -42,7 +42,7 @@ function describeCategories(cells: NumberArray, categories: readonly string[]): 
   return [drawBars(present.slice(0, BARS)), text, showShare(missing, cells.length)];
 }
 
-function describeNumbers(cells: NumberArray): Content[] {
+function describeNumbers(cells: NumberArray, isDate = false): Content[] {
   const known = Float64Array.from(cells)
     .filter((cell) => !Number.isNaN(cell))
     .sort();
@@ -56,12 +56,12 @@ function describeNumbers(cells: NumberArray): Content[] {
   for (const value of finite)
     counts[Math.min(barCount - 1, Math.floor((barCount * (value - least)) / (most - least)) || 0)]++;
   const median = known[(known.length - 1) >> 1] / 2 + known[known.length >> 1] / 2;
-  const show = (value: number): string => showNumber(value, digitsFor(least, most, 4));
+  const show = (value: number): string => (isDate ? showDate(value) : showNumber(value, digitsFor(least, most, 4)));
   return [drawBars(counts), `${show(known[0])} to ${show(known[known.length - 1])}; median ${show(median)}`, missing];
 }
 
-function describeColumn(title: string, categories: Feature['categories'], cells: NumberArray): Content[] {
-  return [title, ...(categories ? describeCategories(cells, categories) : describeNumbers(cells))];
+function describeColumn(title: string, { categories, isDate }: Omit<Feature, 'name'>, cells: NumberArray): Content[] {
+  return [title, ...(categories ? describeCategories(cells, categories) : describeNumbers(cells, isDate))];
 }
 
 export function* describeData(subject: Subject, importances: readonly Importance[]): Steps<Markup> {
@@ -72,14 +72,14 @@ export function* describeData(subject: Subject, importances: readonly Importance
   const lines = [
     describeColumn(
       title,
-      rows.classes?.map(String) ?? null,
+      { categories: rows.classes?.map(String) ?? null },
       rows.classes ? targets.map((index) => index + 1) : targets,
     ),
   ];
   const shown = new Set(importances.slice(0, MOST_FEATURES).map(({ feature }) => feature));
-  for (const [index, { name, categories }] of features.entries()) {
+  for (const [index, { name, ...feature }] of features.entries()) {
     if (shown.has(name))
-      lines.push(describeColumn(showName(name), categories, yield* takeValues(rows.columns[index], drawn)));
+      lines.push(describeColumn(showName(name), feature, yield* takeValues(rows.columns[index], drawn)));
   }
   return section(
     'Data',

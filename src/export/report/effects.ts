@@ -139,7 +139,7 @@ export function* describeDependence(subject: Subject, { importances }: Ranking):
     const { categories } = features[index];
     const column = yield* takeValues(rows.columns[index], subject.drawn);
     if (!categories && !column.some(Number.isFinite)) continue;
-    const { grid, cells } = yield* makeGrid(
+    const { grid, isDate, cells } = yield* makeGrid(
       features[index],
       column,
       categories ? MOST_SHOWN_CATEGORIES : GRID_SIZE,
@@ -153,7 +153,7 @@ export function* describeDependence(subject: Subject, { importances }: Ranking):
       categories && grid.length < categories.length
         ? `The ${grid.length} commonest of ${showCount(categories.length)} categories.`
         : undefined;
-    figures.push(figure(dependenceChart({ feature, grid, classes, ...curves }, { positive }), caption));
+    figures.push(figure(dependenceChart({ feature, grid, isDate, classes, ...curves }, { positive }), caption));
   }
   return section(
     'Partial dependence',

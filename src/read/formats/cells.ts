@@ -2,7 +2,7 @@
 import type { Steps } from '../../core/steps.js';
 import { FIXED } from '../../data/cell-forms.js';
 import { takeValues } from '../../data/column.js';
-import { splitDate } from '../../data/dates.js';
+import { spellDate, splitDate } from '../../data/dates.js';
 import { cellToText } from '../../data/spelling.js';
 import { TextList } from '../../data/text-list.js';
 import { type Floats, WrittenCells } from '../../data/written-column.js';
@@ -48,10 +48,6 @@ export class DateCells extends WrittenCells {
 /** Whole milliseconds, as text gives. What is no date, such as a database's "infinity", is missing. */
 export function toTime(milliseconds: number): number {
   return Math.abs(milliseconds) <= LAST_TIME ? Math.floor(milliseconds) : NaN;
-}
-
-export function spellDate(time: number): string {
-  return Number.isNaN(time) ? '' : new Date(time).toISOString().replace(/(?:T00:00:00)?\.000Z|Z/, '');
 }
 
 /** Rounded once, as its text would be. A whole number stays exact, since it may be an identifier. */

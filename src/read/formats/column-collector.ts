@@ -1,10 +1,10 @@
 import type { Steps } from '../../core/steps.js';
 import { type Column, isNumberArray } from '../../data/column.js';
 import { inSlices } from '../../data/slices.js';
-import { cellToNumber } from '../../data/spelling.js';
+import { cellToNumber, isAmbiguousPoint } from '../../data/spelling.js';
 import { WrittenCellsBuilder } from '../../data/written-cells.js';
 import type { Floats } from '../../data/written-column.js';
-import { POINT_STYLE } from '../../data/written-number.js';
+import { listMissingNumbers, POINT_STYLE } from '../../data/written-number.js';
 import type { CsvOptions } from '../csv-options.js';
 import { DateCells, spellCell, toTime } from './cells.js';
 
@@ -19,6 +19,7 @@ export class ColumnCollector {
   #text: WrittenCellsBuilder | undefined;
   #textLength = 0;
   #firstNestedRow: number | undefined;
+  #groupsByPoint = false;
 
   constructor(private readonly options: CsvOptions) {}
 
@@ -54,7 +55,7 @@ export class ColumnCollector {
       // Every cell is one object, which whatever reads the column refuses, even from a part of the rows.
       return { ...naming, cells: new Array(rowCount).fill({}), place: () => naming.place(nestedRow) };
     }
-    if (text) return { ...naming, cells: text.finish() };
+    if (text) return { ...naming, cells: text.finish(), groupsByPoint: this.#groupsByPoint };
     const isNarrow = runs.length > 0 && runs.every(({ numbers }) => numbers instanceof Float32Array);
     const cells = new (isNarrow ? Float32Array : Float64Array)(rowCount);
     yield* inSlices(rowCount, (start, end) => cells.fill(NaN, start, end));
@@ -62,7 +63,8 @@ export class ColumnCollector {
       cells.set(numbers, start);
       yield;
     }
-    return { ...naming, cells: this.holdsDates ? new DateCells(cells) : cells };
+    const missing = listMissingNumbers({ ...POINT_STYLE, options: this.options });
+    return { ...naming, cells: this.holdsDates ? new DateCells(cells) : cells, missing };
   }
 
   #dropMissing(numbers: Floats): Floats {
@@ -76,7 +78,9 @@ export class ColumnCollector {
     const text = this.#text;
     for (let row = this.#textLength; row < start; row++) text.add('');
     for (let index = 0; index < cells.length; index++) {
-      const spelling = spellCell(cells[index], this.options);
+      const cell = cells[index];
+      this.#groupsByPoint ||= this.options.decimal === ',' && typeof cell === 'string' && isAmbiguousPoint(cell.trim());
+      const spelling = spellCell(cell, this.options);
       if (spelling !== undefined) text.add(spelling);
       else {
         this.markNested(start + index);

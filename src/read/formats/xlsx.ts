@@ -2,12 +2,13 @@ import readSheets, { SheetNotFoundError } from 'read-excel-file/universal';
 import { LIMITS } from '../../core/limits.js';
 import { refuseOption } from '../../core/options.js';
 import { showValue } from '../../core/show-value.js';
+import { spellDate } from '../../data/dates.js';
 import { listNames } from '../../data/names.js';
 import type { Table } from '../../data/table.js';
 import type { Content } from '../byte-source.js';
 import type { ReadSettings } from '../read-options.js';
 import { tableFromRows } from '../read-rows.js';
-import { spellCell, spellDate } from './cells.js';
+import { spellCell } from './cells.js';
 import { refuseFile, refuseSize } from './refusals.js';
 import { openArchive } from './xlsx-archive.js';
 
