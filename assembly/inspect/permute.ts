@@ -1,7 +1,7 @@
 // What a tree answers when one feature of a row is taken from a donor row, for every feature at once.
 //
-// Only a feature that is tested on the row's own path can change its leaf, and nothing changes above the first such
-// test. So each row is walked once, to note those nodes, and then again from each of them with one cell swapped.
+// A row stays on its own path until the first test that the donor's value answers otherwise. So each row is walked once,
+// to note where that happens for each feature, and then on from there with one cell swapped.
 
 import { Column } from '../columns/column';
 import { Carver } from '../core/carver';
@@ -30,7 +30,8 @@ export class Permuter {
   /** Where each row's own walk stands, and in the end its leaf. */
   nodes: Span<PackedNode>;
   walking: Span<i32>;
-  /** A bit for each row and feature: whether its path has met the feature. */
+  departures: Records<Restart>;
+  /** A bit for each row and feature: whether the feature has led off its path. */
   met: Span<u32>;
   /** For each feature, room for `capacity` and one more. `rewalk` puts the new leaf in the place of the node. */
   restarts: Records<Restart>;
@@ -49,11 +50,11 @@ export class Permuter {
 
 /** Enough to fill the walkers for each feature, and few enough to stay in the cache. */
 export function permuterCapacity(forest: Forest): i32 {
-  return max(16, min(8192, ((1 << 21) / forest.rowBytes(false)) as i32));
+  return max(16, min(4096, ((1 << 19) / forest.rowBytes(false)) as i32));
 }
 
 export function permuterBytes(forest: Forest): f64 {
-  const perRow = forest.rowBytes(true) * 2 + forest.featureCount * 9 + 32;
+  const perRow = forest.rowBytes(true) * 2 + forest.featureCount * 9 + 40;
   return (BATCH_BYTES as f64) + 2048 + (perRow as f64) * (permuterCapacity(forest) + 2);
 }
 
@@ -67,6 +68,7 @@ export function openPermuter(forest: Forest, scratch: usize): Permuter {
   permuter.listed = carver.span<i32>(capacity * 2);
   permuter.nodes = carver.span<PackedNode>(capacity);
   permuter.walking = carver.span<i32>(capacity);
+  permuter.departures = carver.records<Restart>(capacity);
   permuter.met = carver.span<u32>(capacity * permuter.wordsPerRow);
   permuter.restarts = carver.records<Restart>((capacity + 1) * forest.featureCount);
   permuter.restartCounts = carver.span<i32>(forest.featureCount);
@@ -80,46 +82,68 @@ export function loadRows(permuter: Permuter, columns: Records<Column>, count: i3
   fillCells(permuter.forest, permuter.batch, columns, permuter.listed, 0, count * 2);
 }
 
-/** Takes all rows one step at a time, so that no step waits for the one before it. */
-export function findRestarts(permuter: Permuter, tree: PackedTree): void {
+/** Keeps each feature's first departure from a row's path. A departure's node is the split that it leaves. */
+function noteDepartures(permuter: Permuter, count: i32): void {
   const forest = permuter.forest;
-  const batch = permuter.batch;
-  const nodes = permuter.nodes;
-  const walking = permuter.walking;
   const counts = permuter.restartCounts;
   const met = permuter.met;
   const wordsPerRow = permuter.wordsPerRow;
-  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
-  const offsetMask = offsetMaskOf(forest, batch);
   const cellMask = ~forest.secondRun;
   const cellShift = ctz(forest.cellBytes);
+  for (let index = 0; index < count; index++) {
+    const row = permuter.departures[index].row;
+    const node = permuter.departures[index].node;
+    const feature = (((inline.always(cellOfNode(node)) & cellMask) >> cellShift) as i32) - 1;
+    const word = row * wordsPerRow + (feature >> 5);
+    const restart = permuter.restartsOf(feature)[counts[feature]];
+    restart.row = row;
+    restart.node = node;
+    counts[feature] += (~met[word] >> feature) & 1;
+    met[word] |= 1 << feature;
+  }
+}
+
+/** Takes each of the first `count` walking rows one step, and returns how many go on. */
+function stepRows(permuter: Permuter, count: i32): i32 {
+  const forest = permuter.forest;
+  const nodes = permuter.nodes;
+  const walking = permuter.walking;
+  const departures = permuter.departures;
+  const cells = permuter.batch.cells;
+  const rowBytes = forest.rowBytes(permuter.batch.secondRun !== 0);
+  const toDonor = (permuter.count as usize) * rowBytes;
+  const offsetMask = offsetMaskOf(forest, permuter.batch);
   const hasMasks = forest.hasMasks;
-  const cells = batch.cells;
-  warmUp(batch, changetype<usize>(tree.root), tree.bytes, permuter.count);
-  memory.fill(counts.address, 0, forest.featureCount << 2);
-  memory.fill(met.address, 0, (permuter.count * wordsPerRow) << 2);
+  let kept = 0;
+  let departed = 0;
+  for (let index = 0; index < count; index++) {
+    const row = walking[index];
+    const node = nodes[row];
+    const own = cells + (row as usize) * rowBytes;
+    const donor = own + toDonor;
+    const next = inline.always(stepOnce(node, own, hasMasks, offsetMask));
+    const other = inline.always(stepOnce(node, donor, hasMasks, offsetMask));
+    departures[departed].row = row;
+    departures[departed].node = node;
+    departed += i32(other !== next);
+    nodes[row] = next;
+    walking[kept] = row;
+    kept += i32(next.cell !== 0);
+  }
+  noteDepartures(permuter, departed);
+  return kept;
+}
+
+/** Takes all rows one step at a time, so that no step waits for the one before it. */
+export function findRestarts(permuter: Permuter, tree: PackedTree): void {
+  warmUp(permuter.batch, changetype<usize>(tree.root), tree.bytes, permuter.count);
+  memory.fill(permuter.restartCounts.address, 0, permuter.forest.featureCount << 2);
+  memory.fill(permuter.met.address, 0, (permuter.count * permuter.wordsPerRow) << 2);
   for (let row = 0; row < permuter.count; row++) {
-    nodes[row] = tree.root;
-    walking[row] = row;
+    permuter.nodes[row] = tree.root;
+    permuter.walking[row] = row;
   }
-  for (let count = tree.root.cell === 0 ? 0 : permuter.count, kept = 0; count > 0; count = kept, kept = 0) {
-    for (let index = 0; index < count; index++) {
-      const row = walking[index];
-      const node = nodes[row];
-      const feature = (((inline.always(cellOfNode(node)) & cellMask) >> cellShift) as i32) - 1;
-      const word = row * wordsPerRow + (feature >> 5);
-      const restart = permuter.restartsOf(feature)[counts[feature]];
-      restart.row = row;
-      restart.node = node;
-      counts[feature] += (~met[word] >> feature) & 1;
-      met[word] |= 1 << feature;
-      const rowCells = cells + (row as usize) * rowBytes;
-      const next = inline.always(stepOnce(node, rowCells, hasMasks, offsetMask));
-      nodes[row] = next;
-      walking[kept] = row;
-      kept += i32(next.cell !== 0);
-    }
-  }
+  for (let count = tree.root.cell === 0 ? 0 : permuter.count; count > 0; ) count = stepRows(permuter, count);
 }
 
 function swapWords(first: usize, second: usize): void {

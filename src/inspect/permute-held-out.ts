@@ -55,8 +55,7 @@ function correctTotals(
  * Taking one leaf out of a sum and putting another in leaves dust, which would break ties and push a probability of 0
  * to either side. Adding and taking away a large number rounds it off.
  */
-function roundVotes(votes: Float64Array): Float64Array {
-  const rounded = new Float64Array(votes.length);
+function roundVotes(votes: Float64Array, rounded: Float64Array): Float64Array {
   for (let index = 0; index < votes.length; index++) rounded[index] = votes[index] + ROUNDER - ROUNDER;
   return rounded;
 }
@@ -76,10 +75,18 @@ export function* permuteHeldOut(
   const view = (totals: Pointer): Float64Array => new Float64Array(engine.memory.buffer, totals, length);
   const outcome = openOutcome(rows.classes, rows, scorer.needsProbabilities);
 
+  const rounded = new Float64Array(schema.classes ? length : 0);
+
   function* score(totals: Pointer): Work<number> {
     const read = (start: number, end: number): void => {
       const sums = view(totals).subarray(start * width, end * width);
-      readTotals(outcome, forest, schema.classes && trees.length > 1 ? roundVotes(sums) : sums, start, end - start);
+      readTotals(
+        outcome,
+        forest,
+        schema.classes && trees.length > 1 ? roundVotes(sums, rounded) : sums,
+        start,
+        end - start,
+      );
     };
     yield* inSlices(rowCount, read, width);
     return scorer.score(outcome) * (scorer.higherIsBetter ? 1 : -1);
