@@ -7,25 +7,33 @@ import { BASE, type Binary, ZERO } from '../src/kernel/binary.js';
 /** How the import of the memory starts: two names after their lengths, and its kind. */
 const MEMORY_IMPORT = '\x03env\x06memory\x02';
 
-function writeRank(rank: number): string {
-  const last = ZERO + (rank % BASE);
-  return rank < BASE ? String.fromCharCode(last) : String.fromCharCode(ZERO + BASE + Math.floor(rank / BASE) - 1, last);
+/** The commonest characters of minified JavaScript. Gzip has one code for those and the bytes, so they should agree. */
+const COMMON_CHARACTERS = 'etrnoisa(),=l.cu;fhdmgpy:b[]A0>w1Ex?vTIS`kCMONL+-<R2DB*PU/FjV_3';
+
+function writeNumber(number: number): string {
+  const last = ZERO + (number % BASE);
+  return number < BASE
+    ? String.fromCharCode(last)
+    : String.fromCharCode(ZERO + BASE + Math.floor(number / BASE) - 1, last);
 }
 
 function encode(bytes: Uint8Array): Binary {
   const counts = new Uint32Array(256);
   for (const byte of bytes) counts[byte]++;
   const bytesByRank = [...counts.keys()].sort((left, right) => counts[right] - counts[left]);
+  const commonCodes = Array.from(COMMON_CHARACTERS, (character) => character.charCodeAt(0) - ZERO);
+  const codesByRank = [...new Set([...commonCodes, ...counts.keys()])];
+  const table = Array.from(counts.keys(), (code) => bytesByRank[codesByRank.indexOf(code)]);
   return {
-    bytesByRank,
-    digits: Array.from(bytes, (byte) => writeRank(bytesByRank.indexOf(byte))).join(''),
+    table: table.map(writeNumber).join(''),
+    codes: Array.from(bytes, (byte) => writeNumber(table.indexOf(byte))).join(''),
     sharingAt: Buffer.from(bytes).indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length,
   };
 }
 
-async function embed(target: 'training' | 'inference'): Promise<void> {
+async function embed(target: 'training' | 'inference' | 'compact', ...ownFlags: string[]): Promise<void> {
   let binary: Uint8Array = new Uint8Array();
-  const flags = [`assembly/${target}.ts`, '--outFile', 'kernel.wasm', ...process.argv.slice(2)];
+  const flags = [`assembly/${target}.ts`, '--outFile', 'kernel.wasm', ...ownFlags, ...process.argv.slice(2)];
   const { error } = await asc.main(flags, {
     stderr: process.stderr,
     writeFile(name, contents) {
@@ -39,3 +47,4 @@ async function embed(target: 'training' | 'inference'): Promise<void> {
 
 await embed('training');
 await embed('inference');
+await embed('compact', '--use', 'COMPACT=1');

@@ -1,12 +1,21 @@
 // Bundles the workers and the entries into dist/, where tsc then adds the types. A few files load several times as fast
 // as a file for each module does.
 
-import { rm, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { bundleForBrowsers } from './bundle-browser.js';
 
 const COMMON = { bundle: true, outdir: 'dist', target: 'es2023', logLevel: 'warning' } satisfies BuildOptions;
+
+/** d3-array is one file, which makes its unused functions by calls that esbuild cannot tell to be harmless. */
+const shakeD3: Plugin = {
+  name: 'shake-d3',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /d3-array\.mjs$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(/^(?:const|var) \w+ = (?=\w+\()/gm, '$&/* @__PURE__ */ '),
+    })),
+};
 
 await rm('dist', { recursive: true, force: true });
 
@@ -26,6 +35,7 @@ const script = await build({
   ...COMMON,
   entryPoints: { 'treefit-worker': 'src/parallel/script-worker.ts' },
   platform: 'browser',
+  plugins: [shakeD3],
   minify: true,
   write: false,
 });

@@ -1,15 +1,14 @@
 // The `treefit/predict` entry: models alone, with no training, threads or Node modules.
 
 import type { Label, Task } from './core/settings.js';
-import { compile } from './kernel/binary.js';
 import { driveWork } from './kernel/drive.js';
-import { BINARY } from './kernel/inference.generated.js';
-import { localEngine, offerKernels } from './kernel/local-engine.js';
+import { localEngine } from './kernel/local-engine.js';
 import { type Execute, Model, type ModelSource, readModelState } from './model/model.js';
+import { equipSmallEntry } from './model/node-small-entry.js';
 
 export * from './model-types.js';
 
-offerKernels(() => compile(BINARY, false));
+equipSmallEntry();
 
 const executeInTurns: Execute = (start, { signal }) => driveWork(localEngine(), start(localEngine()), signal);
 

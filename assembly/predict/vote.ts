@@ -20,7 +20,7 @@ function isWorthBinning(forest: Forest, rowCount: i32): bool {
 
 export function predictionScratchBytes(forest: Forest, rowCount: i32): f64 {
   if (forest.isLinked) return traceBytes(forest.linked, forest.classCount);
-  if (isWorthBinning(forest, rowCount))
+  if (!isDefined(COMPACT) && isWorthBinning(forest, rowCount))
     return binnedScratchBytes(forest.binned) + predictionScratchBytes(forest, FEWEST_BINNED_ROWS - 1);
   return (BATCH_BYTES as f64) + (forest.rowBytes(true) as f64) * rowCount;
 }
@@ -116,7 +116,7 @@ export function predictRows(
     }
     return;
   }
-  if (isWorthBinning(forest, rowCount)) {
+  if (!isDefined(COMPACT) && isWorthBinning(forest, rowCount)) {
     voteBinned(forest, columns, firstRow, rowCount, totals, scratch);
     return;
   }

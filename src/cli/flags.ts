@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
 import { refuseOption } from '../core/options-check.js';
-import { findValueFault } from '../core/options-faults.js';
+import { findValueFault } from '../core/options-rules.js';
 import { type FlagArgument, OPTIONS, type OptionEntry, type OptionTable } from '../core/options-table.js';
 import { suggest } from '../core/suggest.js';
 import { withFlag } from './fit-flags.js';

@@ -1,7 +1,8 @@
 import { TreefitError } from './errors.js';
-import { findConflict, findSettingsFault, findValueFault, SETTING_NAMES } from './options-faults.js';
-import { isObject } from './options-rules.js';
-import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionTable, pickOptions } from './options-table.js';
+import { findConflict, findSettingsFault, SETTING_NAMES } from './options-faults.js';
+import { CRITERION_TASKS, LOSS_TASKS, RUN_OPTIONS } from './options-prediction.js';
+import { findValueFault, isObject } from './options-rules.js';
+import { OPTIONS, type OptionTable } from './options-table.js';
 import type { CheckedOptions, RunOptions } from './options-types.js';
 import { type Algorithm, isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
@@ -27,6 +28,10 @@ const FOREIGN_NAMES = new Map<string, string>([
 
 export function refuseOption(message: string): never {
   throw new TreefitError('INVALID_OPTION', message);
+}
+
+export function refuseSettings(fault: string): never {
+  throw new TreefitError('INVALID_MODEL', `The model's settings are not valid: ${fault}`);
 }
 
 /** Checks all that can be checked without the data. Gives a copy that holds only the options that are set. */
@@ -55,8 +60,9 @@ function checkTarget(algorithm: Algorithm, { target, task }: CheckedOptions): vo
   }
 }
 
+/** Leaves `FOREIGN_NAMES` out of `treefit/predict`, but for the one that applies. */
 export function checkRunOptions(options: unknown): RunOptions {
-  return checkEach(options, pickOptions('threads', 'signal'));
+  return checkAgainst(options, RUN_OPTIONS, new Map([['nJobs', 'threads']]));
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
@@ -80,7 +86,7 @@ export function resolveBootstrap({ bootstrap, warmStart, algorithm = 'random-for
 /** Checks the settings of a saved model, and gives a frozen copy with its keys in their fixed order. */
 export function checkSettings(value: unknown): Settings {
   const fault = findSettingsFault(value);
-  if (fault) throw new TreefitError('INVALID_MODEL', `The model's settings are not valid: ${fault}`);
+  if (fault) refuseSettings(fault);
   const entries = SETTING_NAMES.map((name) => {
     const setting = (value as Settings)[name];
     return [name, typeof setting === 'object' ? Object.freeze(structuredClone(setting)) : setting];
@@ -89,22 +95,26 @@ export function checkSettings(value: unknown): Settings {
 }
 
 /** Checks each option by its entry in `table`. Gives a copy that holds only the options that are set. */
-export function checkEach<Options>(options: unknown = {}, table: OptionTable): Options {
+export function checkEach<Options>(options: unknown, table: OptionTable): Options {
+  return checkAgainst(options, table, FOREIGN_NAMES);
+}
+
+function checkAgainst<Options>(options: unknown = {}, table: OptionTable, aliases: Map<string, string>): Options {
   if (!isObject(options)) refuseOption(`The options must be an object, but they are ${showValue(options)}.`);
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
-    if (!Object.hasOwn(table, name)) refuseUnknown(name, Object.keys(table));
+    if (!Object.hasOwn(table, name)) refuseUnknown(name, Object.keys(table), aliases);
     const fault = findValueFault(name, table[name].rule, value);
     if (fault) refuseOption(fault);
   }
   return Object.fromEntries(entries) as Options;
 }
 
-function refuseUnknown(key: string, names: readonly string[]): never {
-  const foreignNames = [...FOREIGN_NAMES].flatMap(([foreign, ours]) => (names.includes(ours) ? [foreign] : []));
+function refuseUnknown(key: string, names: readonly string[], aliases: Map<string, string>): never {
+  const foreignNames = [...aliases].flatMap(([foreign, ours]) => (names.includes(ours) ? [foreign] : []));
   const nearest = suggest(key, [...names, ...foreignNames]);
   const advice = nearest
-    ? `Did you mean \`${FOREIGN_NAMES.get(nearest) ?? nearest}\`?`
+    ? `Did you mean \`${aliases.get(nearest) ?? nearest}\`?`
     : `The options are: ${names.join(', ')}.`;
   return refuseOption(`Unknown option ${showValue(key)}. ${advice}`);
 }

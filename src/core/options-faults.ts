@@ -1,8 +1,9 @@
 // Faults are returned as sentences, since the same fault is a bad option in a call and a bad model in a file.
 // Option names stand in backticks, by which the command finds them and spells them as flags.
 
-import { isObject, isValidationData, type Rule } from './options-rules.js';
-import { CRITERION_TASKS, LOSS_TASKS, OPTIONS, type OptionName } from './options-table.js';
+import { CRITERION_TASKS, LOSS_TASKS } from './options-prediction.js';
+import { findValueFault, isObject, isValidationData } from './options-rules.js';
+import { OPTIONS, type OptionName } from './options-table.js';
 import type { FitOptions } from './options-types.js';
 import {
   type Algorithm,
@@ -122,12 +123,6 @@ const NEEDED: Partial<Record<Algorithm, readonly (keyof Settings)[]>> = {
   'gradient-boosting': ['loss', 'learningRate', 'maxBins', 'l2Regularization'],
   'isolation-forest': [],
 };
-
-export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
-  if (rule.accepts(value)) return undefined;
-  const given = isObject(value) || Array.isArray(value) ? 'what was given is not' : `it is ${showValue(value)}`;
-  return `\`${name}\` must be ${rule.allowed}, but ${given}.`;
-}
 
 function findAlgorithmConflict(algorithm: Algorithm, options: Partial<FitOptions>): string | undefined {
   const named = `\`algorithm: '${algorithm}'\``;

@@ -1,4 +1,4 @@
-import { LIMITS } from './limits.js';
+import { showValue } from './show-value.js';
 
 /** Which values an option takes. */
 export interface Rule {
@@ -27,8 +27,10 @@ export function isText(value: unknown): value is string {
   return typeof value === 'string';
 }
 
-function isWeight(value: unknown): value is number {
-  return isBetween(value, 0, LIMITS.magnitude);
+export function findValueFault(name: string, rule: Rule, value: unknown): string | undefined {
+  if (rule.accepts(value)) return undefined;
+  const given = isObject(value) || Array.isArray(value) ? 'what was given is not' : `it is ${showValue(value)}`;
+  return `\`${name}\` must be ${rule.allowed}, but ${given}.`;
 }
 
 export function either(...rules: Rule[]): Rule {
@@ -76,15 +78,6 @@ export const NAMES: Rule = { allowed: 'an array of column names', accepts: (valu
 export const COLUMN: Rule = {
   allowed: 'a column name or an array with one value per row',
   accepts: (value) => isText(value) || Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value),
-};
-
-export const WEIGHTS_BY_CLASS: Rule = {
-  allowed: `a weight from 0 to ${LIMITS.magnitude} for each class, in an object, a Map or a list`,
-  accepts(value) {
-    if (value instanceof Map) return isListOf([...value.values()], isWeight);
-    const isPlain = Object.prototype.toString.call(value) === '[object Object]';
-    return isListOf(isPlain ? Object.values(value as object) : value, isWeight);
-  },
 };
 
 export function orNull(rule: Rule): Rule {

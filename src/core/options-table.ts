@@ -1,4 +1,5 @@
 import { LIMITS } from './limits.js';
+import { PREDICTION_OPTIONS, RUN_OPTIONS } from './options-prediction.js';
 import {
   AMOUNT,
   BOOLEAN,
@@ -6,19 +7,17 @@ import {
   DIRECTIONS,
   either,
   isBetween,
+  isListOf,
   isObject,
   isValidationData,
   literals,
   NAMES,
-  oneOf,
   orNull,
   type Rule,
   SHARE,
-  WEIGHTS_BY_CLASS,
   wholeNumber,
 } from './options-rules.js';
 import type { FitOptions } from './options-types.js';
-import type { Criterion, Loss, Task } from './settings.js';
 
 export type OptionName = keyof FitOptions;
 
@@ -51,23 +50,17 @@ export interface OptionEntry extends Partial<Flag> {
 /** The options of one function, by name. */
 export type OptionTable = Readonly<Record<string, OptionEntry>>;
 
-export const CRITERION_TASKS: Readonly<Record<Criterion, Task>> = {
-  gini: 'classification',
-  entropy: 'classification',
-  error: 'classification',
-  'gain-ratio': 'classification',
-  'squared-error': 'regression',
-  'absolute-error': 'regression',
-  poisson: 'regression',
-};
+function isWeight(value: unknown): value is number {
+  return isBetween(value, 0, LIMITS.magnitude);
+}
 
-export const LOSS_TASKS: Readonly<Record<Loss, Task>> = {
-  'log-loss': 'classification',
-  'squared-error': 'regression',
-  'absolute-error': 'regression',
-  huber: 'regression',
-  quantile: 'regression',
-  poisson: 'regression',
+const WEIGHTS_BY_CLASS: Rule = {
+  allowed: `a weight from 0 to ${LIMITS.magnitude} for each class, in an object, a Map or a list`,
+  accepts(value) {
+    if (value instanceof Map) return isListOf([...value.values()], isWeight);
+    const isPlain = Object.prototype.toString.call(value) === '[object Object]';
+    return isListOf(isPlain ? Object.values(value as object) : value, isWeight);
+  },
 };
 
 const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literals('sqrt', 'log2', 'all', null));
@@ -75,18 +68,16 @@ const FEATURE_AMOUNT = either(wholeNumber(1, LIMITS.features), SHARE, ...literal
 /** Every option of `fit`. Their flags are in src/cli/fit-flags.ts, so that no page has to download their help. */
 export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   target: { rule: COLUMN },
-  algorithm: {
-    rule: oneOf('random-forest', 'extra-trees', 'gradient-boosting', 'isolation-forest', 'cart', 'id3', 'c4.5'),
-  },
-  task: { rule: oneOf('classification', 'regression', 'anomaly-detection') },
+  algorithm: PREDICTION_OPTIONS.algorithm,
+  task: PREDICTION_OPTIONS.task,
   features: { rule: NAMES },
   ignore: { rule: NAMES },
   categorical: { rule: NAMES },
   featureNames: { rule: NAMES },
   dropMissingTarget: { rule: BOOLEAN },
-  unknownCategory: { rule: oneOf('missing', 'error') },
-  criterion: { rule: orNull(oneOf(...Object.keys(CRITERION_TASKS))) },
-  nEstimators: { rule: wholeNumber(1, LIMITS.trees) },
+  unknownCategory: PREDICTION_OPTIONS.unknownCategory,
+  criterion: PREDICTION_OPTIONS.criterion,
+  nEstimators: PREDICTION_OPTIONS.nEstimators,
   maxFeatures: { rule: FEATURE_AMOUNT },
   maxFeaturesPerTree: { rule: FEATURE_AMOUNT },
   bootstrap: { rule: BOOLEAN },
@@ -97,7 +88,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     },
   },
   oobScore: { rule: BOOLEAN },
-  voting: { rule: oneOf('soft', 'hard') },
+  voting: PREDICTION_OPTIONS.voting,
   maxDepth: { rule: orNull(wholeNumber(1)) },
   minSamplesSplit: { rule: either(wholeNumber(2), SHARE) },
   minSamplesLeaf: { rule: either(wholeNumber(1), SHARE) },
@@ -107,7 +98,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
   ccpAlpha: { rule: either(AMOUNT, ...literals('cv')) },
   pruning: { rule: BOOLEAN },
   confidenceFactor: { rule: orNull(SHARE) },
-  loss: { rule: orNull(oneOf(...Object.keys(LOSS_TASKS))) },
+  loss: PREDICTION_OPTIONS.loss,
   learningRate: { rule: orNull({ allowed: 'a number from 1e-9 to 1', accepts: (value) => isBetween(value, 1e-9, 1) }) },
   maxBins: { rule: orNull(wholeNumber(2, 255)) },
   l2Regularization: { rule: orNull(AMOUNT) },
@@ -117,7 +108,7 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     rule: either(SHARE, { allowed: 'data with the target', accepts: isValidationData }, ...literals(null)),
   },
   monotonic: { rule: orNull(DIRECTIONS) },
-  keepTargets: { rule: BOOLEAN },
+  keepTargets: PREDICTION_OPTIONS.keepTargets,
   contamination: {
     rule: orNull({
       allowed: 'a share above 0 and at most 0.5',
@@ -130,8 +121,8 @@ export const OPTIONS: Readonly<Record<OptionName, OptionEntry>> = {
     rule: { allowed: 'a fitted or loaded model', accepts: (value) => isObject(value) && isObject(value.options) },
   },
   seed: { rule: wholeNumber(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER) },
-  threads: { rule: wholeNumber(1, LIMITS.threads) },
-  signal: { rule: { allowed: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal } },
+  threads: RUN_OPTIONS.threads,
+  signal: RUN_OPTIONS.signal,
   onProgress: { rule: { allowed: 'a function', accepts: (value) => typeof value === 'function' } },
   executor: {
     rule: {

@@ -3,10 +3,9 @@
 
 /** Written by scripts/build-kernels.ts. */
 export interface Binary {
-  /** The 256 bytes, the commonest first. */
-  readonly bytesByRank: readonly number[];
-  /** The rank of each byte. A digit below `BASE` is a rank, and any other says how many times `BASE` to add to the next. */
-  readonly digits: string;
+  /** The byte that each code stands for. */
+  readonly table: string;
+  readonly codes: string;
   /** Where it says whether its memory is shared. */
   readonly sharingAt: number;
 }
@@ -17,13 +16,21 @@ export const BASE = 83;
 
 const [PLAIN_MEMORY, SHARED_MEMORY] = [1, 3];
 
-export function compile({ bytesByRank, digits, sharingAt }: Binary, isShared: boolean): WebAssembly.Module {
-  const bytes = new Uint8Array(digits.length);
+/** A digit below `BASE` is a number, and any other says how many times `BASE` to add to the next. */
+function readNumbers(digits: string): Uint8Array<ArrayBuffer> {
+  const numbers = new Uint8Array(digits.length);
   let length = 0;
   for (let index = 0; index < digits.length; ) {
     const digit = digits.charCodeAt(index++) - ZERO;
-    bytes[length++] = bytesByRank[digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO];
+    numbers[length++] = digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO;
   }
+  return numbers.subarray(0, length);
+}
+
+export function compile({ table, codes, sharingAt }: Binary, isShared: boolean): WebAssembly.Module {
+  const bytesByCode = readNumbers(table);
+  const bytes = readNumbers(codes);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = bytesByCode[bytes[index]];
   bytes[sharingAt] = isShared ? SHARED_MEMORY : PLAIN_MEMORY;
-  return new WebAssembly.Module(bytes.subarray(0, length));
+  return new WebAssembly.Module(bytes);
 }

@@ -12,6 +12,10 @@ export function offerKernels(compile: () => WebAssembly.Module): void {
   compileKernels = compile;
 }
 
+export function offerFallbackKernels(compile: () => WebAssembly.Module): void {
+  compileKernels ??= compile;
+}
+
 export function localModule(): WebAssembly.Module {
   module ??= compileKernels();
   return module;

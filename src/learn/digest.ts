@@ -1,19 +1,21 @@
 // A model holds no rows. A digest tells whether data that it is given later is what its trees drew from.
 
-import crc32 from 'crc-32';
 import { bytesOf } from '../core/arrays.js';
 import { inSlices } from '../data/slices.js';
 import type { Work } from '../kernel/work.js';
+import { checksum } from '../model/node-checksum.js';
 import type { Fitting } from './plan.js';
+
+const jsonBytes = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
 
 /** Covers the rows and all that decides which of them a tree draws. Without a bootstrap, nothing depends on it. */
 export function* digestDraws({ data, weights, digests, settings }: Fitting): Work<number> {
   const { seed, bootstrap, maxSamples } = settings;
   if (!bootstrap) return 0;
-  let digest = crc32.str(JSON.stringify([seed, maxSamples, digests]));
+  let digest = checksum(jsonBytes([seed, maxSamples, digests]));
   for (const numbers of weights ? [data.targets, weights] : [data.targets]) {
     yield* inSlices(numbers.length, (start, end) => {
-      digest = crc32.buf(bytesOf(numbers.subarray(start, end)), digest);
+      digest = checksum(bytesOf(numbers.subarray(start, end)), digest);
     });
   }
   return digest >>> 0;
@@ -21,5 +23,5 @@ export function* digestDraws({ data, weights, digests, settings }: Fitting): Wor
 
 /** A forest of mixed draws must match no later data. */
 export function mixDigests(earlier: number, later: number): number {
-  return crc32.str(`${earlier}`, later) >>> 0;
+  return checksum(jsonBytes(earlier), later) >>> 0;
 }

@@ -1,12 +1,11 @@
 // The worker's side of grow-elsewhere.ts.
 
 import type { Parcel } from '../core/executor.js';
-import { checkSettings } from '../core/options.js';
 import { resolveDirections } from '../core/options-monotonic.js';
 import { wholeNumber } from '../core/options-rules.js';
 import type { Work } from '../kernel/work.js';
 import { TREE_FIELDS } from '../model/tree.js';
-import { validateKind } from '../model/validate.js';
+import { validateSettingsFully } from '../model/validate.js';
 import type { Context } from '../parallel/context.js';
 import { mayLeaveTables } from './capacity.js';
 import { growTrees } from './grow-trees.js';
@@ -17,8 +16,7 @@ import { refuseJob } from './unpack-staged.js';
 /** Checks an order against its data, and grows its trees with this machine's threads. */
 export function* growOrdered(context: Context, staged: Staged, order: Record<string, unknown>): Work<Parcel> {
   const { schema, targets } = staged.data;
-  const settings = checkSettings(order.settings);
-  validateKind({ schema, settings });
+  const settings = validateSettingsFully(order.settings, schema);
   resolveDirections(settings.monotonic, schema.features, schema.classes);
   if (settings.criterion === null) refuseJob(`workers do not grow the trees of '${settings.algorithm}'`);
   if (!wholeNumber(0, settings.nEstimators - 1).accepts(order.firstTree)) refuseJob('its range of trees is empty');

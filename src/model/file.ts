@@ -1,11 +1,11 @@
 // The binary model file, as docs/model-format.md specifies it. Arrays are copied raw: like the kernels, this takes
 // the host to be little-endian.
 
-import crc32 from 'crc-32';
 import { bytesOf } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { FORMAT_VERSION, writeHeader } from './header.js';
 import { listKeptArrays } from './kept-targets.js';
+import { checksum } from './node-checksum.js';
 import type { ModelState } from './state.js';
 import { buildTree, type CompactArray, TREE_FIELDS } from './tree.js';
 import { validateModel, validateVersion } from './validate.js';
@@ -45,7 +45,7 @@ export function encodeModel(state: ModelState): Uint8Array {
     bytes.set(bytesOf(array), offset + ARRAY_PREFIX_SIZE);
     offset += ARRAY_PREFIX_SIZE + array.byteLength;
   }
-  view.setInt32(offset, crc32.buf(bytes.subarray(0, offset)), true);
+  view.setInt32(offset, checksum(bytes.subarray(0, offset)), true);
   return bytes;
 }
 
@@ -92,7 +92,7 @@ function checkEnvelope(bytes: Uint8Array, view: DataView): void {
     refuseFile(`The model file is ${fault}: it has ${bytes.length} bytes and should have ${promised}. Copy it again.`);
   }
   const end = bytes.length - CHECKSUM_SIZE;
-  if (crc32.buf(bytes.subarray(0, end)) !== view.getInt32(end, true)) {
+  if (checksum(bytes.subarray(0, end)) !== view.getInt32(end, true)) {
     refuseFile('The model file is corrupt: its checksum does not match. Copy or save it again.');
   }
 }

@@ -13,6 +13,7 @@ import { predictRows } from './predict-rows.js';
 import type { ModelState, OutOfBagScore } from './state.js';
 import { decide, probabilitiesOf, rawScoresOf, writeProbabilities } from './totals.js';
 import { TreeView } from './tree-view.js';
+import { validateSettingsFully } from './validate.js';
 
 export type Predictions<L extends Label, T extends Task> = T extends 'classification' ? L[] : Float64Array;
 export type Prediction<L extends Label, T extends Task> = T extends 'classification'
@@ -164,10 +165,13 @@ export class Model<L extends Label = Label, T extends Task = Task> {
   }
 }
 
-/** @internal For functions that take a model as their first argument. */
+/** @internal For functions that take a model first. It may be from `treefit/predict`, which checks only some settings. */
 export function requireState(model: unknown, caller: string): ModelState {
   const state = typeof model === 'object' && model !== null ? Model.stateOf(model) : undefined;
-  if (state) return state;
+  if (state) {
+    validateSettingsFully(state.settings, state.schema);
+    return state;
+  }
   const found = model instanceof Promise ? 'a promise: `await` it first' : showValue(model);
   throw new TreefitError('INVALID_MODEL', `\`${caller}\` takes a fitted or loaded model first, but this is ${found}.`);
 }

@@ -5,7 +5,7 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { runRanges } from '../kernel/ranges.js';
 import type { Engine, Job, Work } from '../kernel/work.js';
-import { binForest } from './binned-forest.js';
+import type { binForest } from './binned-forest.js';
 import { linkTree, stageCategoryCounts } from './linked-tree.js';
 import { isBoosted } from './rounds.js';
 import type { Forest } from './state.js';
@@ -20,6 +20,13 @@ const SHALLOW_DEPTH = 10;
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
 const LONGEST_JOB_MILLISECONDS = 3;
+
+let bin: typeof binForest | undefined;
+
+/** Without this, boosted trees are walked like any others, to the same answers. */
+export function offerBinning(offered: typeof binForest): void {
+  bin = offered;
+}
 
 interface PackInput {
   readonly trees: readonly Tree[];
@@ -59,7 +66,7 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   const linked = isClassic(settings.algorithm) ? linkTree(engine, region, source, trees[0]) : 0;
   const entries = linked ? [] : trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0]);
   const treeTable = region.copyIn(Uint32Array.from(entries));
-  const binned = isBoosted(source) ? binForest(region, source) : 0;
+  const binned = isBoosted(source) && bin ? bin(region, source) : 0;
   const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
   engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), binned, ...shape);
   if (linked) return forest;

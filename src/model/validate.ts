@@ -4,7 +4,7 @@ import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { checkSettings } from '../core/options.js';
 import { isBetween, isListOf, isObject, isText } from '../core/options-rules.js';
-import type { Label } from '../core/settings.js';
+import type { Label, Settings } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import { findRepeat } from '../data/names.js';
 import type { Feature, Schema } from '../data/schema.js';
@@ -13,6 +13,7 @@ import { validateKeptTargets } from './kept-targets.js';
 import { treesPerRound } from './rounds.js';
 import type { ModelKind, ModelState, OutOfBagScore } from './state.js';
 import type { CompactArray, Tree } from './tree.js';
+import { readSettings } from './validate-settings.js';
 import { refuseModel, validateTree } from './validate-tree.js';
 
 export function validateVersion(version: unknown): void {
@@ -33,9 +34,9 @@ export function validateModel(
   readKeptArray: (index: number) => CompactArray,
 ): ModelState {
   if (!isObject(header)) refuseModel('its header is not an object');
-  const settings = checkSettings(header.settings);
+  const settings = readSettings(header.settings);
   const schema = readSchema(header.schema);
-  validateKind({ schema, settings });
+  validateTask({ schema, settings });
   const { notes, trainingDigest } = header;
   if (!isListOf(notes, isText)) refuseModel('its notes are not a list of text');
   if (!Number.isInteger(trainingDigest) || !isBetween(trainingDigest, -(2 ** 31), 2 ** 32 - 1)) {
@@ -54,11 +55,16 @@ export function validateModel(
   return { schema, settings, notes: [...notes], oob, trainingDigest, ...threshold, trees, ...kept };
 }
 
-/** Checks that the settings and the schema, each valid, belong together. */
-export function validateKind({ schema, settings }: ModelKind): void {
+function validateTask({ schema, settings }: ModelKind): void {
   if ((settings.task === 'classification') !== (schema.classes !== null)) {
     refuseModel(`its classes do not fit its task, ${settings.task}`);
   }
+}
+
+/** Checks settings by all the rules of `fit`, and that they belong with a valid schema. Gives them in their order. */
+export function validateSettingsFully(value: unknown, schema: Schema): Settings {
+  const settings = checkSettings(value);
+  validateTask({ schema, settings });
   if (Array.isArray(settings.classWeight) && settings.classWeight.length !== schema.classes?.length) {
     refuseModel('it does not have one class weight per class');
   }
@@ -68,6 +74,7 @@ export function validateKind({ schema, settings }: ModelKind): void {
   if (settings.monotonic && (constrained.length === 0 || constrained.length < Object.keys(settings.monotonic).length)) {
     refuseModel('its monotonic constraints are not on its numeric features');
   }
+  return settings;
 }
 
 export function readSchema(schema: unknown): Schema {

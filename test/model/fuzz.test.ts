@@ -2,8 +2,9 @@
 
 import { deepEqual, ok } from 'node:assert/strict';
 import seedrandom from 'seedrandom';
-import { decisionPath, fitSync, load, TreefitError, toText } from 'treefit';
+import { decisionPath, fitSync, load, toText } from 'treefit';
 import { describe, expect, test } from 'vitest';
+import * as forPages from '../../dist/treefit-predict.min.js';
 import { mutate, repair } from '../oracles/damage';
 import { continuous, makeProblem, optionsFor, repeat, text, toRecords, whole, withMissing } from '../oracles/problems';
 
@@ -89,7 +90,7 @@ function recordsFor(model) {
   );
 }
 
-function useFully(model) {
+function useFully(model, open) {
   const records = recordsFor(model);
   const predictions = model.predict(records);
   if (model.task === 'classification') {
@@ -104,30 +105,34 @@ function useFully(model) {
     deepEqual(nodes.filter(({ children }) => children.length === 0).length, tree.leafCount);
     ok(tree.depth < nodes.length && tree.importances.length === model.features.length);
   }
-  ok(toText(model).length > 0 && Array.isArray(decisionPath(model, records[1])));
-  deepEqual(load(model.toBytes()).toJSON(), model.toJSON());
+  if (open === load) ok(toText(model).length > 0 && Array.isArray(decisionPath(model, records[1])));
+  deepEqual(open(model.toBytes()).toJSON(), model.toJSON());
 }
 
-function loadOrRefuse(source) {
+function loadOrRefuse(source, open) {
   try {
-    return load(source);
+    return open(source);
   } catch (error) {
-    if (error instanceof TreefitError && ['INVALID_MODEL', 'UNSUPPORTED_VERSION'].includes(error.code)) return null;
+    if (error.name === 'TreefitError' && ['INVALID_MODEL', 'UNSUPPORTED_VERSION'].includes(error.code)) return null;
     throw error;
   }
 }
 
 describe.each([
-  ['bytes', damageBytes],
-  ['JSON', damageJson],
-])('damage to the %s', (form, damage) => {
+  ['bytes', damageBytes, load],
+  ['JSON', damageJson, load],
+  ['JSON in treefit/predict', damageJson, forPages.load],
+])('damage to the %s', (form, damage, open) => {
+  const bystanders = JSONS.map((json) => open(json));
+  for (const model of bystanders) model.predict(RECORDS);
+
   test.each(MODELS)('of %s', { timeout: 60_000 + 20 * ROUNDS }, (name, original) => {
     const peakBefore = process.resourceUsage().maxRSS;
     let loaded = 0;
     for (let round = 0; round < ROUNDS; round++) {
       try {
-        const model = loadOrRefuse(damage(original, seedrandom.alea(`${form} ${name} ${round}`)));
-        if (model) useFully(model);
+        const model = loadOrRefuse(damage(original, seedrandom.alea(`${form} ${name} ${round}`)), open);
+        if (model) useFully(model, open);
         loaded += Number(model !== null);
       } catch (cause) {
         throw new Error(`Round ${round}: ${cause}`, { cause });
@@ -137,6 +142,6 @@ describe.each([
     expect(loaded).toBeGreaterThan(ROUNDS / 50);
     expect(loaded).toBeLessThan(ROUNDS);
     // The kernels have no bounds checks, so a stray write would show in the other models of the same memory.
-    expect(MODELS.map(([, model]) => model.predict(RECORDS))).toEqual(ANSWERS);
+    expect(bystanders.map((model) => model.predict(RECORDS))).toEqual(ANSWERS);
   });
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { modelFromJson, modelToJson } from '../../src/model/json.js';
 import { TREE_FIELDS } from '../../src/model/tree.js';
+import { validateSettingsFully } from '../../src/model/validate.js';
 import { classifier, medianRegressor, regressor } from './sample-states.js';
 
 const refusal = (text) => expect.objectContaining({ code: 'INVALID_MODEL', message: expect.stringContaining(text) });
@@ -10,7 +11,11 @@ function loadWith(state, path, value) {
   const keys = path.split('.');
   const last = keys.pop();
   keys.reduce((parent, key) => parent[key], json)[last] = value;
-  return () => modelFromJson(json);
+  return () => {
+    const loaded = modelFromJson(json);
+    validateSettingsFully(loaded.settings, loaded.schema);
+    return loaded;
+  };
 }
 
 test.each([

@@ -1,0 +1,11 @@
+// The kernels of `treefit/predict` in a page. `COMPACT` is defined, which leaves out paths that they can do without.
+
+export { describeCategories } from './columns/categories';
+export { columnBytes, describeValues } from './columns/column';
+export { describeForest, describeShallow, FOREST_BYTES } from './predict/forest';
+export { PACKING_BYTES, packTree } from './predict/pack';
+export { openTrace, traceBytes, traceRow } from './predict/trace';
+export { predictionScratchBytes, predictRow, predictRows } from './predict/vote';
+export { walkToLeaves } from './predict/walk';
+export { linkTree } from './tree/linked';
+export { summarizeTree, summaryBytes } from './tree/summarize';
