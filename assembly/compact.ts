@@ -2,7 +2,7 @@
 
 export { describeCategories } from './columns/categories';
 export { columnBytes, describeValues } from './columns/column';
-export { describeForest, describeShallow, FOREST_BYTES } from './predict/forest';
+export { describeForest, FOREST_BYTES } from './predict/forest';
 export { PACKING_BYTES, packTree } from './predict/pack';
 export { openTrace, traceBytes, traceRow } from './predict/trace';
 export { predictionScratchBytes, predictRow, predictRows } from './predict/vote';

@@ -8,7 +8,7 @@ import { BASE, type Binary, ZERO } from '../src/kernel/binary.js';
 const MEMORY_IMPORT = '\x03env\x06memory\x02';
 
 /** The commonest characters of minified JavaScript. Gzip has one code for those and the bytes, so they should agree. */
-const COMMON_CHARACTERS = 'etrnoisa(),=l.cu;fhdmgpy:b[]A0>w1Ex?vTIS`kCMONL+-<R2DB*PU/FjV_3';
+const COMMON_CHARACTERS = 'etrnsoi(),a.=lucfh:;dmgy[]p?wb0+>Av1`*-NT2CEMOkIx<DjB/LSU3F_46z8VRPW5YGJqKXZH9Q^7@';
 
 function writeNumber(number: number): string {
   const last = ZERO + (number % BASE);
@@ -21,8 +21,10 @@ function encode(bytes: Uint8Array): Binary {
   const counts = new Uint32Array(256);
   for (const byte of bytes) counts[byte]++;
   const bytesByRank = [...counts.keys()].sort((left, right) => counts[right] - counts[left]);
-  const commonCodes = Array.from(COMMON_CHARACTERS, (character) => character.charCodeAt(0) - ZERO);
-  const codesByRank = [...new Set([...commonCodes, ...counts.keys()])];
+  const commonDigits = Array.from(COMMON_CHARACTERS, (character) => character.charCodeAt(0) - ZERO);
+  const digits = [...new Set([...commonDigits, ...Array(BASE).keys()])];
+  const longCodes = digits.flatMap((digit) => [digit + BASE, digit + BASE * 2]);
+  const codesByRank = [...new Set([...digits, ...longCodes, ...counts.keys()])];
   const table = Array.from(counts.keys(), (code) => bytesByRank[codesByRank.indexOf(code)]);
   return {
     table: table.map(writeNumber).join(''),

@@ -1,5 +1,6 @@
 // What boosting needs of a loss besides its gradients: where to start, Huber's delta, and the loss on validation rows.
 
+import { expWithoutTable } from '../core/exponential';
 import { floatPair, secondFloat } from '../core/lanes';
 import { findQuantile } from '../core/quantile';
 import { Span } from '../core/span';
@@ -61,12 +62,13 @@ function lossOfRow(booster: Booster, row: i32, delta: f64): f64 {
   if (loss === Loss.SquaredError) return residual * residual;
   if (loss === Loss.Quantile) return residual * (residual > 0 ? booster.quantile : booster.quantile - 1);
   if (loss === Loss.Huber) return min(abs(residual), delta) * (abs(residual) - min(abs(residual), delta) / 2);
-  if (loss === Loss.Poisson) return Math.exp(score) - target * score;
-  if (loss === Loss.Logistic) return max(score, 0) - target * score + Math.log1p(Math.exp(-abs(score)));
+  if (loss === Loss.Poisson) return expWithoutTable(score) - target * score;
+  if (loss === Loss.Logistic) return max(score, 0) - target * score + Math.log1p(expWithoutTable(-abs(score)));
   let peak = score;
   let sum: f64 = 0;
   for (let output = 1; output < booster.outputCount; output++) peak = max(peak, booster.scoresOf(output)[row]);
-  for (let output = 0; output < booster.outputCount; output++) sum += Math.exp(booster.scoresOf(output)[row] - peak);
+  for (let output = 0; output < booster.outputCount; output++)
+    sum += expWithoutTable(booster.scoresOf(output)[row] - peak);
   return peak + Math.log(sum) - booster.scoresOf(target as i32)[row];
 }
 

@@ -12,11 +12,18 @@ export function pointCountFor(featureCount: i32): i32 {
   return min((featureCount + 1) >> 1, ceil(4.3 * sqrt(featureCount as f64)) as i32);
 }
 
+/** Of an angle up to π, by its series. `Math.cos` takes any angle, for 1 kB more in a page's download. */
+function cosine(angle: f64): f64 {
+  let sum: f64 = 0;
+  for (let order: f64 = 30; order > 0; order -= 2) sum = 1 - (sum * angle * angle) / (order * (order - 1));
+  return sum;
+}
+
 /** The points are the roots of a Legendre polynomial, found by Newton's method. */
 export function fillRule(count: i32, points: Span<f64>, weights: Span<f64>): void {
   const degree = count as f64;
   for (let index = 0; index < count; index++) {
-    let root = Math.cos((Math.PI * ((index as f64) + 0.75)) / (degree + 0.5));
+    let root = cosine((Math.PI * ((index as f64) + 0.75)) / (degree + 0.5));
     let slope: f64 = 0;
     for (let step = 0; step < NEWTON_STEPS; step++) {
       let lower: f64 = 1;

@@ -58,7 +58,6 @@ export function describeForest(
   treeCount: i32,
   linked: LinkedTree,
   isBoosted: bool,
-  binned: BinnedForest,
   featureCount: i32,
   classCount: i32,
   categoryCounts: Span<i32>,
@@ -69,9 +68,14 @@ export function describeForest(
   forest.treeCount = treeCount;
   forest.linked = linked;
   forest.isBoosted = isBoosted;
-  forest.binned = binned;
+  forest.binned = changetype<BinnedForest>(0);
   forest.classCount = classCount;
   forest.shallowDepth = 0;
+}
+
+/** Follows `describeForest`, for boosted trees. */
+export function describeBinned(forest: Forest, binned: BinnedForest): void {
+  forest.binned = binned;
 }
 
 /** Follows `describeForest`, for trees whose values are averaged. A test of a list takes more than one step. */

@@ -71,7 +71,7 @@ function voteRows(
   let tree = 0;
   for (
     ;
-    forest.shallowDepth > 0 && inBag.address === 0 && tree + TREES_AT_ONCE <= forest.treeCount;
+    !isDefined(COMPACT) && forest.shallowDepth > 0 && inBag.address === 0 && tree + TREES_AT_ONCE <= forest.treeCount;
     tree += TREES_AT_ONCE
   ) {
     if (forest.hasMasks) voteShallow<On>(forest, tree, batch, rowCount, totals);

@@ -1,12 +1,10 @@
+import { MODEL_LIMITS } from './model-limits.js';
+
 /** Input past these is refused before any large allocation. */
 export const LIMITS = {
-  rows: 50_000_000,
-  features: 1_000_000,
+  ...MODEL_LIMITS,
   /** Characters in a row of a CSV file. */
   rowLength: 1 << 25,
-  classes: 10_000,
-  categories: 1_000_000,
-  trees: 100_000,
   boostedLeaves: 4096,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
@@ -19,7 +17,6 @@ export const LIMITS = {
   quantiles: 1000,
   /** Of a search. */
   candidates: 100_000,
-  threads: 256,
   /** Of a tree that is written as text or drawn. */
   shownNodes: 200_000,
   shownCharacters: 200_000_000,
@@ -31,8 +28,6 @@ export const LIMITS = {
   chartedClasses: 500,
   /** Of a regression target or a weight, so that sums of squares stay finite. */
   magnitude: 1e100,
-  /** Rows times columns of a table that is read from a file or made from records. */
-  cells: 500_000_000,
   /** Compressed data may unpack to this many bytes, or to `unpackedRatio` times its size if that is more. */
   unpackedBytes: 2_000_000_000,
   unpackedRatio: 100,

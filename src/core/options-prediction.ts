@@ -1,6 +1,6 @@
 // The options that a fitted model needs. They stand apart so that `treefit/predict` holds no others.
 
-import { LIMITS } from './limits.js';
+import { MODEL_LIMITS } from './model-limits.js';
 import { BOOLEAN, oneOf, orNull, wholeNumber } from './options-rules.js';
 import type { Criterion, Loss, Task } from './settings.js';
 
@@ -31,13 +31,13 @@ export const PREDICTION_OPTIONS = {
   task: { rule: oneOf('classification', 'regression', 'anomaly-detection') },
   criterion: { rule: orNull(oneOf(...Object.keys(CRITERION_TASKS))) },
   loss: { rule: orNull(oneOf(...Object.keys(LOSS_TASKS))) },
-  nEstimators: { rule: wholeNumber(1, LIMITS.trees) },
+  nEstimators: { rule: wholeNumber(1, MODEL_LIMITS.trees) },
   voting: { rule: oneOf('soft', 'hard') },
   unknownCategory: { rule: oneOf('missing', 'error') },
   keepTargets: { rule: BOOLEAN },
 };
 
 export const RUN_OPTIONS = {
-  threads: { rule: wholeNumber(1, LIMITS.threads) },
+  threads: { rule: wholeNumber(1, MODEL_LIMITS.threads) },
   signal: { rule: { allowed: 'an AbortSignal', accepts: (value: unknown) => value instanceof AbortSignal } },
 };

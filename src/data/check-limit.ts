@@ -1,5 +1,5 @@
 import { TreefitError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
+import { MODEL_LIMITS } from '../core/model-limits.js';
 
 const ADVICE = {
   rows: 'Use a sample of the rows.',
@@ -10,6 +10,6 @@ const ADVICE = {
 };
 
 export function checkLimit(kind: keyof typeof ADVICE, count: number, subject: string): void {
-  if (count <= LIMITS[kind]) return;
-  throw new TreefitError('LIMIT_EXCEEDED', `${subject} has more than ${LIMITS[kind]} ${kind}. ${ADVICE[kind]}`);
+  if (count <= MODEL_LIMITS[kind]) return;
+  throw new TreefitError('LIMIT_EXCEEDED', `${subject} has more than ${MODEL_LIMITS[kind]} ${kind}. ${ADVICE[kind]}`);
 }

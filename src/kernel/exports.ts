@@ -34,12 +34,12 @@ export interface InferenceExports {
     treeCount: number,
     linked: Pointer,
     isBoosted: Flag,
-    binned: Pointer,
     featureCount: number,
     classCount: number,
     categoryCounts: Pointer,
   ): void;
-  describeShallow(forest: Pointer, depth: number): void;
+  describeBinned?(forest: Pointer, binned: Pointer): void;
+  describeShallow?(forest: Pointer, depth: number): void;
   predictionScratchBytes(forest: Pointer, rowCount: number): number;
   predictRows(
     forest: Pointer,

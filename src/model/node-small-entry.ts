@@ -3,10 +3,10 @@
 import { compile } from '../kernel/binary.js';
 import { BINARY } from '../kernel/inference.generated.js';
 import { offerKernels } from '../kernel/local-engine.js';
-import { binForest } from './binned-forest.js';
-import { offerBinning } from './packed-forest.js';
+import { offerShortcuts } from './packed-forest.js';
+import { addShortcut } from './shortcuts.js';
 
 export function equipSmallEntry(): void {
   offerKernels(() => compile(BINARY, false));
-  offerBinning(binForest);
+  offerShortcuts(addShortcut);
 }

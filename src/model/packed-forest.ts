@@ -5,27 +5,25 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { runRanges } from '../kernel/ranges.js';
 import type { Engine, Job, Work } from '../kernel/work.js';
-import type { binForest } from './binned-forest.js';
 import { linkTree, stageCategoryCounts } from './linked-tree.js';
 import { isBoosted } from './rounds.js';
 import type { Forest } from './state.js';
 import { countNodes, type Tree } from './tree.js';
-import { listDepths } from './tree-index.js';
 import { stagedTreeBytes, stageTree } from './tree-memory.js';
 
 /** An address and a size. */
 const ENTRY_BYTES = 8;
-/** Up to here, taking every row down to the deepest level is quicker than telling which have stopped. */
-const SHALLOW_DEPTH = 10;
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
 const LONGEST_JOB_MILLISECONDS = 3;
 
-let bin: typeof binForest | undefined;
+type AddShortcut = (engine: Engine, region: Region, source: Forest, forest: Pointer) => void;
 
-/** Without this, boosted trees are walked like any others, to the same answers. */
-export function offerBinning(offered: typeof binForest): void {
-  bin = offered;
+let addShortcut: AddShortcut | undefined;
+
+/** Without shortcuts.ts, which an entry may leave out, every forest is walked in one way, to the same answers. */
+export function offerShortcuts(add: AddShortcut): void {
+  addShortcut = add;
 }
 
 interface PackInput {
@@ -53,24 +51,16 @@ export function packedBytes({ childCounts, classes, classCounts, categories, cat
   return records * 16 + categories.length * 4;
 }
 
-/** The depth of the deepest tree, or 0 if that is not shallow. */
-function findShallowDepth(trees: readonly Tree[]): number {
-  if (trees.some(({ childCounts }) => childCounts.length >= 2 << SHALLOW_DEPTH)) return 0;
-  const depth = trees.reduce((most, tree) => Math.max(most, listDepths(tree).at(-1) as number), 0);
-  return depth <= SHALLOW_DEPTH ? depth : 0;
-}
-
 export function* packForest(engine: Engine, region: Region, source: Forest): Work<Pointer> {
   const { schema, settings, trees } = source;
   const forest = region.allocate(engine.exports.FOREST_BYTES.value);
   const linked = isClassic(settings.algorithm) ? linkTree(engine, region, source, trees[0]) : 0;
   const entries = linked ? [] : trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0]);
   const treeTable = region.copyIn(Uint32Array.from(entries));
-  const binned = isBoosted(source) && bin ? bin(region, source) : 0;
   const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
-  engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), binned, ...shape);
+  engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), ...shape);
   if (linked) return forest;
-  if (!schema.classes && !isBoosted(source)) engine.exports.describeShallow(forest, findShallowDepth(trees));
+  addShortcut?.(engine, region, source, forest);
 
   const milliseconds = countNodes(trees) / NODES_PER_MILLISECOND;
   const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;

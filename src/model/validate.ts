@@ -1,7 +1,7 @@
 // Turns untrusted values into a model's state. Everything kept is a copy, so the caller cannot change it once checked.
 
 import { TreefitError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
+import { MODEL_LIMITS } from '../core/model-limits.js';
 import { checkSettings } from '../core/options.js';
 import { isBetween, isListOf, isObject, isText } from '../core/options-rules.js';
 import type { Label, Settings } from '../core/settings.js';
@@ -79,7 +79,7 @@ export function validateSettingsFully(value: unknown, schema: Schema): Settings 
 
 export function readSchema(schema: unknown): Schema {
   if (!isObject(schema)) refuseModel('it has no schema');
-  const features = readList(schema.features, 'features', LIMITS.features, readFeature);
+  const features = readList(schema.features, 'features', MODEL_LIMITS.features, readFeature);
   const names = features.map(({ name }) => name);
   if (names.length === 0) refuseModel('it has no features');
   checkDistinct(names, 'features');
@@ -108,7 +108,7 @@ const NUMERIC_TRAITS: Record<Exclude<keyof Feature, 'name' | 'categories'>, (val
 function readFeature(feature: unknown): Feature {
   if (!isObject(feature) || !isText(feature.name)) refuseModel('one of its features has no name');
   const what = `categories of ${showValue(feature.name)}`;
-  const categories = readNames(feature.categories, what, LIMITS.categories);
+  const categories = readNames(feature.categories, what, MODEL_LIMITS.categories);
   checkAscending(categories ?? [], what);
   const { name } = feature;
   const traits = Object.entries(NUMERIC_TRAITS).filter(([key]) => feature[key] !== undefined);
@@ -124,7 +124,7 @@ function readNames(value: unknown, what: string, limit: number): string[] | null
 }
 
 function readClasses(value: unknown): Label[] {
-  const classes = readList(value, 'classes', LIMITS.classes, readLabel);
+  const classes = readList(value, 'classes', MODEL_LIMITS.classes, readLabel);
   if (new Set(classes.map((label) => typeof label)).size !== 1) refuseModel('its classes are not of one type');
   checkAscending(classes, 'classes');
   return classes;

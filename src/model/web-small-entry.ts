@@ -1,4 +1,4 @@
-// In a page, `treefit/predict` does without the binned form of boosted trees, and yields to the main entry's kernels.
+// In a page, `treefit/predict` does without shortcuts.ts, and yields to the main entry's kernels.
 
 import { compile } from '../kernel/binary.js';
 import { BINARY } from '../kernel/compact.generated.js';

@@ -7,8 +7,8 @@ import { offerKernels } from '../kernel/local-engine.js';
 import { LOCAL_BINARY } from '../kernel/node-binary.js';
 import { BINARY } from '../kernel/training.generated.js';
 import { createEngine, type Engine } from '../kernel/work.js';
-import { binForest } from '../model/binned-forest.js';
-import { offerBinning } from '../model/packed-forest.js';
+import { offerShortcuts } from '../model/packed-forest.js';
+import { addShortcut } from '../model/shortcuts.js';
 import { Gate } from './gate.js';
 import { coreCount, openPool } from './node-threads.js';
 import type { Pool } from './pool.js';
@@ -25,7 +25,7 @@ export interface Runtime {
 }
 
 offerKernels(() => compile(LOCAL_BINARY, false));
-offerBinning(binForest);
+offerShortcuts(addShortcut);
 
 /** Kept for good, since it carries the engine's optimised code. */
 let module: WebAssembly.Module | undefined;
