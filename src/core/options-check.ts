@@ -6,25 +6,7 @@ import { OPTIONS, type OptionTable } from './options-table.js';
 import type { CheckedOptions, RunOptions } from './options-types.js';
 import { type Algorithm, isClassic, isSingleTree, type Settings, type Task } from './settings.js';
 import { showValue } from './show-value.js';
-import { suggest } from './suggest.js';
-
-/** What other libraries call our options, where the spelling alone would not find them. */
-const FOREIGN_NAMES = new Map<string, string>([
-  ['randomState', 'seed'],
-  ['nJobs', 'threads'],
-  ['nTrees', 'nEstimators'],
-  ['numTrees', 'nEstimators'],
-  ['mtry', 'maxFeatures'],
-  ['label', 'target'],
-  ['cv', 'folds'],
-  ['paramGrid', 'grid'],
-  ['paramDistributions', 'grid'],
-  ['nIter', 'iterations'],
-  ['nRepeats', 'repeats'],
-  ['subsample', 'maxSamples'],
-  ['numLeaves', 'maxLeafNodes'],
-  ['objective', 'loss'],
-]);
+import { FOREIGN_NAMES, type ForeignNames, suggestOption } from './suggest-option.js';
 
 export function refuseOption(message: string): never {
   throw new TreefitError('INVALID_OPTION', message);
@@ -62,7 +44,7 @@ function checkTarget(algorithm: Algorithm, { target, task }: CheckedOptions): vo
 
 /** Leaves `FOREIGN_NAMES` out of `treefit/predict`, but for the one that applies. */
 export function checkRunOptions(options: unknown): RunOptions {
-  return checkAgainst(options, RUN_OPTIONS, new Map([['nJobs', 'threads']]));
+  return checkAgainst(options, RUN_OPTIONS, { threads: 'nJobs' });
 }
 
 /** The task that the options settle, if they do. Otherwise the target's values decide. */
@@ -99,7 +81,7 @@ export function checkEach<Options>(options: unknown, table: OptionTable): Option
   return checkAgainst(options, table, FOREIGN_NAMES);
 }
 
-function checkAgainst<Options>(options: unknown = {}, table: OptionTable, aliases: Map<string, string>): Options {
+function checkAgainst<Options>(options: unknown = {}, table: OptionTable, aliases: ForeignNames): Options {
   if (!isObject(options)) refuseOption(`The options must be an object, but they are ${showValue(options)}.`);
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
@@ -110,12 +92,9 @@ function checkAgainst<Options>(options: unknown = {}, table: OptionTable, aliase
   return Object.fromEntries(entries) as Options;
 }
 
-function refuseUnknown(key: string, names: readonly string[], aliases: Map<string, string>): never {
-  const foreignNames = [...aliases].flatMap(([foreign, ours]) => (names.includes(ours) ? [foreign] : []));
-  const nearest = suggest(key, [...names, ...foreignNames]);
-  const advice = nearest
-    ? `Did you mean \`${aliases.get(nearest) ?? nearest}\`?`
-    : `The options are: ${names.join(', ')}.`;
+function refuseUnknown(key: string, names: readonly string[], aliases: ForeignNames): never {
+  const nearest = suggestOption(key, names, aliases);
+  const advice = nearest ? `Did you mean \`${nearest}\`?` : `The options are: ${names.join(', ')}.`;
   return refuseOption(`Unknown option ${showValue(key)}. ${advice}`);
 }
 

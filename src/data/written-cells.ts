@@ -39,7 +39,7 @@ export class WrittenCellsBuilder {
   private numbers: Floats | null = null;
   private texts = NO_TEXTS;
   private formOfText: Map<string, number> | undefined;
-  private readonly missing: readonly string[] | undefined;
+  private readonly missing: readonly (string | number)[] | undefined;
   private readonly missingNumbers: readonly number[] | undefined;
 
   constructor(private readonly style: NumberStyle) {

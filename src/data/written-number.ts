@@ -8,8 +8,8 @@ export interface CellOptions {
   decimal?: '.' | ',';
   /** How to read a date such as `01/02/2024`. By default, as the model or the column's other dates show. */
   dateOrder?: DateOrder;
-  /** Cells that count as empty in every column, such as `'unknown'` or `'-999'`. */
-  missing?: readonly string[];
+  /** Cells that count as empty in every column, such as `'unknown'` or `-999`. */
+  missing?: readonly (string | number)[];
   /** Units and symbols to drop from before or after a number, such as `'kg'` or `'$'`. */
   units?: readonly string[];
   /** Settles values that differ only as `Low` and `low` do. `'merge'` gives all the commonest spelling. */
@@ -44,7 +44,9 @@ export function isAmbiguousNumber(text: string): boolean {
 
 /** The numbers among `missing`, ascending. They match by value, since `-999` is often saved as `-999.0`. */
 export function listMissingNumbers(style: NumberStyle): number[] {
-  const numbers = style.options?.missing?.map((text) => parseMarked(text, style) ?? parseDecimal(text) ?? NaN);
+  const numbers = style.options?.missing?.map((cell) =>
+    typeof cell === 'number' ? cell : (parseMarked(cell, style) ?? parseDecimal(cell) ?? NaN),
+  );
   return [...new Set(numbers)].filter(Number.isFinite).sort((a, b) => a - b);
 }
 

@@ -1,7 +1,7 @@
 import { bisectRight } from 'd3-array';
 import { listIndexes } from '../core/arrays.js';
 import { refuseOption } from '../core/options.js';
-import { BOOLEAN, COLUMN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
+import { BOOLEAN, COLUMN, either, isText, literals, type Rule, wholeNumber } from '../core/options-rules.js';
 import type { OptionTable } from '../core/options-table.js';
 import type { Steps } from '../core/steps.js';
 import { type Column, isWritten, readNumbers, takeRows } from '../data/column.js';
@@ -35,6 +35,8 @@ export interface FoldOptions {
   readonly timeOrdered?: boolean | string;
 }
 
+export const SWITCH_OR_COLUMN: Rule = either(...literals(true, false), { allowed: 'a column name', accepts: isText });
+
 export const FOLD_OPTIONS: OptionTable = {
   folds: { rule: wholeNumber(2), argument: 'number', help: 'How many folds. Default: 5.' },
   stratify: {
@@ -45,7 +47,7 @@ export const FOLD_OPTIONS: OptionTable = {
   shuffle: { rule: BOOLEAN, argument: 'switch', help: 'Deal the rows at random. Default: on.' },
   groups: { rule: COLUMN, argument: 'column', help: 'A column, such as a patient, whose rows must stay on one side.' },
   timeOrdered: {
-    rule: either(...literals(true, false), { allowed: 'a column name', accepts: isText }),
+    rule: SWITCH_OR_COLUMN,
     argument: 'column',
     help: 'A column of numbers or dates. Each fold then trains only on rows earlier than its test rows.',
   },

@@ -25,6 +25,10 @@ export interface CsvOptions extends CellOptions {
 }
 
 const TEXTS: Rule = { allowed: 'an array of text', accepts: (value) => isListOf(value, isText) };
+const CELLS: Rule = {
+  allowed: 'an array of text or numbers',
+  accepts: (value) => isListOf(value, (cell): cell is string | number => isText(cell) || Number.isFinite(cell)),
+};
 
 export const CSV_OPTIONS: OptionTable = {
   delimiter: {
@@ -67,7 +71,7 @@ export const CSV_OPTIONS: OptionTable = {
     argument: 'name',
     help: 'day-first or month-first, for dates such as 01/02/2024.',
   },
-  missing: { rule: TEXTS, argument: 'list', help: 'Cells that count as empty, such as unknown,-999.' },
+  missing: { rule: CELLS, argument: 'list', help: 'Cells that count as empty, such as unknown,-999.' },
   units: { rule: TEXTS, argument: 'list', help: 'Units and symbols to drop from numbers, such as kg,%.' },
   lookAlikes: {
     rule: oneOf('merge', 'keep'),

@@ -22,15 +22,18 @@ import {
   type Shuffle,
   selectParts,
 } from '../learn/deal-rows.js';
-import { FOLD_OPTIONS, type FoldOptions } from '../learn/folds.js';
+import { FOLD_OPTIONS, type FoldOptions, SWITCH_OR_COLUMN } from '../learn/folds.js';
 
 export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'seed'>, Pick<FoldOptions, 'groups'> {
   /** What will be predicted: a column's name, or an array with one label per row, which is split too. */
   readonly target?: FitOptions['target'];
   /** A count of rows, or a share below 1, which rounds up. Default: 0.25. */
   readonly testSize?: number;
-  /** Gives both parts their share of every class. Default: on when `target` holds classes and rows are shuffled. */
-  readonly stratify?: boolean;
+  /**
+   * Gives both parts their share of every class, or of every value of the column that it names. Default: on when
+   * `target` holds classes and rows are shuffled.
+   */
+  readonly stratify?: boolean | string;
   /** Chooses the test rows at random, by `seed`. Otherwise they are the last. Default: on. */
   readonly shuffle?: boolean;
 }
@@ -42,7 +45,7 @@ export const SPLIT_OPTIONS: OptionTable = {
     argument: 'number',
     help: 'The rows to hold out: a count or a share. Default: 0.25.',
   },
-  stratify: FOLD_OPTIONS.stratify,
+  stratify: { ...FOLD_OPTIONS.stratify, rule: SWITCH_OR_COLUMN },
   shuffle: FOLD_OPTIONS.shuffle,
   groups: FOLD_OPTIONS.groups,
   seed: { ...OPTIONS.seed, help: 'The same data, options and seed give the same split. Default: 0.' },
@@ -74,9 +77,9 @@ export function trainTestSplit<D extends Data, Target extends FitOptions['target
   options?: SplitOptions & { readonly target?: Target },
 ): Split<D, Target> {
   const checked = checkEach<SplitOptions>(options, SPLIT_OPTIONS);
-  const { target, groups, featureNames } = checked;
+  const { target, groups, stratify, featureNames } = checked;
   // Records and the rows of a matrix are passed on whole, so their other cells need not be read.
-  const isWanted = (name: string): boolean => !Array.isArray(data) || name === target || name === groups;
+  const isWanted = (name: string): boolean => !Array.isArray(data) || [target, groups, stratify].includes(name);
   const input = finishSteps(openInput(data, isWanted, (width) => nameMatrix(width, { target: [], featureNames })));
   const parts = dealRows(input, checked);
   const trainRows = selectParts(parts, TRAIN, TRAIN);
@@ -110,9 +113,11 @@ function dealRows(input: Input, options: SplitOptions): Uint32Array {
   if (testCount >= rowCount) {
     refuseOption(`\`testSize\` of ${testSize} leaves none of the ${rowCount} rows to train on. Make it smaller.`);
   }
-  if (stratify && target === undefined) refuseOption('`stratify` needs a `target`, whose classes it shares out.');
-  const column = target === undefined ? undefined : resolveColumn(input, 'target', target);
-  const classes = (column && stratify !== false && readClasses(column, stratify)) || oneSet(rowCount);
+  if (stratify === true && target === undefined)
+    refuseOption('`stratify` needs a `target`, whose classes it shares out.');
+  const labels = target === undefined ? undefined : resolveColumn(input, 'target', target);
+  const column = typeof stratify === 'string' ? resolveColumn(input, 'stratify', stratify) : labels;
+  const classes = (column && stratify !== false && readClasses(column, Boolean(stratify))) || oneSet(rowCount);
   const shuffle = createShuffle(options);
   if (options.groups === undefined) return dealClasses(classes, testCount, shuffle);
 

@@ -11,6 +11,9 @@ beforeAll(async () => {
 
 // A line that names absent.csv and exits with 2 was refused before the data was opened.
 test.each([
+  ['fit absent.csv --target kind --trees 5', 2, 'Did you mean --n-estimators?'],
+  ['fit absent.csv --target kind --sep=;', 2, 'Did you mean --delimiter?'],
+  ['fit absent.csv --target kind --max-depht 2', 2, 'Did you mean --max-depth?'],
   ['fti', 2, 'Did you mean fit?'],
   ['chart rock', 2, 'Did you mean roc?'],
   ['fit absent.csv', 2, '--target is required'],

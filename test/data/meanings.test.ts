@@ -79,7 +79,7 @@ describe('booleans', () => {
 
 describe('options of reading that are left out at prediction', () => {
   test('a number in `missing` stays missing', async () => {
-    const options = { missing: ['-999'] };
+    const options = { missing: [-999] };
     const model = train(file([1, 2, 9, '-999.0'], 'aabb', options));
     const typed = await json(
       [1, 2, 9, -999].map((x, row) => ({ x, y: 'aabb'[row] })),
