@@ -3,7 +3,7 @@
 export { binFeature } from './boost/bins';
 export { BUNDLING_BYTES, bundleFeatures, interleaveGroup, planGroups } from './boost/bundles';
 export { planTreeBytes } from './boost/emit';
-export { startScores } from './boost/losses';
+export { measureStart, powerOfTwoBelow, startScores } from './boost/losses';
 export { assembleHands, layOutBooster, layOutHand, openHand, planBoosterData, planBoosterRules } from './boost/plan';
 // `runPiece` and `runRound` are exported for the reason given at `growNode`.
 export { boostRounds, runPiece, runRound } from './boost/steps';

@@ -61,7 +61,8 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
   const loss = booster.loss;
   const scores = booster.scoresOf(sapling.output);
   const targets = booster.targets;
-  const perTarget = f64x2.splat(1 / booster.targetUnit);
+  // The quantile loss needs only signs, and no residual is too small to keep its own.
+  const perTarget = f64x2.splat(loss === Loss.Quantile ? Infinity : 1 / booster.targetUnit);
   const logUnit = f32x4.splat(Math.log(booster.targetUnit) as f32);
   const delta = f32x4.splat((booster.huberDelta / booster.targetUnit) as f32);
   const label = f32x4.splat(loss === Loss.Logistic ? 1 : (sapling.output as f32));
@@ -95,11 +96,11 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
       gradients = loadDifferences(scores, targets, row, perTarget);
       if (loss === Loss.Quantile) {
         const slopes = f32x4.sub(v128.and(one, f32x4.gt(gradients, zero)), f32x4.splat(booster.quantile as f32));
-        gradients = v128.and(slopes, f32x4.ne(gradients, zero));
+        gradients = v128.and(slopes, f32x4.gt(f32x4.abs(gradients), zero));
       } else if (loss === Loss.Huber) {
         // A far row counts as a lighter row of squared error, which makes the step safe where the true Hessian is 0.
         hessians = f32x4.pmin(one, f32x4.div(delta, f32x4.abs(gradients)));
-        gradients = f32x4.mul(gradients, hessians);
+        gradients = f32x4.pmin(f32x4.pmax(gradients, f32x4.neg(delta)), delta);
       }
     }
     const weights = loadFour(booster.weights, row);

@@ -4,8 +4,9 @@ import { MISSING_BIN } from '../columns/find-bins';
 import { randomAt, toIndex } from '../core/random';
 import { copyRecord } from '../core/span';
 import { Loss } from './booster';
+import { gainUnitOf } from './emit';
 import { chooseUnits } from './gradients';
-import { Drawn, Hand, NO_NODE, NO_SPLIT, rowsOf, Sapling, Split, scoreOf, stepOf, Twig } from './sapling';
+import { Drawn, directionOf, Hand, NO_NODE, NO_SPLIT, rowsOf, Sapling, Split, scoreOf, stepOf, Twig } from './sapling';
 import { beats } from './scan';
 import { runStep, Step } from './steps';
 
@@ -45,7 +46,7 @@ function takeBestProposal(sapling: Sapling, twig: Twig, child: i32): void {
   const sides =
     scoreOf(sapling, best.left, sapling.l2, twig) + scoreOf(sapling, i32x4.sub(twig.sums, best.left), sapling.l2, twig);
   const gain = (sides - own) * sapling.gradientUnit * sapling.stepUnit;
-  if (sides - own <= abs(own) * 1e-12 || gain < booster.minimumGain) return;
+  if (sides - own <= abs(own) * 1e-12 || gain * gainUnitOf(booster) < booster.minimumGain) return;
   copyRecord<Split>(twig, best);
   twig.gain = gain;
 }
@@ -118,8 +119,8 @@ function splitLeaf(hand: Hand, sapling: Sapling, index: i32): void {
   const feature = sapling.booster.features[twig.feature];
   const right = i32x4.sub(twig.sums, twig.left);
   const middle = (stepOf(twig.left, sapling.l2, twig) + stepOf(right, sapling.l2, twig)) / 2;
-  const rises = feature.direction > 0;
-  const falls = feature.direction < 0;
+  const rises = directionOf(sapling.booster, twig) > 0;
+  const falls = directionOf(sapling.booster, twig) < 0;
   twig.firstChild = sapling.twigCount;
   addTwig(sapling, twig.left, twig.depth + 1, falls ? middle : twig.lowest, rises ? middle : twig.highest);
   addTwig(sapling, right, twig.depth + 1, rises ? middle : twig.lowest, falls ? middle : twig.highest);

@@ -3,7 +3,7 @@
 import { floatPair } from '../core/lanes';
 import { findQuantile } from '../core/quantile';
 import { Loss } from './booster';
-import { Hand, rowsOf, Sapling, stepOf } from './sapling';
+import { directionOf, Hand, rowsOf, Sapling, stepOf } from './sapling';
 import { runStep, Step } from './steps';
 
 /** Weighs a leaf. The quantile loss has no curvature to take a step by, so there the step is that of the residuals. */
@@ -51,7 +51,7 @@ function enforceDirections(sapling: Sapling): void {
     const twig = sapling.twigs[index];
     twig.value = min(max(twig.value, twig.lowest), twig.highest);
     if (twig.firstChild === 0) continue;
-    const direction = sapling.booster.features[twig.feature].direction;
+    const direction = directionOf(sapling.booster, twig);
     for (let side = 0; side < 2; side++) {
       const child = sapling.twigs[twig.firstChild + side];
       const lean = side === 0 ? -direction : direction;

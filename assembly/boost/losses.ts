@@ -28,7 +28,7 @@ function bestConstant(booster: Booster, output: i32, pairs: Span<v128>): f64 {
     total += booster.weights[row];
   }
   if (loss === Loss.SquaredError) return origin + sum / total;
-  const logMean = Math.log(max(sum / total, LEAST_SHARE * booster.targetUnit));
+  const logMean = Math.log(loss === Loss.Poisson && sum > 0 ? sum / total : max(sum / total, LEAST_SHARE));
   return loss === Loss.Logistic ? logMean - Math.log(max(1 - sum / total, LEAST_SHARE)) : logMean;
 }
 
@@ -38,6 +38,28 @@ export function startScores(booster: Booster, output: i32, pairs: Span<v128>): v
   const scores = booster.scoresOf(output);
   booster.baselines[output] = baseline;
   for (let row = 0; row < booster.paddedRows; row++) scores[row] = baseline;
+  // Padding has a target of 0, and a residual too large for float32 would be NaN even with no weight.
+  for (let row = booster.trainingCount; row < booster.firstValidationRow; row++) scores[row] = 0;
+}
+
+/** Dividing by it loses nothing. */
+export function powerOfTwoBelow(size: f64): f64 {
+  const power = reinterpret<f64>(reinterpret<u64>(size) & ((0x7ff as u64) << 52));
+  return power > 0 ? power : 1;
+}
+
+function largestResidual(booster: Booster): f64 {
+  let largest: f64 = 0;
+  for (let row = 0; row < booster.trainingCount; row++) {
+    largest = max(largest, abs(booster.targets[row] - booster.scores[row]));
+  }
+  return largest;
+}
+
+function meanTarget(booster: Booster): f64 {
+  let sum: f64 = 0;
+  for (let row = 0; row < booster.trainingCount; row++) sum += booster.targets[row];
+  return sum / booster.trainingCount;
 }
 
 /** A quantile of the residuals' sizes, so that the loss suits any scale of target. */
@@ -51,7 +73,10 @@ export function chooseHuberDelta(booster: Booster, pairs: Span<v128>): void {
     // Where most rows are fitted exactly, a delta of 0 would stop all learning.
     kept += i32(size > 0 && secondFloat(pairs[kept]) > 0);
   }
-  booster.huberDelta = kept > 0 ? findQuantile(pairs, kept, booster.quantile) : booster.targetUnit;
+  booster.huberDelta =
+    kept > 0 ? findQuantile(pairs, kept, booster.quantile) : powerOfTwoBelow(largestResidual(booster));
+  // In a unit that an outlier had set, the other rows' gradients would vanish.
+  booster.targetUnit = powerOfTwoBelow(booster.huberDelta);
 }
 
 function lossOfRow(booster: Booster, row: i32, delta: f64): f64 {
@@ -72,12 +97,20 @@ function lossOfRow(booster: Booster, row: i32, delta: f64): f64 {
   return peak + Math.log(sum) - booster.scoresOf(target as i32)[row];
 }
 
-/** Huber's delta shrinks from round to round, so rounds are compared at one that does not. */
 export function validationLoss(booster: Booster): f64 {
-  if (booster.validationDelta === 0) booster.validationDelta = booster.huberDelta;
   let sum: f64 = 0;
   for (let row = booster.firstValidationRow; row < booster.rowCount; row++) {
     sum += booster.weights[row] * lossOfRow(booster, row, booster.validationDelta);
   }
   return sum;
+}
+
+/** Follows the first scores, and returns their validation loss. `pairs` is as for `startScores`. */
+export function measureStart(booster: Booster, pairs: Span<v128>): f64 {
+  if (booster.loss === Loss.SquaredError) booster.targetUnit = powerOfTwoBelow(largestResidual(booster));
+  else if (booster.loss === Loss.Poisson) booster.targetUnit = powerOfTwoBelow(meanTarget(booster));
+  else if (booster.loss === Loss.Huber) chooseHuberDelta(booster, pairs);
+  // Huber's delta shrinks from round to round, so rounds are compared at one that does not.
+  booster.validationDelta = booster.huberDelta;
+  return validationLoss(booster);
 }

@@ -7,7 +7,6 @@ import { assembleTeam, joinTeam, TEAM_BYTES, Team } from '../core/team';
 import { newRecord, openCarvers } from '../grow/workspace';
 import { BinnedFeature, Booster, Bundle, Group, Loss, MOST_BINS } from './booster';
 import { WIDEST_GROUP } from './bundles';
-import { gainUnitOf } from './emit';
 import { BUCKET_BYTES } from './histograms';
 import { HUBER_ROWS } from './losses';
 import { Hand, Run, Sapling, Split, Twig } from './sapling';
@@ -64,7 +63,6 @@ export function planBoosterData(
   scores: Span<f64>,
   isWeighted: bool,
   weightUnit: f64,
-  targetUnit: f64,
   directions: Span<i8>,
 ): void {
   booster.targets = targets;
@@ -72,7 +70,7 @@ export function planBoosterData(
   booster.scores = scores;
   booster.isWeighted = isWeighted;
   booster.weightUnit = weightUnit;
-  booster.targetUnit = targetUnit;
+  booster.targetUnit = 1;
   memory.fill(changetype<usize>(booster.team), 0, TEAM_BYTES);
   for (let index = 0; index < booster.featureCount; index++) {
     const feature = booster.features[index];
@@ -106,7 +104,7 @@ export function planBoosterRules(
   booster.l2 = l2;
   booster.quantile = quantile;
   booster.rowShare = rowShare;
-  booster.minimumGain = minimumDecrease > 0 ? (minimumDecrease * totalWeight) / gainUnitOf(booster) : 0;
+  booster.minimumGain = minimumDecrease * totalWeight;
   booster.featuresPerTree = featuresPerTree;
   booster.featuresPerSplit = featuresPerSplit;
   booster.maximumLeaves = maximumLeaves;

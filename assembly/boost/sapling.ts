@@ -156,6 +156,12 @@ export function rowsOf(sums: v128): i32 {
   return i32x4.extract_lane(sums, 2);
 }
 
+/** Missing values have no place in a feature's order, so a split that parts only them may lean either way. */
+export function directionOf(booster: Booster, split: Split): i32 {
+  const feature = booster.features[split.feature];
+  return split.cut + 1 === feature.binCount ? 0 : feature.direction;
+}
+
 /** The Newton step for some sums, within a node's range. */
 export function stepOf(sums: v128, l2: f64, twig: Twig): f64 {
   return min(max(-gradientOf(sums) / max(hessianOf(sums) + l2, 1), twig.lowest), twig.highest);

@@ -62,7 +62,9 @@ function scoreCuts<Constrained>(
       // These are minus the steps.
       const leftStep = f32x4.pmin(f32x4.pmax(f32x4.div(left, leftHessian), least), most);
       const rightStep = f32x4.pmin(f32x4.pmax(f32x4.div(right, rightHessian), least), most);
-      isAllowed = v128.and(isAllowed, f32x4.ge(f32x4.mul(f32x4.sub(leftStep, rightStep), sign), f32x4.splat(0)));
+      const isInOrder = f32x4.ge(f32x4.mul(f32x4.sub(leftStep, rightStep), sign), f32x4.splat(0));
+      const partsOnlyMissing = i32x4.eq(i32x4.sub(rows, leftRows), skippedRows);
+      isAllowed = v128.and(isAllowed, v128.or(isInOrder, partsOnlyMissing));
       const leftScore = f32x4.mul(leftStep, f32x4.sub(f32x4.add(left, left), f32x4.mul(leftHessian, leftStep)));
       const rightScore = f32x4.mul(rightStep, f32x4.sub(f32x4.add(right, right), f32x4.mul(rightHessian, rightStep)));
       // Measured from the node's own score, which a bound can make negative.

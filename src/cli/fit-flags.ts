@@ -51,7 +51,7 @@ export const FIT_FLAGS: Readonly<Record<OptionName, Flag>> = {
   },
   minSamplesLeaf: {
     argument: 'number',
-    help: 'The fewest rows in a leaf: a count or a share. Default: 1; 2 for c4.5; 20 for boosting.',
+    help: 'The fewest rows in a leaf: a count or a share. Default: 1; 2 for c4.5; up to 20 for boosting.',
   },
   minWeightFractionLeaf: { argument: 'number', help: 'The smallest share of the total weight in a leaf. Default: 0.' },
   maxLeafNodes: {

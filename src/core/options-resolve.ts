@@ -27,11 +27,16 @@ export interface Counts {
 
 const OWN_CRITERIA: Partial<Record<Algorithm, Criterion>> = { id3: 'entropy', 'c4.5': 'gain-ratio' };
 
-const OWN_LEAF_SIZES: Partial<Record<Algorithm, number>> = { 'c4.5': 2, 'gradient-boosting': 20 };
 const OWN_QUANTILES: Partial<Record<Loss, number>> = { quantile: 0.5, huber: 0.9 };
 
 const ISOLATION = { task: 'anomaly-detection', criterion: null, maxFeatures: 1 } as const;
 const ISOLATED_ROWS = 256;
+
+function defaultLeafSize(algorithm: Algorithm, rowCount: number): number {
+  // Leaves of 20 rows would leave a small table with no split at all.
+  if (algorithm === 'gradient-boosting') return Math.min(20, Math.ceil(rowCount / 3));
+  return algorithm === 'c4.5' ? 2 : 1;
+}
 
 function resolveBoosting(chosen: CheckedOptions, classifies: boolean): Pick<Settings, keyof typeof NO_BOOSTING> {
   const { validation, earlyStopping = Boolean(validation) } = chosen;
@@ -52,6 +57,7 @@ export function resolveSettings(
   options: CheckedOptions,
   classes: readonly Label[] | null,
   features: readonly FeatureKind[] = [],
+  rowCount = Infinity,
 ): Settings {
   const chosen = { ...options.warmStart?.options, ...options };
   const { algorithm = 'random-forest' } = chosen;
@@ -75,7 +81,7 @@ export function resolveSettings(
     voting: chosen.voting ?? 'soft',
     maxDepth: chosen.maxDepth ?? null,
     minSamplesSplit: chosen.minSamplesSplit ?? 2,
-    minSamplesLeaf: chosen.minSamplesLeaf ?? OWN_LEAF_SIZES[algorithm] ?? 1,
+    minSamplesLeaf: chosen.minSamplesLeaf ?? defaultLeafSize(algorithm, rowCount),
     minWeightFractionLeaf: chosen.minWeightFractionLeaf ?? 0,
     maxLeafNodes: chosen.maxLeafNodes === undefined && isBoosted ? 31 : (chosen.maxLeafNodes ?? null),
     minImpurityDecrease: chosen.minImpurityDecrease ?? 0,

@@ -72,7 +72,7 @@ export interface FitOptions extends WatchOptions {
   readonly maxDepth?: number | null;
   /** The fewest rows that a node needs to be split: a count, or a share below 1. Default: 2. */
   readonly minSamplesSplit?: number;
-  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1; 2 for C4.5; 20 for boosting. */
+  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1; 2 for C4.5; up to 20 for boosting. */
   readonly minSamplesLeaf?: number;
   /** The smallest share of the total weight in a leaf. Default: 0. */
   readonly minWeightFractionLeaf?: number;

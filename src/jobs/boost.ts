@@ -35,10 +35,12 @@ export const interleaveJob: Job<{ booster: Pointer; groups: Range }, void, Train
   },
 };
 
-export const startScoresJob: Job<{ booster: Pointer; outputs: number }, void, TrainingExports> = {
+/** Starts the scores of `outputs`, which is 0 if they are there already. Gives their validation loss. */
+export const startScoresJob: Job<{ booster: Pointer; outputs: number }, number, TrainingExports> = {
   name: 'start-scores',
   run({ exports }, { booster, outputs }, { workspace }) {
     for (let output = 0; output < outputs; output++) exports.startScores(booster, output, workspace);
+    return exports.measureStart(booster, workspace);
   },
 };
 

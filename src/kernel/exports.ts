@@ -76,10 +76,24 @@ interface BoostingExports {
     scores: Pointer,
     isWeighted: Flag,
     weightUnit: number,
-    targetUnit: number,
     directions: Pointer,
   ): void;
-  planBoosterRules(booster: Pointer, seed: bigint, ...rules: number[]): void;
+  planBoosterRules(
+    booster: Pointer,
+    seed: bigint,
+    learningRate: number,
+    l2: number,
+    quantile: number,
+    rowShare: number,
+    minimumDecrease: number,
+    totalWeight: number,
+    featuresPerTree: number,
+    featuresPerSplit: number,
+    maximumLeaves: number,
+    maximumDepth: number,
+    minimumSplitRows: number,
+    minimumLeafRows: number,
+  ): void;
   binFeature(
     booster: Pointer,
     index: number,
@@ -93,6 +107,8 @@ interface BoostingExports {
   planGroups(booster: Pointer, threads: number, cells: Pointer): number;
   interleaveGroup(booster: Pointer, index: number): void;
   startScores(booster: Pointer, output: number, scratch: Pointer): void;
+  measureStart(booster: Pointer, scratch: Pointer): number;
+  powerOfTwoBelow(size: number): number;
   planTreeBytes(booster: Pointer): number;
   layOutHand(booster: Pointer, workspace: Pointer): number;
   assembleHands(booster: Pointer): void;

@@ -29,7 +29,7 @@ export function* boost(fitting: Fitting, earlier: readonly Tree[], validation?: 
     const problem = `${nEstimators} rounds of a tree for each class are ${treeCount} trees, above the limit of ${LIMITS.trees}.`;
     throw new TreefitError('LIMIT_EXCEEDED', `${problem} Lower \`nEstimators\`, or use a forest.`);
   }
-  const { booster, outputs, millisecondsPerRound } = yield* planBoosting(
+  const { booster, outputs, millisecondsPerRound, startingLoss } = yield* planBoosting(
     fitting,
     yield* divideRows(fitting, validation),
     earlier,
@@ -45,7 +45,8 @@ export function* boost(fitting: Fitting, earlier: readonly Tree[], validation?: 
 
   const first = earlier.length / outputs;
   const trees: Tree[] = [];
-  const best = { end: first + 1, loss: Infinity };
+  // A warm start may be at its best already, but a new model needs a round.
+  const best = first > 0 ? { end: first, loss: startingLoss } : { end: 1, loss: Infinity };
   const lastRound = (): number => Math.min(nEstimators, earlyStopping ? best.end + earlyStopping : Infinity);
   report({ phase: 'grow', done: 0, total: nEstimators - first });
   for (let round = first; round < lastRound(); ) {

@@ -43,7 +43,7 @@ function checkImpliedClasses({ task, categorical = [], warmStart }: CheckedOptio
 
 export function resolveRecipe(options: CheckedOptions, data: TrainingRows): Recipe {
   checkImpliedClasses(options, data.schema);
-  const settings = resolveSettings(options, data.schema.classes, data.schema.features);
+  const settings = resolveSettings(options, data.schema.classes, data.schema.features, data.rowCount);
   checkKeptSize(settings, data.rowCount);
   if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
   return { settings, choosesAlpha: options.ccpAlpha === 'cv' };

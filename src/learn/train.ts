@@ -25,6 +25,7 @@ import { stageValidation } from './validation.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
 const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
+const STOPPED_EARLY = 'Early stopping kept';
 const LOCAL_BOOSTING = 'Boosting ran locally, not on the workers: each of its rounds needs the one before.';
 const LOCAL_ISOLATION =
   'The isolation forest ran locally, not on the workers: its trees grow sooner than data travels.';
@@ -35,6 +36,8 @@ function hasLightRows({ settings, weights }: Fitting): boolean {
   if (settings.algorithm !== 'c4.5' || !weights) return false;
   return weights.reduce((sum, weight) => sum + weight, 0) < weights.length / 2;
 }
+
+const outlivesWarmStart = (note: string): boolean => note !== NO_SPLIT && !note.startsWith(STOPPED_EARLY);
 
 /** The trees that follow `earlier`, and the alpha that they were pruned by. */
 export function* growAndPrune(
@@ -58,13 +61,13 @@ export function* trainStaged(context: Context, staged: Staged, recipe: Recipe, e
   const { trees: grown, ccpAlpha } = yield* growAndPrune(fitting, recipe, earlier?.trees);
   const trees = [...(earlier?.trees ?? []), ...grown];
   const outOfBag = settings.oobScore && hasSameDraws ? yield* scoreOutOfBag(fitting, trees) : undefined;
-  const notes = new Set([...(earlier?.notes ?? []), ...staged.data.notes]);
+  const notes = new Set([...(earlier?.notes.filter(outlivesWarmStart) ?? []), ...staged.data.notes]);
   if (settings.oobScore && !hasSameDraws) notes.add(NO_OUT_OF_BAG);
   if (hasLightRows(fitting)) notes.add(LIGHT_ROWS);
   if (choosesAlpha) notes.add(`${ALPHA_FOLDS}-fold cross-validation chose \`ccpAlpha: ${ccpAlpha}\`.`);
   const nEstimators = trees.length / treesPerRound({ schema: staged.data.schema, settings });
   if (nEstimators < settings.nEstimators)
-    notes.add(`Early stopping kept ${nEstimators} of up to ${settings.nEstimators} rounds.`);
+    notes.add(`${STOPPED_EARLY} ${nEstimators} of up to ${settings.nEstimators} rounds.`);
   if (settings.loss && trees.every(({ features }) => features.length === 0)) notes.add(NO_SPLIT);
   const state = {
     schema: staged.data.schema,

@@ -43,6 +43,11 @@ function listBins(forest: Forest): Map<number, { place: number; bins: Map<number
   return new Map(Array.from(tested, ([feature, edges], place) => [feature, { place, bins: number(edges) }]));
 }
 
+/** At most: a split has its record, an edge, a leaf's value and perhaps a mask, and each listed category an edge. */
+export function binnedBytes({ features, categoryCounts, categories }: Tree): number {
+  return 12 + features.length * 28 + categoryCounts.length * 32 + categories.length * 8;
+}
+
 /** Gives 0 if the trees do not suit this form. */
 export function binForest(region: Region, forest: Forest): Pointer {
   const { schema, trees } = forest;

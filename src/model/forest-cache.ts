@@ -4,8 +4,10 @@ import { isClassic } from '../core/settings.js';
 import { type Arena, Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import type { Engine, Work } from '../kernel/work.js';
+import { binnedBytes } from './binned-forest.js';
 import { linkedBytes } from './linked-tree.js';
 import { packedBytes, packForest } from './packed-forest.js';
+import { isBoosted } from './rounds.js';
 import type { Forest } from './state.js';
 
 const CACHE_BYTES = 2 ** 29;
@@ -99,7 +101,10 @@ export function* cachedForest(
   if (known) return known;
 
   const bytesOf = isClassic(forest.settings.algorithm) ? linkedBytes : packedBytes;
-  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), extraBytes);
+  const bytes = forest.trees.reduce(
+    (sum, tree) => sum + bytesOf(tree) + (isBoosted(forest) ? binnedBytes(tree) : 0),
+    extraBytes,
+  );
   const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
   cache.makeRoom(bytes);
   let announceEnd = (): void => {};

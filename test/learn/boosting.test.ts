@@ -211,6 +211,54 @@ describe('early stopping', () => {
   });
 });
 
+test('a warm start keeps no round that is worse on validation, nor a note that has ceased to hold', () => {
+  const x = range(200);
+  const options = { target: 'y', algorithm: 'gradient-boosting' };
+  const [data, opposite] = [x, x.toReversed()].map((y) => ({ x, y: y.map((each) => each + 0.5) }));
+  const stopped = fitSync(data, { ...options, validation: opposite });
+  const resume = (validation) => fitSync(data, { ...options, validation, nEstimators: 5, warmStart: stopped });
+  sameTrees(load(resume(opposite).toBytes()), stopped);
+  expect(resume(opposite).notes).toEqual(['Early stopping kept 1 of up to 5 rounds.']);
+  expect([resume(data).trees.length, resume(data).notes]).toEqual([5, []]);
+});
+
+describe.each(['squared-error', 'huber', 'absolute-error'])('%s', (loss) => {
+  const options = { algorithm: 'gradient-boosting', loss };
+  const x = range(201);
+  const steps = x.map((each) => Math.floor(each / 67.1));
+  const predictEnds = (target, more) => [...fitSync({ x }, { ...options, target, ...more }).predict({ x: [0, 200] })];
+
+  test('fits a constant of any size, and a step on a large offset', () => {
+    expect(predictEnds(repeat(201, 1e90))).toEqual([1e90, 1e90]);
+    const ends = predictEnds(steps.map((each) => each + 1e9)).map((each) => each - 1e9);
+    assertClose(ends, [0, 2], 'ends', 1e-3);
+  });
+
+  test('resumes on targets of a far smaller scale', () => {
+    const warmStart = fitSync({ x }, { ...options, target: repeat(201, 1e60), nEstimators: 1 });
+    assertClose(predictEnds(steps, { warmStart, learningRate: 0.5, nEstimators: 2 }), [5e59, 5e59], 'ends', 1e-5);
+  });
+
+  if (loss !== 'squared-error') {
+    test.each([3e38, 1e100])('learns beside an outlier of %d', (outlier) => {
+      assertClose(predictEnds(steps.with(100, outlier)), [0, 2], 'ends', 1e-3);
+    });
+  }
+
+  test.each([1, -1])('parts missing from known values under a direction of %i', (direction) => {
+    const data = { x: [5, 5, null, null] };
+    const model = fitSync(data, { ...options, target: [0.5, 0.5, 2, 2], monotonic: { x: direction } });
+    assertClose([...model.predict(data)], [0.5, 0.5, 2, 2], 'predictions', 1e-3);
+  });
+});
+
+test('the default leaf shrinks on a small table', () => {
+  const sizeFor = (rows) =>
+    fitSync({ x: range(rows) }, { target: range(rows), algorithm: 'gradient-boosting', loss: 'huber' }).options
+      .minSamplesLeaf;
+  expect([2, 14, 100, 500].map(sizeFor)).toEqual([1, 5, 20, 20]);
+});
+
 test('sampling draws about the share of rows and exactly the count of features asked for', () => {
   const problem = pose('squared-error', { rows: 4000, kinds: repeat(10, continuous), target: 'noise' });
   const { trees } = boost(problem, { nEstimators: 10, maxSamples: 0.25, maxFeaturesPerTree: 3 });
@@ -254,7 +302,7 @@ test.each([
   ],
   [[1], ['k']],
 ])('fits %j exactly', (x, target) => {
-  const model = fitSync({ x }, { target, algorithm: 'gradient-boosting', minSamplesLeaf: 1 });
+  const model = fitSync({ x }, { target, algorithm: 'gradient-boosting' });
   expect(load(JSON.stringify(model)).predict({ x })).toEqual(target);
   expect(model.predictProba({ x }).flat().every(Number.isFinite)).toBe(true);
 });
