@@ -55,7 +55,7 @@ function sumLanes(floats: v128): f32 {
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
-/** Leaves in the shard's sums three floats: those of the gradients' sizes, the Hessians and the gradients' squares. */
+/** Leaves in the shard's sums four floats: of the gradients' sizes, the Hessians, the squares and each row's gain. */
 export function differentiateShard(sapling: Sapling, shard: i32): void {
   const booster = sapling.booster;
   const loss = booster.loss;
@@ -73,6 +73,7 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
   let sizes = zero;
   let allHessians = zero;
   let squares = zero;
+  let gains = zero;
   for (let row = booster.shardStart(shard), end = booster.shardEnd(shard); row < end; row += 4) {
     let gradients: v128;
     let hessians = one;
@@ -111,8 +112,9 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
     sizes = f32x4.add(sizes, f32x4.abs(gradients));
     allHessians = f32x4.add(allHessians, hessians);
     squares = f32x4.add(squares, f32x4.mul(gradients, gradients));
+    gains = f32x4.add(gains, f32x4.div(f32x4.mul(gradients, gradients), f32x4.pmax(hessians, f32x4.splat(1e-30))));
   }
-  sapling.shardSums[shard] = f32x4(sumLanes(sizes), sumLanes(allHessians), sumLanes(squares), 0);
+  sapling.shardSums[shard] = f32x4(sumLanes(sizes), sumLanes(allHessians), sumLanes(squares), sumLanes(gains));
 }
 
 const WHOLE_RANGE: f64 = 1073741824;
@@ -131,7 +133,10 @@ export function chooseUnits(sapling: Sapling): void {
   const hessianUnit = booster.weightUnit * (booster.loss === Loss.Poisson ? booster.targetUnit : 1);
   sapling.l2 = min(booster.l2 / hessianUnit / sapling.hessianUnit, 1e16);
   sapling.minimumHessian = min(ceil(LEAST_HESSIAN / sapling.hessianUnit), WHOLE_RANGE) as i32;
-  sapling.chanceGain = f32x4.extract_lane(sums, 2) / (sapling.gradientUnit * sapling.gradientUnit) / WHOLE_RANGE;
+  // The pooled estimate alone can exceed all that there is to gain, once a few rows hold most of the curvature.
+  const pooled = f32x4.extract_lane(sums, 2) / hessian;
+  const chanceGain = min(pooled, (f32x4.extract_lane(sums, 3) as f64) / booster.trainingCount);
+  sapling.chanceGain = chanceGain / (sapling.gradientUnit * sapling.stepUnit);
 }
 
 /** Makes the shard's payloads whole and its rows the root's. Leaves in its sums those of the rows that are drawn. */
