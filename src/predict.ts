@@ -4,7 +4,7 @@ import type { Label, Task } from './core/settings.js';
 import { driveWork } from './kernel/drive.js';
 import { localEngine } from './kernel/local-engine.js';
 import { type Execute, Model, type ModelSource, readModelState } from './model/model.js';
-import { equipSmallEntry } from './model/node-small-entry.js';
+import { equipSmallEntry } from './model/predict/node-small-entry.js';
 
 export * from './model-types.js';
 

@@ -6,7 +6,7 @@
 import { Records, Span } from '../core/span';
 import { Team } from '../core/team';
 
-/** In the order of `KERNEL_LOSSES` in src/learn/boost-plan.ts. */
+/** In the order of `KERNEL_LOSSES` in src/learn/boost/plan.ts. */
 export const enum Loss {
   SquaredError,
   Huber,

@@ -14,7 +14,7 @@ const BLOCK_ROWS = 128;
 /** A feature has two columns of a block. In the first a missing number is lowest, and in the second highest. */
 const FEATURE_BYTES = BLOCK_ROWS * 2;
 
-// src/model/binned-forest.ts writes these records.
+// src/model/predict/binned-forest.ts writes these records.
 @unmanaged
 class Binning {
   feature: i32;

@@ -13,7 +13,7 @@ export class List<Element> {
 }
 
 /**
- * The `Tree` of src/model/tree.ts at full width: a list for each of `TREE_FIELDS`, in that order, and then one more.
+ * The `Tree` of src/model/tree/tree.ts at full width: a list for each of `TREE_FIELDS`, in that order, and then one more.
  */
 @unmanaged
 export class TreeArrays {

@@ -1,4 +1,4 @@
-import type { Flag, OptionEntry, OptionName } from '../core/options-table.js';
+import type { Flag, OptionEntry, OptionName } from '../core/options/table.js';
 
 const NO_FLAG: Flag = { argument: null, help: '' };
 

@@ -2,9 +2,9 @@
 // option's own rule says what is allowed.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import Papa from 'papaparse';
-import { refuseOption } from '../core/options-check.js';
-import { findValueFault } from '../core/options-rules.js';
-import { type FlagArgument, OPTIONS, type OptionEntry, type OptionTable } from '../core/options-table.js';
+import { refuseOption } from '../core/options/check.js';
+import { findValueFault } from '../core/options/rules.js';
+import { type FlagArgument, OPTIONS, type OptionEntry, type OptionTable } from '../core/options/table.js';
 import { suggest } from '../core/suggest.js';
 import { withFlag } from './fit-flags.js';
 import { flagOf, registerFlag } from './spell-flags.js';

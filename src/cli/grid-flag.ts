@@ -1,7 +1,7 @@
 // What follows --grid: `max-depth=4,8,null`, `ccp-alpha=0.0001..0.1:log`, or the library's grid as JSON.
 import { InvalidArgumentError } from 'commander';
-import { isObject } from '../core/options-rules.js';
-import { OPTIONS, type OptionTable } from '../core/options-table.js';
+import { isObject } from '../core/options/rules.js';
+import { OPTIONS, type OptionTable } from '../core/options/table.js';
 import { withFlag } from './fit-flags.js';
 import { parseIfJson, parseList, readValue, splitPair } from './flags.js';
 

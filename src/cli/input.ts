@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { TreefitError } from '../core/errors.js';
-import { pickOptions } from '../core/options-table.js';
+import { pickOptions } from '../core/options/table.js';
 import { Table } from '../data/table.js';
 import { READ_OPTIONS, type ReadOptions } from '../read/read-options.js';
 import { readBatches, readTable, type TableSource } from '../read/read-table.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { findDestination, replaceFile } from '../core/node-replace-file.js';
-import { refuseOption } from '../core/options-check.js';
+import { refuseOption } from '../core/options/check.js';
 import type { Model } from '../model/model.js';
 import { withoutInterruption } from './exit.js';
 import { isPrintingToFile, print, printNotice } from './print.js';

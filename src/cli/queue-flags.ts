@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { refuseOption } from '../core/options-check.js';
-import type { FitOptions } from '../core/options-types.js';
+import { refuseOption } from '../core/options/check.js';
+import type { FitOptions } from '../core/options/types.js';
 import { QUEUE_OPTIONS, type QueueOptions } from '../queue/options.js';
 import { interruption, withoutInterruption } from './exit.js';
 import { addFlags, type Flags, readFlags, refuseFlags } from './flags.js';

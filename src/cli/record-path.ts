@@ -1,9 +1,9 @@
 // The part of `show` that follows one record down a tree.
 import type { Command } from 'commander';
 import { TreefitError } from '../core/errors.js';
-import { refuseOption } from '../core/options-check.js';
-import { wholeNumber } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
+import { refuseOption } from '../core/options/check.js';
+import { wholeNumber } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import { finishSteps } from '../core/steps.js';
 import { encodeRows } from '../data/encode-rows.js';
 import type { Table } from '../data/table.js';
@@ -11,7 +11,7 @@ import { decisionPath } from '../export/decision-path.js';
 import { count, showFigure } from '../export/figures.js';
 import { showName, showNumber } from '../export/wording.js';
 import { type Model, requireState } from '../model/model.js';
-import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
 import { READ_OPTIONS } from '../read/read-options.js';
 import { addFlags, type Flags, parseIfJson, parseList, readFlags, refuseFlags, splitPair } from './flags.js';
 import { DATA_HELP, READING, readDataBatches } from './input.js';

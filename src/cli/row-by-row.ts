@@ -1,7 +1,8 @@
 // What the commands that answer for each row of a stream share.
+
+import { NAMES } from '../core/options/rules.js';
+import { type OptionTable, pickOptions } from '../core/options/table.js';
 import { refuseOption } from '../core/options.js';
-import { NAMES } from '../core/options-rules.js';
-import { type OptionTable, pickOptions } from '../core/options-table.js';
 import { showValue } from '../core/show-value.js';
 import { findRepeat } from '../data/names.js';
 import type { Table } from '../data/table.js';

@@ -1,4 +1,4 @@
-import { OPTION_NAMES } from '../core/options-table.js';
+import { OPTION_NAMES } from '../core/options/table.js';
 import { FIT_FLAGS } from './fit-flags.js';
 
 /** The running command's flags, and those of `fit`, which any message about a model may mention. */

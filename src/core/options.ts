@@ -1,5 +1,5 @@
-export { checkEach, checkOptions, checkRunOptions, checkSettings, impliedTask, refuseOption } from './options-check.js';
-export { type Counts, resolveCounts, resolveSettings } from './options-resolve.js';
+export { checkEach, checkOptions, checkRunOptions, checkSettings, impliedTask, refuseOption } from './options/check.js';
+export { type Counts, resolveCounts, resolveSettings } from './options/resolve.js';
 export type {
   CheckedOptions,
   FitOptions,
@@ -7,4 +7,4 @@ export type {
   Progress,
   RunOptions,
   WatchOptions,
-} from './options-types.js';
+} from './options/types.js';

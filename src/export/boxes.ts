@@ -2,7 +2,7 @@
 
 import { sum } from 'd3-array';
 import type { Label } from '../core/settings.js';
-import type { TreeNode } from '../model/tree-view.js';
+import type { TreeNode } from '../model/tree/tree-view.js';
 import { PALETTE, PAPER, tint } from './colours.js';
 import { addsMissing, type Condition, presenceOf, spellBound } from './conditions.js';
 import { checkLength, type Entry, type Outline, outcomeOf } from './outline.js';

@@ -1,6 +1,6 @@
 // What a branch asks of a record, and how that is written.
 
-import type { TreeNode } from '../model/tree-view.js';
+import type { TreeNode } from '../model/tree/tree-view.js';
 import { showDate } from './wording.js';
 
 interface OnFeature {

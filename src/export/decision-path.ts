@@ -1,8 +1,8 @@
-import { checkEach } from '../core/options-check.js';
+import { checkEach } from '../core/options/check.js';
 import { type Model, requireState } from '../model/model.js';
-import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
-import { traceRecord } from '../model/trace.js';
-import type { TreeNode } from '../model/tree-view.js';
+import { traceRecord } from '../model/predict/trace.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
+import type { TreeNode } from '../model/tree/tree-view.js';
 import { type Condition, conditionOf, presenceOf, spellCondition } from './conditions.js';
 import { showCategory, showDate, showName, showNumber } from './wording.js';
 

@@ -1,8 +1,8 @@
-import { BOOLEAN, either, isText, literals, wholeNumber } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
+import { BOOLEAN, either, isText, literals, wholeNumber } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import type { Label } from '../core/settings.js';
 import { POSITIVE } from '../metrics/averaging.js';
-import { TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
+import { TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
 
 export interface RulesOptions extends TreeOptions {
   /** The deepest level to show, where the root is 0. Default: the whole tree. */

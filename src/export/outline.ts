@@ -3,14 +3,14 @@
 import { extent, maxIndex } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
-import { checkEach } from '../core/options-check.js';
-import type { OptionTable } from '../core/options-table.js';
+import { checkEach } from '../core/options/check.js';
+import type { OptionTable } from '../core/options/table.js';
 import type { Label } from '../core/settings.js';
 import { type Model, requireState } from '../model/model.js';
-import { pickTree } from '../model/pick-tree.js';
 import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
-import type { TreeNode } from '../model/tree-view.js';
+import { pickTree } from '../model/tree/pick-tree.js';
+import type { TreeNode } from '../model/tree/tree-view.js';
 import { type Condition, conditionOf } from './conditions.js';
 import type { ShowOptions } from './options.js';
 import { digitsFor, showName, showNumber, showWeight } from './wording.js';

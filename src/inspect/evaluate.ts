@@ -1,12 +1,12 @@
 import { TreefitError } from '../core/errors.js';
+import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
-import type { OptionTable } from '../core/options-table.js';
 import type { Label, Task } from '../core/settings.js';
 import { finishSteps } from '../core/steps.js';
 import type { Data } from '../data/input.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { finishWork } from '../kernel/work.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/rows/labelled-rows.js';
 import { type Focus, POSITIVE, resolveFocus } from '../metrics/averaging.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
@@ -21,7 +21,7 @@ import {
 } from '../metrics/probabilities.js';
 import { listMetrics, METRICS } from '../metrics/scoring.js';
 import { type Model, requireSupervised } from '../model/model.js';
-import { predictTotals } from '../model/predict-rows.js';
+import { predictTotals } from '../model/predict/predict-rows.js';
 import type { ModelState } from '../model/state.js';
 
 export interface EvaluateOptions extends LabelOptions {

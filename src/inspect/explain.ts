@@ -1,5 +1,5 @@
+import { WATCH_OPTIONS } from '../core/options/table.js';
 import { checkEach, type WatchOptions } from '../core/options.js';
-import { WATCH_OPTIONS } from '../core/options-table.js';
 import { encodeRows } from '../data/encode-rows.js';
 import type { Data } from '../data/input.js';
 import { type Model, requireState } from '../model/model.js';

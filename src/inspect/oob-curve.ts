@@ -1,13 +1,13 @@
+import { type OptionTable, WATCH_OPTIONS } from '../core/options/table.js';
 import { checkEach, type WatchOptions } from '../core/options.js';
-import { type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import type { Work } from '../kernel/work.js';
-import { LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
 import { voteOutOfBag } from '../learn/out-of-bag.js';
 import type { Fitting } from '../learn/plan.js';
+import { LABEL_OPTIONS, type LabelOptions } from '../learn/rows/labelled-rows.js';
 import { type Model, requireSupervised } from '../model/model.js';
-import { decide } from '../model/totals.js';
-import type { Tree } from '../model/tree.js';
+import { decide } from '../model/predict/totals.js';
+import type { Tree } from '../model/tree/tree.js';
 import { executeInContext } from '../parallel/context.js';
 import { restage } from './restage.js';
 

@@ -1,8 +1,8 @@
+import { BOOLEAN, wholeNumber } from '../core/options/rules.js';
+import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../core/options/table.js';
 import { checkEach, refuseOption, type WatchOptions } from '../core/options.js';
-import { BOOLEAN, wholeNumber } from '../core/options-rules.js';
-import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/labelled-rows.js';
+import { encodeLabelledRows, LABEL_OPTIONS, type LabelOptions } from '../learn/rows/labelled-rows.js';
 import { resolveScorer, SCORING_OPTIONS, type ScoringOptions } from '../metrics/scoring.js';
 import type { Importance } from '../model/importances.js';
 import { type Model, requireSupervised } from '../model/model.js';

@@ -7,14 +7,14 @@ import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
 import { runRanges, slabsOf } from '../kernel/ranges.js';
 import { type Work, withRegion } from '../kernel/work.js';
-import type { LabelledRows } from '../learn/labelled-rows.js';
+import type { LabelledRows } from '../learn/rows/labelled-rows.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
-import { packForest } from '../model/packed-forest.js';
+import { packForest } from '../model/predict/packed-forest.js';
+import { totalsPerRow } from '../model/predict/totals.js';
+import { addVotes } from '../model/predict/vote.js';
 import type { Forest } from '../model/state.js';
-import { totalsPerRow } from '../model/totals.js';
-import { addVotes } from '../model/vote.js';
 import type { Context } from '../parallel/context.js';
 
 const WALKS_PER_MILLISECOND = 6000;

@@ -6,9 +6,9 @@ import { runRanges } from '../kernel/ranges.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import type { Fitting } from '../learn/plan.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
-import { packForest } from '../model/packed-forest.js';
-import type { Tree } from '../model/tree.js';
-import { groupsOf } from '../model/vote-in-groups.js';
+import { packForest } from '../model/predict/packed-forest.js';
+import { groupsOf } from '../model/predict/vote-in-groups.js';
+import type { Tree } from '../model/tree/tree.js';
 
 const CELLS_PER_MILLISECOND = 200_000;
 

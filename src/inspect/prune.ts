@@ -1,25 +1,30 @@
+import { AMOUNT, isObject } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
-import { AMOUNT, isObject } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
 import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Work } from '../kernel/work.js';
-import { encodeLabelledRows, LABEL_OPTIONS, type LabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
 import { measureNodeLosses } from '../learn/node-losses.js';
-import { combineWeights } from '../learn/weights.js';
-import { cutTree } from '../model/cut-tree.js';
+import {
+  encodeLabelledRows,
+  LABEL_OPTIONS,
+  type LabelledRows,
+  type LabelOptions,
+} from '../learn/rows/labelled-rows.js';
+import { combineWeights } from '../learn/rows/weights.js';
 import { followPruning } from '../model/kept-targets.js';
 import { Model, requireSupervised } from '../model/model.js';
-import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/pick-tree.js';
 import { isBoosted } from '../model/rounds.js';
 import type { ModelState } from '../model/state.js';
-import type { Tree } from '../model/tree.js';
-import { indexTree } from '../model/tree-index.js';
-import type { TreeNode, TreeView } from '../model/tree-view.js';
-import { findLinks, listSteps, type PruningPath } from '../model/weakest-links.js';
+import { cutTree } from '../model/tree/cut-tree.js';
+import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
+import type { Tree } from '../model/tree/tree.js';
+import { indexTree } from '../model/tree/tree-index.js';
+import type { TreeNode, TreeView } from '../model/tree/tree-view.js';
+import { findLinks, listSteps, type PruningPath } from '../model/tree/weakest-links.js';
 import { finishInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
 

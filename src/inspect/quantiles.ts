@@ -2,9 +2,9 @@
 
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
+import { isBetween, isListOf } from '../core/options/rules.js';
+import { type OptionTable, WATCH_OPTIONS } from '../core/options/table.js';
 import { checkEach, type WatchOptions } from '../core/options.js';
-import { isBetween, isListOf } from '../core/options-rules.js';
-import { type OptionTable, WATCH_OPTIONS } from '../core/options-table.js';
 import { encodeRows } from '../data/encode-rows.js';
 import type { Data } from '../data/input.js';
 import type { EncodedRows } from '../data/schema.js';
@@ -15,10 +15,10 @@ import { stageColumns } from '../kernel/columns.js';
 import type { Pointer } from '../kernel/exports.js';
 import { runRanges, slabsOf } from '../kernel/ranges.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import { cachedForest } from '../model/forest-cache.js';
 import { type KeptTargets, numberLeaves } from '../model/kept-targets.js';
 import { type Model, requireState } from '../model/model.js';
-import { packForest } from '../model/packed-forest.js';
+import { cachedForest } from '../model/predict/forest-cache.js';
+import { packForest } from '../model/predict/packed-forest.js';
 import { isBoosted } from '../model/rounds.js';
 import type { Forest, ModelState } from '../model/state.js';
 import { type Context, executeInContext } from '../parallel/context.js';

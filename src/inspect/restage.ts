@@ -5,9 +5,9 @@ import { refuseOption } from '../core/options.js';
 import type { Data } from '../data/input.js';
 import type { Work } from '../kernel/work.js';
 import { digestDraws } from '../learn/digest.js';
-import { encodeLabelledRows, type LabelledRows, type LabelOptions } from '../learn/labelled-rows.js';
 import { type Fitting, makePlan } from '../learn/plan.js';
-import { layoutOf, stageData } from '../learn/stage.js';
+import { encodeLabelledRows, type LabelledRows, type LabelOptions } from '../learn/rows/labelled-rows.js';
+import { layoutOf, stageData } from '../learn/stage/stage.js';
 import type { ModelState } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
 

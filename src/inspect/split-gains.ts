@@ -1,13 +1,13 @@
+import { DATA_OPTION_NAMES, type OptionTable, pickOptions } from '../core/options/table.js';
 import { checkEach, checkOptions, type FitOptions } from '../core/options.js';
-import { DATA_OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { gainsJob, IMPURITIES } from '../jobs/classic.js';
 import { runOneJob } from '../kernel/work.js';
-import { classicWorkspaceBytes } from '../learn/grow-classic.js';
+import { classicWorkspaceBytes } from '../learn/grow/classic.js';
 import { makePlan } from '../learn/plan.js';
 import { resolveRecipe } from '../learn/recipe.js';
-import { layoutOf, stageData } from '../learn/stage.js';
+import { layoutOf, stageData } from '../learn/stage/stage.js';
 import { finishInContext } from '../parallel/context.js';
 
 export type GainsOptions = Pick<FitOptions, (typeof DATA_OPTION_NAMES)[number] | 'classWeight'>;

@@ -5,11 +5,11 @@ import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.js';
 import { type Range, runRanges } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
-import { hasEmptyLeaves } from '../model/empty-leaves.js';
-import { linkedBytes, stageCategoryCounts } from '../model/linked-tree.js';
 import { leafClasses, treesPerRound } from '../model/rounds.js';
 import type { Forest } from '../model/state.js';
-import type { Tree } from '../model/tree.js';
+import { hasEmptyLeaves } from '../model/tree/empty-leaves.js';
+import { linkedBytes, stageCategoryCounts } from '../model/tree/linked-tree.js';
+import type { Tree } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
 
 const GROUP_NODES = 2 ** 17;

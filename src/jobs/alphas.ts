@@ -3,8 +3,8 @@
 import { bisectLeft } from 'd3-array';
 import { type Job, runOneJob, type Work } from '../kernel/work.js';
 import type { Forest } from '../model/state.js';
-import { indexTree } from '../model/tree-index.js';
-import { findLinks, listSteps } from '../model/weakest-links.js';
+import { indexTree } from '../model/tree/tree-index.js';
+import { findLinks, listSteps } from '../model/tree/weakest-links.js';
 
 const NODES_PER_MILLISECOND = 3000;
 

@@ -1,7 +1,7 @@
 import { criterionNumber, type Pointer, type TrainingExports } from '../kernel/exports.js';
 import type { Job } from '../kernel/work.js';
-import type { Tree } from '../model/tree.js';
-import { readTree } from '../model/tree-memory.js';
+import type { Tree } from '../model/tree/tree.js';
+import { readTree } from '../model/tree/tree-memory.js';
 
 interface ClassicInput {
   readonly plan: Pointer;

@@ -1,10 +1,10 @@
 import { runRanges } from '../kernel/ranges.js';
 import type { Job, Work } from '../kernel/work.js';
-import { cutTree } from '../model/cut-tree.js';
 import type { Forest } from '../model/state.js';
-import { countNodes, type Tree } from '../model/tree.js';
-import { listDepths } from '../model/tree-index.js';
-import { findLinks } from '../model/weakest-links.js';
+import { cutTree } from '../model/tree/cut-tree.js';
+import { countNodes, type Tree } from '../model/tree/tree.js';
+import { listDepths } from '../model/tree/tree-index.js';
+import { findLinks } from '../model/tree/weakest-links.js';
 
 const NODES_PER_MILLISECOND = 10_000;
 

@@ -1,8 +1,8 @@
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
-import type { Tree } from '../model/tree.js';
-import { stagedTreeBytes, stageTree } from '../model/tree-memory.js';
+import type { Tree } from '../model/tree/tree.js';
+import { stagedTreeBytes, stageTree } from '../model/tree/tree-memory.js';
 
 interface TourPlace {
   readonly tree: Tree;

@@ -1,8 +1,8 @@
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Kernel } from '../kernel/instance.js';
 import type { Job } from '../kernel/work.js';
-import type { Tree } from '../model/tree.js';
-import { readTree } from '../model/tree-memory.js';
+import type { Tree } from '../model/tree/tree.js';
+import { readTree } from '../model/tree/tree-memory.js';
 
 /** A node that is waiting to grow: its record and its rows. */
 export type Bud = readonly Uint8Array[];

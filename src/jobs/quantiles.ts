@@ -1,7 +1,7 @@
 import type { Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
-import type { CompactArray } from '../model/tree.js';
+import type { CompactArray } from '../model/tree/tree.js';
 
 interface RowsInput {
   readonly forest: Pointer;

@@ -4,13 +4,13 @@
 import { takeValues } from '../data/column.js';
 import { listCandidates, listLossChanges } from '../jobs/alphas.js';
 import { runLanes, type Work, withRegion } from '../kernel/work.js';
-import type { Tree } from '../model/tree.js';
-import { makeFolds } from './folds.js';
-import { growTrees } from './grow-trees.js';
+import type { Tree } from '../model/tree/tree.js';
+import { growTrees } from './grow/trees.js';
 import { measureNodeLosses } from './node-losses.js';
 import { type Fitting, makePlan } from './plan.js';
-import { layoutOf } from './stage.js';
-import { stageFold } from './stage-fold.js';
+import { makeFolds } from './rows/folds.js';
+import { stageFold } from './stage/fold.js';
+import { layoutOf } from './stage/stage.js';
 
 export const ALPHA_FOLDS = 5;
 

@@ -3,7 +3,7 @@
 import { bytesOf } from '../core/arrays.js';
 import { inSlices } from '../data/slices.js';
 import type { Work } from '../kernel/work.js';
-import { checksum } from '../model/node-checksum.js';
+import { checksum } from '../model/format/node-checksum.js';
 import type { Fitting } from './plan.js';
 
 const jsonBytes = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));

@@ -7,16 +7,16 @@ import type { Settings } from '../core/settings.js';
 import type { TrainingData } from '../data/schema.js';
 import { stageColumns } from '../kernel/columns.js';
 import type { Work } from '../kernel/work.js';
-import { predictTotals } from '../model/predict-rows.js';
+import { predictTotals } from '../model/predict/predict-rows.js';
+import { decide } from '../model/predict/totals.js';
 import type { Forest, ModelState } from '../model/state.js';
-import { decide } from '../model/totals.js';
-import { compact, type Tree } from '../model/tree.js';
-import { listDepths } from '../model/tree-index.js';
+import { compact, type Tree } from '../model/tree/tree.js';
+import { listDepths } from '../model/tree/tree-index.js';
 import type { Context } from '../parallel/context.js';
-import { checkCapacity } from './capacity.js';
-import { growTrees } from './grow-trees.js';
+import { growTrees } from './grow/trees.js';
 import { makePlan } from './plan.js';
-import { countDraws } from './weights.js';
+import { countDraws } from './rows/weights.js';
+import { checkCapacity } from './stage/capacity.js';
 
 /** The score of a row whose paths are of the mean length. */
 const MIDDLE_SCORE = 0.5;

@@ -9,11 +9,11 @@ import type { Pointer } from '../kernel/exports.js';
 import { runRanges } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { type KeptTargets, numberLeaves, reachesEveryLeaf } from '../model/kept-targets.js';
-import { packForest } from '../model/packed-forest.js';
-import { type CompactArray, compact, type Tree } from '../model/tree.js';
-import { visitValues } from './outside.js';
+import { packForest } from '../model/predict/packed-forest.js';
+import { type CompactArray, compact, type Tree } from '../model/tree/tree.js';
 import type { Fitting } from './plan.js';
-import { stageTargets, viewOrder } from './stage.js';
+import { visitValues } from './stage/outside.js';
+import { stageTargets, viewOrder } from './stage/stage.js';
 
 const WALKS_PER_MILLISECOND = 30_000;
 const CELLS_PER_JOB = 2 ** 19;

@@ -1,10 +1,10 @@
 import { criterionNumber, type TrainingExports } from '../kernel/exports.js';
 import { type Engine, type Work, withRegion } from '../kernel/work.js';
-import { linkTree } from '../model/linked-tree.js';
 import type { Forest } from '../model/state.js';
-import { summarizeTree } from '../model/summary.js';
-import type { Tree } from '../model/tree.js';
-import type { TestRows } from './stage-fold.js';
+import { linkTree } from '../model/tree/linked-tree.js';
+import { summarizeTree } from '../model/tree/summary.js';
+import type { Tree } from '../model/tree/tree.js';
+import type { TestRows } from './stage/fold.js';
 
 const ROWS_PER_STEP = 1 << 9;
 

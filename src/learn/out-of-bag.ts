@@ -10,13 +10,13 @@ import { type Range, runRanges } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { r2Of } from '../metrics/amounts.js';
 import { accuracyOf } from '../metrics/labels.js';
+import { decide } from '../model/predict/totals.js';
+import { type Stages, voteInStages } from '../model/predict/vote-in-stages.js';
 import type { OutOfBagScore } from '../model/state.js';
-import { decide } from '../model/totals.js';
-import type { Tree } from '../model/tree.js';
-import { visitValues } from './outside.js';
+import type { Tree } from '../model/tree/tree.js';
 import type { Fitting } from './plan.js';
-import { type TrainingRows, viewOrder } from './stage.js';
-import { type Stages, voteInStages } from './vote-in-stages.js';
+import { visitValues } from './stage/outside.js';
+import { type TrainingRows, viewOrder } from './stage/stage.js';
 
 const DRAWS_PER_MILLISECOND = 500_000;
 

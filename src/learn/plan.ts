@@ -7,8 +7,8 @@ import type { Schema } from '../data/schema.js';
 import { criterionNumber, type Pointer } from '../kernel/exports.js';
 import type { Work } from '../kernel/work.js';
 import type { Context } from '../parallel/context.js';
-import { type Staged, viewOrder } from './stage.js';
-import { combineWeights, countDraws } from './weights.js';
+import { combineWeights, countDraws } from './rows/weights.js';
+import { type Staged, viewOrder } from './stage/stage.js';
 
 const CELLS_SEARCHED_PER_MILLISECOND = 300_000;
 

@@ -4,9 +4,9 @@ import { TreefitError } from '../core/errors.js';
 import { type CheckedOptions, resolveSettings } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
+import type { RowSet } from './boost/validation.js';
 import { checkKeptSize } from './keep-targets.js';
-import type { TrainingRows } from './stage.js';
-import type { RowSet } from './validation.js';
+import type { TrainingRows } from './stage/stage.js';
 
 const MOST_FRACTIONAL_CLASSES = 20;
 

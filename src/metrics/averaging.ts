@@ -1,7 +1,7 @@
 // Precision, recall, F1 and the areas under curves are figures of one class. These rules make one figure of them.
 
+import type { OptionEntry } from '../core/options/table.js';
 import { refuseOption } from '../core/options.js';
-import type { OptionEntry } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import { lookupFor } from '../data/categories.js';

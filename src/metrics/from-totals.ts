@@ -1,5 +1,5 @@
+import { decide, writeProbabilities } from '../model/predict/totals.js';
 import type { ModelKind } from '../model/state.js';
-import { decide, writeProbabilities } from '../model/totals.js';
 import { allocateProbabilities, type Outcome } from './outcome.js';
 
 /** An outcome that waits for its predictions. */

@@ -1,9 +1,9 @@
 // The metrics as users call them: `metric(actual, predictedOrScores, options)`.
 
 import { TreefitError } from '../core/errors.js';
+import { isListOf, oneOf, type Rule } from '../core/options/rules.js';
+import type { OptionEntry, OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
-import { isListOf, oneOf, type Rule } from '../core/options-rules.js';
-import type { OptionEntry, OptionTable } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { isList } from '../data/column.js';
 import { type Average, isLabel, POSITIVE } from './averaging.js';

@@ -1,8 +1,8 @@
 // Metrics by name, for the functions that compare models.
 
 import { TreefitError } from '../core/errors.js';
+import type { OptionEntry, OptionTable } from '../core/options/table.js';
 import { refuseOption } from '../core/options.js';
-import type { OptionEntry, OptionTable } from '../core/options-table.js';
 import type { Label } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import { maeOf, mseOf, r2Of } from './amounts.js';

@@ -1,8 +1,8 @@
 import type { Feature } from '../data/schema.js';
 import { isBoosted } from './rounds.js';
 import type { Forest } from './state.js';
-import { listFalls, summarizeTree } from './summary.js';
-import type { Tree } from './tree.js';
+import { listFalls, summarizeTree } from './tree/summary.js';
+import type { Tree } from './tree/tree.js';
 
 export interface TreeImportance {
   readonly feature: string;

@@ -1,10 +1,10 @@
 // The training targets that a model keeps under `keepTargets`, from which it predicts quantiles.
 
 import { listIndexes } from '../core/arrays.js';
+import { refuseModel } from './format/validate-tree.js';
 import type { Forest } from './state.js';
-import { type CompactArray, compact, type Tree } from './tree.js';
-import { indexTree } from './tree-index.js';
-import { refuseModel } from './validate-tree.js';
+import { type CompactArray, compact, type Tree } from './tree/tree.js';
+import { indexTree } from './tree/tree-index.js';
 
 /** Each array has a number for each training row, in the order of their targets. */
 export interface KeptTargets {

@@ -5,15 +5,15 @@ import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { localEngine } from '../kernel/local-engine.js';
 import { type Engine, finishWork, type Work } from '../kernel/work.js';
-import { decodeModel, encodeModel } from './file.js';
+import { decodeModel, encodeModel } from './format/file.js';
+import { type ModelJson, modelFromJson, modelToJson } from './format/json.js';
+import { validateSettingsFully } from './format/validate.js';
 import { forestImportances, type Importance } from './importances.js';
-import { type ModelJson, modelFromJson, modelToJson } from './json.js';
-import { createRecordPredictor } from './predict-record.js';
-import { predictRows } from './predict-rows.js';
+import { createRecordPredictor } from './predict/predict-record.js';
+import { predictRows } from './predict/predict-rows.js';
+import { decide, probabilitiesOf, rawScoresOf, writeProbabilities } from './predict/totals.js';
 import type { ModelState, OutOfBagScore } from './state.js';
-import { decide, probabilitiesOf, rawScoresOf, writeProbabilities } from './totals.js';
-import { TreeView } from './tree-view.js';
-import { validateSettingsFully } from './validate.js';
+import { TreeView } from './tree/tree-view.js';
 
 export type Predictions<L extends Label, T extends Task> = T extends 'classification' ? L[] : Float64Array;
 export type Prediction<L extends Label, T extends Task> = T extends 'classification'

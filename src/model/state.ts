@@ -1,7 +1,7 @@
 import type { Settings } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
 import type { KeptTargets } from './kept-targets.js';
-import type { Tree } from './tree.js';
+import type { Tree } from './tree/tree.js';
 
 export interface OutOfBagScore {
   /** Accuracy or R2. Null when no row, or no row of some class, was out of bag. */

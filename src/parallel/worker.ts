@@ -15,8 +15,8 @@ import type { TrainingExports } from '../kernel/exports.js';
 import { createMemory, instantiate, type Kernel } from '../kernel/instance.js';
 import { offerKernels } from '../kernel/local-engine.js';
 import type { Job } from '../kernel/work.js';
-import { packJob } from '../model/packed-forest.js';
-import { voteJob } from '../model/vote.js';
+import { packJob } from '../model/predict/packed-forest.js';
+import { voteJob } from '../model/predict/vote.js';
 import type { Assignment } from './pool.js';
 
 const JOBS: readonly Job<never, unknown, TrainingExports>[] = [

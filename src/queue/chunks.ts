@@ -2,7 +2,7 @@
 
 import { bytesOf } from '../core/arrays.js';
 import type { Parcel } from '../core/executor.js';
-import { ARRAY_TYPES } from '../model/file.js';
+import { ARRAY_TYPES } from '../model/format/file.js';
 
 /** Far below the server's limit for a value, and small enough that neither side stalls on one. */
 const CHUNK_BYTES = 2 ** 22;

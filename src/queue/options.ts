@@ -1,5 +1,5 @@
-import { isBetween, isObject, isText, type Rule } from '../core/options-rules.js';
-import { type OptionTable, pickOptions } from '../core/options-table.js';
+import { isBetween, isObject, isText, type Rule } from '../core/options/rules.js';
+import { type OptionTable, pickOptions } from '../core/options/table.js';
 import type { Connection } from './server.js';
 
 export interface QueueOptions {

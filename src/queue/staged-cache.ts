@@ -3,8 +3,8 @@
 import type { Parcel } from '../core/executor.js';
 import { Region } from '../kernel/arena.js';
 import { type Work, waitFor } from '../kernel/work.js';
-import type { Staged } from '../learn/stage.js';
-import { unpackStaged } from '../learn/unpack-staged.js';
+import { unpackStaged } from '../learn/remote/unpack-staged.js';
+import type { Staged } from '../learn/stage/stage.js';
 import type { Context } from '../parallel/context.js';
 import { acquireRuntime, releaseRuntime } from '../parallel/runtime.js';
 

@@ -1,5 +1,5 @@
-import { BOOLEAN, isListOf, isText, oneOf, type Rule, wholeNumber } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
+import { BOOLEAN, isListOf, isText, oneOf, type Rule, wholeNumber } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import type { CellOptions } from '../data/written-number.js';
 
 /** What is left out is worked out from the start of the file. */

@@ -1,6 +1,6 @@
+import { either, isText, NAMES, oneOf, wholeNumber } from '../core/options/rules.js';
+import { type OptionTable, pickOptions } from '../core/options/table.js';
 import { checkEach, type RunOptions, refuseOption } from '../core/options.js';
-import { either, isText, NAMES, oneOf, wholeNumber } from '../core/options-rules.js';
-import { type OptionTable, pickOptions } from '../core/options-table.js';
 import { CSV_OPTIONS, type CsvOptions } from './csv-options.js';
 
 const SHEET_OPTIONS = ['header', 'skipLines', 'skipFooter', 'totals', 'ragged', 'renameRepeats'];

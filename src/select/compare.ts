@@ -1,15 +1,15 @@
 // What cross-validation and the searches share: from options and data to a score for each candidate.
 
 import { deviation, mean } from 'd3-array';
+import { isValidationData } from '../core/options/rules.js';
+import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options/table.js';
 import { type CheckedOptions, checkOptions, type FitOptions, impliedTask, refuseOption } from '../core/options.js';
-import { isValidationData } from '../core/options-rules.js';
-import { OPTION_NAMES, type OptionTable, pickOptions } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import type { Work } from '../kernel/work.js';
-import { checkFoldOptions, FOLD_OPTIONS, type FoldOptions, makeFolds } from '../learn/folds.js';
 import { type Recipe, resolveRecipe } from '../learn/recipe.js';
-import { layoutOf, type Staged, stageData } from '../learn/stage.js';
+import { checkFoldOptions, FOLD_OPTIONS, type FoldOptions, makeFolds } from '../learn/rows/folds.js';
+import { layoutOf, type Staged, stageData } from '../learn/stage/stage.js';
 import { resolveScorer, SCORING_OPTIONS, type Scorer, type ScoringOptions } from '../metrics/scoring.js';
 import { refuseAnomalyTask } from '../model/model.js';
 import type { Context } from '../parallel/context.js';

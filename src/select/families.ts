@@ -5,7 +5,7 @@ import { resolveCounts } from '../core/options.js';
 import { isClassic, type Settings } from '../core/settings.js';
 import type { CutRule } from '../jobs/cut.js';
 import type { Recipe } from '../learn/recipe.js';
-import type { TrainingRows } from '../learn/stage.js';
+import type { TrainingRows } from '../learn/stage/stage.js';
 
 export interface Candidate extends Recipe {
   /** Its place in the search. */

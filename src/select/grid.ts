@@ -3,10 +3,10 @@
 import alea from 'seedrandom/lib/alea.js';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
+import { SETTING_NAMES } from '../core/options/faults.js';
+import { isObject, type Rule } from '../core/options/rules.js';
+import { OPTIONS } from '../core/options/table.js';
 import { checkEach, type FitOptions, refuseOption } from '../core/options.js';
-import { SETTING_NAMES } from '../core/options-faults.js';
-import { isObject, type Rule } from '../core/options-rules.js';
-import { OPTIONS } from '../core/options-table.js';
 import type { Settings } from '../core/settings.js';
 
 type SearchedName = Exclude<keyof Settings, 'task'>;

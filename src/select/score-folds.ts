@@ -4,14 +4,14 @@
 import { TreefitError } from '../core/errors.js';
 import { cutTrees } from '../jobs/cut.js';
 import { runLanes, type Work, withRegion } from '../kernel/work.js';
-import type { Folds } from '../learn/folds.js';
 import { type Fitting, makePlan } from '../learn/plan.js';
-import { layoutOf, type Staged } from '../learn/stage.js';
-import { stageFold, type TestRows } from '../learn/stage-fold.js';
+import type { Folds } from '../learn/rows/folds.js';
+import { stageFold, type TestRows } from '../learn/stage/fold.js';
+import { layoutOf, type Staged } from '../learn/stage/stage.js';
 import { growAndPrune } from '../learn/train.js';
-import { voteInStages } from '../learn/vote-in-stages.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
+import { voteInStages } from '../model/predict/vote-in-stages.js';
 import { treesPerRound } from '../model/rounds.js';
 import type { Context } from '../parallel/context.js';
 import { type Candidate, cutRuleOf, groupBy, listFamilies, loosestSettings, mostTreesOf } from './families.js';

@@ -1,13 +1,13 @@
 import { bisectLeft, minIndex } from 'd3-array';
 import { listIndexes } from '../core/arrays.js';
 import { LIMITS } from '../core/limits.js';
+import { isObject, wholeNumber } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
-import { isObject, wholeNumber } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
 import type { Data } from '../data/input.js';
 import type { Fitted, Known } from '../learn/fit.js';
-import { layoutOf } from '../learn/stage.js';
-import { stageFold } from '../learn/stage-fold.js';
+import { stageFold } from '../learn/stage/fold.js';
+import { layoutOf } from '../learn/stage/stage.js';
 import { trainStaged } from '../learn/train.js';
 import type { Model } from '../model/model.js';
 import { executeInContext } from '../parallel/context.js';

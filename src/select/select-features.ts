@@ -1,9 +1,9 @@
 // Backward elimination. The columns are ranked once, and each round trains on a shorter list of them.
 
 import { TreefitError } from '../core/errors.js';
+import { AMOUNT, SHARE, wholeNumber } from '../core/options/rules.js';
+import type { OptionTable } from '../core/options/table.js';
 import { checkEach, impliedTask, refuseOption, resolveCounts } from '../core/options.js';
-import { AMOUNT, SHARE, wholeNumber } from '../core/options-rules.js';
-import type { OptionTable } from '../core/options-table.js';
 import { isSingleTree, type Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { Schema } from '../data/schema.js';
@@ -13,7 +13,7 @@ import { type Work, withRegion } from '../kernel/work.js';
 import type { Fitted, Known } from '../learn/fit.js';
 import { makePlan } from '../learn/plan.js';
 import { resolveRecipe } from '../learn/recipe.js';
-import { keepFeatures, layoutOf, type Staged, stageData } from '../learn/stage.js';
+import { keepFeatures, layoutOf, type Staged, stageData } from '../learn/stage/stage.js';
 import { trainStaged } from '../learn/train.js';
 import type { Importance } from '../model/importances.js';
 import { type Model, requireState } from '../model/model.js';

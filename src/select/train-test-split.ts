@@ -1,9 +1,9 @@
 import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
+import { either, SHARE, wholeNumber } from '../core/options/rules.js';
+import { OPTIONS, type OptionTable, pickOptions } from '../core/options/table.js';
+import type { FitOptions } from '../core/options/types.js';
 import { checkEach, refuseOption } from '../core/options.js';
-import { either, SHARE, wholeNumber } from '../core/options-rules.js';
-import { OPTIONS, type OptionTable, pickOptions } from '../core/options-table.js';
-import type { FitOptions } from '../core/options-types.js';
 import { finishSteps } from '../core/steps.js';
 import { type ArrowTable, isArrowTable } from '../data/arrow.js';
 import { type Column, takeValues } from '../data/column.js';
@@ -21,8 +21,8 @@ import {
   type Sets,
   type Shuffle,
   selectParts,
-} from '../learn/deal-rows.js';
-import { FOLD_OPTIONS, type FoldOptions, SWITCH_OR_COLUMN } from '../learn/folds.js';
+} from '../learn/rows/deal-rows.js';
+import { FOLD_OPTIONS, type FoldOptions, SWITCH_OR_COLUMN } from '../learn/rows/folds.js';
 
 export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'seed'>, Pick<FoldOptions, 'groups'> {
   /** What will be predicted: a column's name, or an array with one label per row, which is split too. */

@@ -1,6 +1,6 @@
 import type { Label, Task } from '../core/settings.js';
+import { validateSettingsFully } from '../model/format/validate.js';
 import { Model, type ModelSource, readModelState } from '../model/model.js';
-import { validateSettingsFully } from '../model/validate.js';
 import { execute } from '../parallel/execute.js';
 
 /** Opens what `toBytes` or `toJSON` gave, or that JSON as text, after checking its whole structure. */

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { addFlags, readFlags } from '../../src/cli/flags.js';
 import { spellAsFlags } from '../../src/cli/spell-flags.js';
-import { OPTIONS } from '../../src/core/options-table.js';
+import { OPTIONS } from '../../src/core/options/table.js';
 
 function parse(...words) {
   const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });

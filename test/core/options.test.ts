@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { OPTION_NAMES } from '../../src/core/options/table.js';
 import {
   checkOptions,
   checkRunOptions,
@@ -8,7 +9,6 @@ import {
   resolveCounts,
   resolveSettings,
 } from '../../src/core/options.js';
-import { OPTION_NAMES } from '../../src/core/options-table.js';
 
 const check = (options) => checkOptions({ target: 'y', ...options });
 const resolve = (options, classes = ['a', 'b', 'c']) => resolveSettings(check(options), classes);

@@ -2,7 +2,7 @@ import seedrandom from 'seedrandom';
 import { expect, test } from 'vitest';
 import { finishSteps } from '../../src/core/steps.js';
 import { encodeTrainingData } from '../../src/data/training-data.js';
-import { makeFolds } from '../../src/learn/folds.js';
+import { makeFolds } from '../../src/learn/rows/folds.js';
 import { expectRefusal } from '../data/encoding';
 import { range } from '../oracles/impurity';
 import { INPUT_FORMS } from '../oracles/input-forms';

@@ -3,8 +3,8 @@
 import { afterEach, describe, expect, test } from 'vitest';
 // The built package does not export the budget.
 import { fit, fitSync, selectFeatures } from '../../src/index.js';
-import { BUDGET } from '../../src/learn/capacity.js';
-import { PACKING } from '../../src/model/vote-in-groups.js';
+import { BUDGET } from '../../src/learn/stage/capacity.js';
+import { PACKING } from '../../src/model/predict/vote-in-groups.js';
 import { assertSameBytes } from '../oracles/assertions';
 import {
   ALGORITHMS,

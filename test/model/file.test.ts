@@ -1,8 +1,8 @@
 import seedrandom from 'seedrandom';
 import { describe, expect, test } from 'vitest';
 import { TreefitError } from '../../src/core/errors.js';
-import { decodeModel, encodeModel } from '../../src/model/file.js';
-import { modelFromJson, modelToJson } from '../../src/model/json.js';
+import { decodeModel, encodeModel } from '../../src/model/format/file.js';
+import { modelFromJson, modelToJson } from '../../src/model/format/json.js';
 import { repair } from '../oracles/damage';
 import { classifier, medianRegressor, regressor } from './sample-states.js';
 

@@ -1,5 +1,5 @@
 import { checkOptions, resolveSettings } from '../../src/core/options.js';
-import { buildTree, compact } from '../../src/model/tree.js';
+import { buildTree, compact } from '../../src/model/tree/tree.js';
 
 const features = [
   { name: '__proto__', categories: null },

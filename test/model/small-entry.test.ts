@@ -5,10 +5,10 @@ import { fitSync, load, toText } from 'treefit';
 import * as small from 'treefit/predict';
 import { expect, test } from 'vitest';
 import * as forPages from '../../dist/treefit-predict.min.js';
-import { findConflict } from '../../src/core/options-faults.js';
-import { CRITERION_TASKS, LOSS_TASKS } from '../../src/core/options-prediction.js';
-import { readSettings } from '../../src/model/validate-settings.js';
-import { checksum } from '../../src/model/web-checksum.js';
+import { findConflict } from '../../src/core/options/faults.js';
+import { CRITERION_TASKS, LOSS_TASKS } from '../../src/core/options/prediction.js';
+import { readSettings } from '../../src/model/format/validate-settings.js';
+import { checksum } from '../../src/model/format/web-checksum.js';
 import { continuous, makeProblem, optionsFor, text, whole, withMissing } from '../oracles/problems';
 
 const kinds = [withMissing(continuous, 0.2), withMissing(text(5), 0.2), text(300), whole(4)];

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { modelFromJson, modelToJson } from '../../src/model/json.js';
-import { TREE_FIELDS } from '../../src/model/tree.js';
-import { validateSettingsFully } from '../../src/model/validate.js';
+import { modelFromJson, modelToJson } from '../../src/model/format/json.js';
+import { validateSettingsFully } from '../../src/model/format/validate.js';
+import { TREE_FIELDS } from '../../src/model/tree/tree.js';
 import { classifier, medianRegressor, regressor } from './sample-states.js';
 
 const refusal = (text) => expect.objectContaining({ code: 'INVALID_MODEL', message: expect.stringContaining(text) });

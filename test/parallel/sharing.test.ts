@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest';
 import { driveWork } from '../../src/kernel/drive.js';
 import { localEngine } from '../../src/kernel/local-engine.js';
 import { runOneJob, withRegion } from '../../src/kernel/work.js';
-import { cachedForest } from '../../src/model/forest-cache.js';
+import { cachedForest } from '../../src/model/predict/forest-cache.js';
 import { execute } from '../../src/parallel/execute.js';
 import { hasThread } from '../../src/parallel/sharing.js';
 import { classifier } from '../model/sample-states.js';

@@ -1,7 +1,7 @@
 import { crossValidate, fit, fitSync, gridSearch, load, selectFeatures } from 'treefit';
 import { expect, onTestFinished, test } from 'vitest';
-import { BUDGET } from '../../src/learn/capacity.js';
 import { fit as fitFromSource } from '../../src/learn/fit.js';
+import { BUDGET } from '../../src/learn/stage/capacity.js';
 import { assertSameBytes } from '../oracles/assertions';
 import { range } from '../oracles/impurity';
 import { createPicker, EVERY_ALGORITHM, mixFit, pickOptions, SINGLE_TREES } from '../oracles/mixes';

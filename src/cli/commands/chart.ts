@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { TreefitError } from '../../core/errors.js';
-import { refuseOption } from '../../core/options-check.js';
-import type { OptionTable } from '../../core/options-table.js';
+import { refuseOption } from '../../core/options/check.js';
+import type { OptionTable } from '../../core/options/table.js';
 import { confusionChart } from '../../export/charts/confusion.js';
 import { precisionRecallChart, rocChart } from '../../export/charts/curves.js';
 import { importanceChart } from '../../export/charts/importance.js';
@@ -11,9 +11,9 @@ import { CHART_OPTIONS, CONFUSION_CHART_OPTIONS, IMPORTANCE_CHART_OPTIONS } from
 import { type ClassCurves, classCurves, EVALUATE_OPTIONS, evaluate } from '../../inspect/evaluate.js';
 import { OOB_CURVE_OPTIONS, oobCurve } from '../../inspect/oob-curve.js';
 import { pruningPath } from '../../inspect/prune.js';
-import { LABEL_OPTIONS } from '../../learn/labelled-rows.js';
+import { LABEL_OPTIONS } from '../../learn/rows/labelled-rows.js';
 import type { Model } from '../../model/model.js';
-import { TREE_OPTIONS } from '../../model/pick-tree.js';
+import { TREE_OPTIONS } from '../../model/tree/pick-tree.js';
 import { loadModel } from '../../store/node-files.js';
 import { blocking } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';

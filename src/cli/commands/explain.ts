@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { OptionTable } from '../../core/options/table.js';
 import type { RunOptions } from '../../core/options.js';
-import type { OptionTable } from '../../core/options-table.js';
 import type { Label } from '../../core/settings.js';
 import type { Table } from '../../data/table.js';
 import { type Explanation, explain } from '../../inspect/explain.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { checkOptions } from '../../core/options-check.js';
-import { OPTIONS } from '../../core/options-table.js';
-import type { CheckedOptions, FitOptions } from '../../core/options-types.js';
+import { checkOptions } from '../../core/options/check.js';
+import { OPTIONS } from '../../core/options/table.js';
+import type { CheckedOptions, FitOptions } from '../../core/options/types.js';
 import type { Table } from '../../data/table.js';
 import { showCount, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';

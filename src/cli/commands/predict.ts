@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { TreefitError } from '../../core/errors.js';
-import type { OptionTable } from '../../core/options-table.js';
+import type { OptionTable } from '../../core/options/table.js';
 import type { Label } from '../../core/settings.js';
 import type { Table } from '../../data/table.js';
 import {
@@ -10,8 +10,8 @@ import {
   requireKeptTargets,
 } from '../../inspect/quantiles.js';
 import { type Model, requireState } from '../../model/model.js';
-import { predictRows, type Reading } from '../../model/predict-rows.js';
-import { decide, probabilitiesOf } from '../../model/totals.js';
+import { predictRows, type Reading } from '../../model/predict/predict-rows.js';
+import { decide, probabilitiesOf } from '../../model/predict/totals.js';
 import { execute } from '../../parallel/execute.js';
 import { loadModel } from '../../store/node-files.js';
 import { interruption } from '../exit.js';

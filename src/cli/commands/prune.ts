@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { showName } from '../../export/wording.js';
 import { PRUNE_OPTIONS, type PruneOptions, prune, pruningPath } from '../../inspect/prune.js';
-import { LABEL_OPTIONS } from '../../learn/labelled-rows.js';
+import { LABEL_OPTIONS } from '../../learn/rows/labelled-rows.js';
 import type { Model } from '../../model/model.js';
-import type { PruningPath } from '../../model/weakest-links.js';
+import type { PruningPath } from '../../model/tree/weakest-links.js';
 import { READ_OPTIONS } from '../../read/read-options.js';
 import { loadModel } from '../../store/node-files.js';
 import { describeSize, measureSize } from '../describe-model.js';

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import type { Command } from 'commander';
-import { refuseOption } from '../../core/options-check.js';
-import { oneOf } from '../../core/options-rules.js';
-import type { OptionTable } from '../../core/options-table.js';
+import { refuseOption } from '../../core/options/check.js';
+import { oneOf } from '../../core/options/rules.js';
+import type { OptionTable } from '../../core/options/table.js';
 import { toDot } from '../../export/dot.js';
 import { toMermaid } from '../../export/mermaid.js';
 import { SHOW_OPTIONS, type ShowOptions } from '../../export/options.js';

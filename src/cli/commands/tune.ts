@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { refuseOption } from '../../core/options-check.js';
-import { isObject } from '../../core/options-rules.js';
+import { refuseOption } from '../../core/options/check.js';
+import { isObject } from '../../core/options/rules.js';
 import { metricTitle, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
 import type { Choice } from '../../select/grid.js';

@@ -1,7 +1,7 @@
 import { max, range, sum } from 'd3-array';
 import { TreefitError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
-import { checkEach } from '../../core/options-check.js';
+import { checkEach } from '../../core/options/check.js';
 import type { Label } from '../../core/settings.js';
 import { GRID, INK, LINE, PAPER, tint } from '../colours.js';
 import { CONFUSION_CHART_OPTIONS, type ConfusionChartOptions } from '../options.js';

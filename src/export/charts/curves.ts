@@ -1,8 +1,8 @@
 // ROC and precision-recall charts: a square of rates, and below it a legend with each curve's area.
 
 import { pairs, sum } from 'd3-array';
-import { checkEach } from '../../core/options-check.js';
-import { isObject } from '../../core/options-rules.js';
+import { checkEach } from '../../core/options/check.js';
+import { isObject } from '../../core/options/rules.js';
 import type { Label } from '../../core/settings.js';
 import type { PrecisionRecallCurve, RocCurve } from '../../metrics/probabilities.js';
 import { LINE } from '../colours.js';

@@ -1,7 +1,7 @@
 // Partial dependence: lines along a numeric feature, and dots beside each category of another.
 
 import { extent, range } from 'd3-array';
-import { checkEach } from '../../core/options-check.js';
+import { checkEach } from '../../core/options/check.js';
 import type { Label } from '../../core/settings.js';
 import type { PartialDependence } from '../../inspect/partial-dependence.js';
 import { resolveFocus } from '../../metrics/averaging.js';

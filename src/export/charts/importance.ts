@@ -1,5 +1,5 @@
 import { max, min } from 'd3-array';
-import { checkEach } from '../../core/options-check.js';
+import { checkEach } from '../../core/options/check.js';
 import { showValue } from '../../core/show-value.js';
 import { INK, PALETTE, tint } from '../colours.js';
 import { IMPORTANCE_CHART_OPTIONS, type ImportanceChartOptions } from '../options.js';

@@ -1,5 +1,5 @@
 import { TreefitError } from '../../core/errors.js';
-import { isObject } from '../../core/options-rules.js';
+import { isObject } from '../../core/options/rules.js';
 import { showValue } from '../../core/show-value.js';
 import { isList } from '../../data/column.js';
 

@@ -1,9 +1,9 @@
 // Charts of how a model changes as trees are added, or as a tree is pruned.
 
 import { extent, max, min } from 'd3-array';
-import { checkEach } from '../../core/options-check.js';
+import { checkEach } from '../../core/options/check.js';
 import type { OobCurve } from '../../inspect/oob-curve.js';
-import type { PruningPath } from '../../model/weakest-links.js';
+import type { PruningPath } from '../../model/tree/weakest-links.js';
 import { PALETTE } from '../colours.js';
 import { CHART_OPTIONS, type ChartOptions } from '../options.js';
 import { MARGIN } from '../svg.js';

@@ -1,6 +1,6 @@
 // The arrays of one `TreeEnsemble` operator. A tree is built from its leaves up.
 
-import type { CompactArray } from '../../model/tree.js';
+import type { CompactArray } from '../../model/tree/tree.js';
 import { floats, type Graph, type Value } from './graph.js';
 
 /** A split's index, or the complement of a leaf's. */

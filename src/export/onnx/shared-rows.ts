@@ -2,11 +2,11 @@
 // tree that only names the branch, and the share of a row that reaches each node is multiplied out level by level.
 // The arithmetic is that of assembly/predict/trace.ts, in the same order.
 
-import { hasEmptyLeaves } from '../../model/empty-leaves.js';
 import type { Forest } from '../../model/state.js';
-import { summarizeTree } from '../../model/summary.js';
-import type { CompactArray } from '../../model/tree.js';
-import { indexTree, sumClassWeights } from '../../model/tree-index.js';
+import { hasEmptyLeaves } from '../../model/tree/empty-leaves.js';
+import { summarizeTree } from '../../model/tree/summary.js';
+import type { CompactArray } from '../../model/tree/tree.js';
+import { indexTree, sumClassWeights } from '../../model/tree/tree-index.js';
 import { ABOVE, AT_MOST, type Branch, Ensemble } from './ensemble.js';
 import { floats, type Graph, type Value, wholes } from './graph.js';
 import type { Cells } from './inputs.js';

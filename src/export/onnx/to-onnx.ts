@@ -1,6 +1,6 @@
-import { checkEach } from '../../core/options-check.js';
-import { oneOf } from '../../core/options-rules.js';
-import type { OptionTable } from '../../core/options-table.js';
+import { checkEach } from '../../core/options/check.js';
+import { oneOf } from '../../core/options/rules.js';
+import type { OptionTable } from '../../core/options/table.js';
 import { isClassic, type Label } from '../../core/settings.js';
 import { type Model, requireState } from '../../model/model.js';
 import { isBoosted } from '../../model/rounds.js';

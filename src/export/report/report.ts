@@ -1,14 +1,14 @@
 import { sum } from 'd3-array';
+import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../../core/options/table.js';
 import { checkEach, refuseOption, type WatchOptions } from '../../core/options.js';
-import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../../core/options-table.js';
 import type { Data } from '../../data/input.js';
 import { EVALUATE_OPTIONS, type EvaluateOptions } from '../../inspect/evaluate.js';
 import { recogniseRows } from '../../inspect/restage.js';
-import { encodeLabelledRows } from '../../learn/labelled-rows.js';
+import { encodeLabelledRows } from '../../learn/rows/labelled-rows.js';
 import { resolveFocus } from '../../metrics/averaging.js';
 import { type Model, requireSupervised } from '../../model/model.js';
 import type { ModelState } from '../../model/state.js';
-import type { Tree } from '../../model/tree.js';
+import type { Tree } from '../../model/tree/tree.js';
 import { executeInContext } from '../../parallel/context.js';
 import { count } from '../figures.js';
 import { CHART_OPTIONS } from '../options.js';

@@ -1,4 +1,4 @@
-import { isObject } from '../../core/options-rules.js';
+import { isObject } from '../../core/options/rules.js';
 import { type Content, joinBytes } from '../byte-source.js';
 import type { Format, ReadSettings } from '../read-options.js';
 import { createDecoder } from './decode-text.js';

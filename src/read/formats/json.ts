@@ -1,4 +1,4 @@
-import { isListOf, isObject, isText } from '../../core/options-rules.js';
+import { isListOf, isObject, isText } from '../../core/options/rules.js';
 import { showValue } from '../../core/show-value.js';
 import { finishSteps } from '../../core/steps.js';
 import { positionalNames } from '../../data/names.js';

@@ -4,7 +4,7 @@ import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { ColumnDecoder, DataReader, PageHeader } from 'hyparquet/src/types.js';
 import { type Compressors, compressors } from 'hyparquet-compressors';
-import { isBetween } from '../../core/options-rules.js';
+import { isBetween } from '../../core/options/rules.js';
 import { assertIntact } from './refusals.js';
 import { unpackZstd } from './zstd.js';
 

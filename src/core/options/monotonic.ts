@@ -1,0 +1,48 @@
+import type { Label, Settings } from '../settings.js';
+import { showValue } from '../show-value.js';
+import { suggest } from '../suggest.js';
+import { refuseOption } from './check.js';
+import type { FitOptions } from './types.js';
+
+export interface FeatureKind {
+  readonly name: string;
+  readonly categories: readonly string[] | null;
+}
+
+function nameDirections(
+  monotonic: NonNullable<FitOptions['monotonic']>,
+  features: readonly FeatureKind[],
+): Map<string, number> {
+  if (!Array.isArray(monotonic)) return new Map(monotonic instanceof Map ? monotonic : Object.entries(monotonic));
+  if (monotonic.length !== features.length) {
+    refuseOption(
+      `\`monotonic\` lists ${monotonic.length} directions for ${features.length} features. Give them by name.`,
+    );
+  }
+  return new Map(features.map(({ name }, index) => [name, monotonic[index]]));
+}
+
+/** The constrained features alone, in their order, or null if there are none. */
+export function resolveDirections(
+  monotonic: FitOptions['monotonic'],
+  features: readonly FeatureKind[],
+  classes: readonly Label[] | null,
+): Settings['monotonic'] {
+  if (!monotonic) return null;
+  const directions = nameDirections(monotonic, features);
+  const names = new Set(features.map(({ name }) => name));
+  for (const name of directions.keys()) {
+    if (names.has(name)) continue;
+    const nearest = suggest(name, names);
+    refuseOption(
+      `\`monotonic\` names ${showValue(name)}, which is not a feature.${nearest ? ` Did you mean ${showValue(nearest)}?` : ''}`,
+    );
+  }
+  const constrained = features.filter(({ name }) => directions.get(name));
+  if (constrained.length === 0) return null;
+  const unordered = constrained.find(({ categories }) => categories);
+  if (unordered) refuseOption(`\`monotonic\` names ${showValue(unordered.name)}, whose categories have no order.`);
+  if (classes && classes.length > 2)
+    refuseOption(`\`monotonic\` is for two classes or regression, and there are ${classes.length} classes.`);
+  return Object.fromEntries(constrained.map(({ name }) => [name, directions.get(name) as 1 | -1]));
+}

@@ -1,0 +1,73 @@
+// Runs the rounds of boosting, a few at a time so that progress is told and other work gets its turn.
+
+import { TreefitError } from '../../core/errors.js';
+import { LIMITS } from '../../core/limits.js';
+import { boostJob } from '../../jobs/boost.js';
+import { runBatch, type Work } from '../../kernel/work.js';
+import { treesPerRound } from '../../model/rounds.js';
+import type { Tree } from '../../model/tree/tree.js';
+import { readTree } from '../../model/tree/tree-memory.js';
+import { copyingMilliseconds } from '../../parallel/copies.js';
+import type { Fitting } from '../plan.js';
+import { planBoosting } from './plan.js';
+import { divideRows, type RowSet } from './validation.js';
+
+const BATCH_MILLISECONDS = 100;
+/** Where each batch starts by copying the memory, it lasts this many times as long as that takes. */
+const WORK_PER_COPY = 4;
+const MOST_OUTPUT_BYTES = 2 ** 24;
+/** Where a tree's record lies in its room. */
+const RECORD_AT = 64;
+
+/** Gives the new trees. With early stopping, they end at the round of the least validation loss. */
+export function* boost(fitting: Fitting, earlier: readonly Tree[], validation?: RowSet): Work<Tree[]> {
+  const { engine, region, data, settings, report } = fitting;
+  const { exports } = engine;
+  const { nEstimators, earlyStopping } = settings;
+  const treeCount = nEstimators * treesPerRound({ schema: data.schema, settings });
+  if (treeCount > LIMITS.trees) {
+    const problem = `${nEstimators} rounds of a tree for each class are ${treeCount} trees, above the limit of ${LIMITS.trees}.`;
+    throw new TreefitError('LIMIT_EXCEEDED', `${problem} Lower \`nEstimators\`, or use a forest.`);
+  }
+  const { booster, outputs, millisecondsPerRound, startingLoss } = yield* planBoosting(
+    fitting,
+    yield* divideRows(fitting, validation),
+    earlier,
+  );
+  const workspaceBytes = exports.layOutHand(booster, region.allocate(exports.RECORD_BYTES.value));
+  const treeBytes = exports.planTreeBytes(booster) >>> 0;
+  const batchMilliseconds = Math.max(BATCH_MILLISECONDS, copyingMilliseconds(engine.arena) * WORK_PER_COPY);
+  const longest = Math.ceil(
+    Math.min(batchMilliseconds / millisecondsPerRound, MOST_OUTPUT_BYTES / treeBytes / outputs, nEstimators),
+  );
+  const output = region.allocate(longest * outputs * treeBytes);
+  const losses = region.allocate(longest * 8);
+
+  const first = earlier.length / outputs;
+  const trees: Tree[] = [];
+  // A warm start may be at its best already, but a new model needs a round.
+  const best = first > 0 ? { end: first, loss: startingLoss } : { end: 1, loss: Infinity };
+  const lastRound = (): number => Math.min(nEstimators, earlyStopping ? best.end + earlyStopping : Infinity);
+  report({ phase: 'grow', done: 0, total: nEstimators - first });
+  for (let round = first; round < lastRound(); ) {
+    const rounds = { start: round, end: Math.min(lastRound(), round + longest) };
+    let joined = 0;
+    exports.assembleHands(booster);
+    yield* runBatch({
+      job: boostJob,
+      milliseconds: millisecondsPerRound * nEstimators,
+      workspaceBytes,
+      next: (teamSize) => (joined++ < teamSize ? { booster, rounds, teamSize, output, losses } : undefined),
+    });
+    for (let index = 0; round < rounds.end; index++, round++) {
+      for (let tree = index * outputs; tree < (index + 1) * outputs; tree++) {
+        trees.push(readTree(engine.memory, output + tree * treeBytes + RECORD_AT).tree);
+      }
+      const [loss] = new Float64Array(engine.memory.buffer, losses + index * 8, 1);
+      if (loss < best.loss) Object.assign(best, { end: round + 1, loss });
+      yield;
+    }
+    report({ phase: 'grow', done: (round < lastRound() ? round : nEstimators) - first, total: nEstimators - first });
+  }
+  return earlyStopping ? trees.slice(0, (best.end - first) * outputs) : trees;
+}

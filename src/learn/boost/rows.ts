@@ -1,0 +1,87 @@
+// What a booster holds for each row: its target, weight and scores.
+
+import { sum } from 'd3-array';
+import type { Pointer } from '../../kernel/exports.js';
+import type { Work } from '../../kernel/work.js';
+import { totalsPerRow } from '../../model/predict/totals.js';
+import { voteInStages } from '../../model/predict/vote-in-stages.js';
+import { treesPerRound } from '../../model/rounds.js';
+import type { Tree } from '../../model/tree/tree.js';
+import { type Fitting, listDirections } from '../plan.js';
+import type { RowSet } from './validation.js';
+
+export const padded = (count: number): number => Math.ceil(count / 4) * 4;
+
+/** As the kernels hold rows: those to train on, and then those to validate on, each padded with zeros. */
+export function joinRows<List extends Float64Array | Uint32Array>(
+  List: new (length: number) => List,
+  parts: List[],
+): List {
+  const joined = new List(padded(parts[0].length) + padded(parts[1].length));
+  joined.set(parts[0]);
+  joined.set(parts[1], padded(parts[0].length));
+  return joined;
+}
+
+/** Gives the total weight, in the booster's units. */
+export function* planData(fitting: Fitting, booster: Pointer, sets: readonly RowSet[], scores: Pointer): Work<number> {
+  const { engine, region, data, settings } = fitting;
+  const [{ targets, weights }] = sets;
+  const totalWeight = weights ? sum(weights) : targets.length;
+  const weightUnit = engine.exports.powerOfTwoBelow(totalWeight / targets.length);
+  const scaled = sets.map(
+    (set) => set.weights?.map((weight) => weight / weightUnit) ?? new Float64Array(set.rows.length).fill(1),
+  );
+  yield;
+  engine.exports.planBoosterData(
+    booster,
+    region.copyIn(
+      joinRows(
+        Float64Array,
+        sets.map((set) => set.targets),
+      ),
+    ),
+    region.copyIn(joinRows(Float64Array, scaled)),
+    scores,
+    weights !== null,
+    weightUnit,
+    region.copyIn(listDirections(data.schema, settings)),
+  );
+  return totalWeight / weightUnit;
+}
+
+/** The scores that earlier trees give, added up in the order in which growing them did. */
+export function* resumeScores(
+  fitting: Fitting,
+  sets: readonly RowSet[],
+  trees: readonly Tree[],
+  pointer: Pointer,
+): Work<void> {
+  const { engine, data, settings } = fitting;
+  const forest = { schema: data.schema, settings, trees };
+  const outputs = treesPerRound(forest);
+  const width = totalsPerRow(data.schema);
+  const stride = sum(sets, ({ rows }) => padded(rows.length));
+  // Voting may grow the memory, which a view does not always outlive.
+  const viewScores = (): Float64Array => new Float64Array(engine.memory.buffer, pointer, stride * outputs);
+  viewScores().fill(0);
+  for (const [index, { columns, rows }] of sets.entries()) {
+    const rowCount = (rows.at(-1) ?? -1) + 1;
+    const start = index * padded(sets[0].rows.length);
+    let place = 0;
+    yield* voteInStages(engine, forest, {
+      columns,
+      rowCount,
+      stops: [trees.length],
+      read(_, totals, firstRow, count) {
+        const scores = viewScores();
+        for (; rows[place] < firstRow + count; place++) {
+          const first = (rows[place] - firstRow + 1) * width - 1 - outputs;
+          for (let output = 0; output < outputs; output++) {
+            scores[output * stride + start + place] = totals[first + output];
+          }
+        }
+      },
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { treeSeed } from '../../core/seeds.js';
+import { isClassic } from '../../core/settings.js';
+import { type GrowInput, growJob, type Part } from '../../jobs/grow.js';
+import { dealRanges } from '../../kernel/ranges.js';
+import { runBatch, type Work } from '../../kernel/work.js';
+import type { Tree } from '../../model/tree/tree.js';
+import type { Fitting } from '../plan.js';
+import { growElsewhere } from '../remote/grow-elsewhere.js';
+import { BUDGET } from '../stage/capacity.js';
+import { resolveThresholds } from '../stage/outside.js';
+import { growClassicTree } from './classic.js';
+import { graftParts, listParts } from './graft.js';
+
+/** A tree that is shared among threads is cut into about this many parts for each. */
+const PARTS_PER_THREAD = 4;
+
+/** Where a job's parts belong. */
+interface Destination {
+  readonly firstTree: number;
+  readonly parts: readonly Part[];
+}
+
+/**
+ * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees.
+ */
+export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
+  const { engine, region, data, settings, plan, report, remote } = fitting;
+  if (remote) return yield* growElsewhere(fitting, remote, firstTree);
+  if (isClassic(settings.algorithm)) return [yield* growClassicTree(fitting)];
+  const room = BUDGET.workspaceRoom;
+  const total = settings.nEstimators - firstTree;
+  const milliseconds = total * fitting.millisecondsPerTree;
+  const nextRange = dealRanges(total, milliseconds);
+  const roots: Part[] = Array.from({ length: total }, () => ({ grafts: [] }));
+  const partsLeft = new Uint32Array(total).fill(1);
+  const destinations = new Map<GrowInput, Destination>();
+  const waiting: GrowInput[] = [];
+  let done = 0;
+
+  function takePart(grown: Part, input: GrowInput, part: Part, index: number): void {
+    Object.assign(part, grown, { bud: undefined });
+    const ungrown = listParts(part).filter(({ bud }) => bud);
+    for (const graft of ungrown) {
+      const budInput = { ...input, seeds: [treeSeed(settings.seed, firstTree + index)], bud: graft.bud };
+      destinations.set(budInput, { firstTree: index, parts: [graft] });
+      waiting.push(budInput);
+    }
+    partsLeft[index] += ungrown.length - 1;
+    if (partsLeft[index] === 0) done++;
+  }
+
+  report({ phase: 'grow', done, total });
+  yield* runBatch({
+    job: growJob,
+    milliseconds,
+    workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(engine.exports.RECORD_BYTES.value), room),
+    next(threads) {
+      const range = nextRange(threads);
+      // The largest bud goes first, so that the threads end together.
+      if (!range)
+        return waiting.sort((left, right) => (left.bud?.[1].length ?? 0) - (right.bud?.[1].length ?? 0)).pop();
+      const parts = roots.slice(range.start, range.end);
+      const input = {
+        plan,
+        room,
+        seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
+        sharedRows: total < threads ? Math.ceil(data.rowCount / (threads * PARTS_PER_THREAD)) : 0,
+      };
+      destinations.set(input, { firstTree: range.start, parts });
+      return input;
+    },
+    accept(grown, input) {
+      const destination = destinations.get(input) as Destination;
+      const doneBefore = done;
+      destinations.delete(input);
+      for (const [index, part] of grown.entries())
+        takePart(part, input, destination.parts[index], destination.firstTree + index);
+      if (done > doneBefore) report({ phase: 'grow', done, total });
+    },
+  });
+  const trees: Tree[] = [];
+  // Each root is let go of as it is joined, so that no more than one tree is held twice.
+  for (let root = roots.pop(); root; root = roots.pop()) {
+    const tree = yield* graftParts(root, data.schema.features, settings.criterion === 'absolute-error');
+    trees.push(yield* resolveThresholds(fitting, tree));
+  }
+  return trees.reverse();
+}

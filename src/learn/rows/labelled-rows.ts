@@ -1,0 +1,90 @@
+import { TreefitError } from '../../core/errors.js';
+import { OPTIONS, type OptionTable, pickOptions } from '../../core/options/table.js';
+import type { FitOptions } from '../../core/options/types.js';
+import { refuseOption } from '../../core/options.js';
+import type { Label } from '../../core/settings.js';
+import type { Steps } from '../../core/steps.js';
+import { CategoryLookup } from '../../data/categories.js';
+import { checkLimit } from '../../data/check-limit.js';
+import { type Column, readText, takeRows } from '../../data/column.js';
+import { encodeRows, nameMatrixBySchema } from '../../data/encode-rows.js';
+import { FeatureNames } from '../../data/feature-names.js';
+import { type Data, openInput } from '../../data/input.js';
+import { readKeptRows } from '../../data/kept-rows.js';
+import type { EncodedRows } from '../../data/schema.js';
+import { inSlices } from '../../data/slices.js';
+import { cellToNumber } from '../../data/spelling.js';
+import { Table } from '../../data/table.js';
+import { readKnownTarget, type Target } from '../../data/target.js';
+import type { ModelKind } from '../../model/state.js';
+
+export interface LabelOptions extends Pick<FitOptions, 'sampleWeight' | 'dropMissingTarget'> {
+  /** The true values: a column's name, or an array with one per row. Default: the model's target column. */
+  readonly target?: FitOptions['target'];
+}
+
+export const LABEL_OPTIONS: OptionTable = {
+  target: { ...OPTIONS.target, help: "The column of true values. Default: the model's target column." },
+  ...pickOptions('sampleWeight', 'dropMissingTarget'),
+};
+
+export interface LabelledRows extends EncodedRows {
+  /** The model's classes, and after them any that it never saw. Null for regression. */
+  readonly classes: readonly Label[] | null;
+  /** Numbers, or indexes into `classes`. */
+  readonly targets: Float64Array;
+  readonly weights: Float64Array | null;
+}
+
+/** Reads data with its true values by a model's schema. It drops the rows that training would. */
+export function* encodeLabelledRows(
+  { schema, settings }: ModelKind,
+  data: Data,
+  options: LabelOptions,
+): Steps<LabelledRows> {
+  const target = options.target ?? schema.target;
+  if (target === null) refuseOption('`target` is required, since the model was trained on an array of labels.');
+  const names = new FeatureNames(schema);
+  const input = yield* openInput(
+    data,
+    (name) => names.isWanted(name) || name === target || name === options.sampleWeight,
+    (width) => nameMatrixBySchema(schema, width),
+  );
+  if (input.rowCount === 0) throw new TreefitError('INVALID_DATA', 'The data is empty: it has no rows to score.');
+
+  const { classes, targets, weights, rows } = yield* readKeptRows(input, { ...options, target }, 'score', (column) =>
+    schema.classes ? readClasses(column, schema.classes) : readKnownTarget(column, null),
+  );
+
+  // Rows are dropped before features are read, so that what a dropped row holds is no error.
+  const kept = new Map<string, Column>();
+  for (const [name, cells] of input.columns) kept.set(name, yield* takeRows(cells, names.isWanted(name) ? rows : null));
+  const features = new Table(kept, rows?.length ?? input.rowCount);
+  return { ...(yield* encodeRows(features, schema, settings.unknownCategory)), classes, targets, weights };
+}
+
+function* readClasses(column: Column, known: readonly Label[]): Steps<Target> {
+  const { codes, texts } = yield* readText(column);
+  const lookup = new CategoryLookup(known.map(String));
+  const labels = texts.map((text) => {
+    const code = lookup.find(text);
+    return code === undefined ? toLabelLike(known[0], text) : known[code - 1];
+  });
+  const present = labels.filter((label) => label !== undefined).sort((a, b) => (a < b ? -1 : 1));
+  const classes = [...new Set([...known, ...present])];
+  checkLimit('classes', classes.length, column.title);
+  const indexes = new Map(classes.map((label, index) => [label, index]));
+  const indexOfCode = Float64Array.from([undefined, ...labels], (label) => indexes.get(label as Label) ?? NaN);
+  const targets = new Float64Array(codes.length);
+  yield* inSlices(codes.length, (start, end) => {
+    for (let row = start; row < end; row++) targets[row] = indexOfCode[codes[row]];
+  });
+  return { classes, targets };
+}
+
+/** A new class takes the type of the model's classes, if its text can be read as that. */
+function toLabelLike(example: Label, text: string): Label {
+  if (typeof example === 'number') return cellToNumber(text) ?? text;
+  if (typeof example === 'bigint' && /^-?\d+$/.test(text)) return BigInt(text);
+  return typeof example === 'boolean' && /^(?:true|false)$/i.test(text) ? text.toLowerCase() === 'true' : text;
+}

@@ -1,0 +1,104 @@
+// Ranks the features a wave at a time. A wave is laid out for the worst case, and then closed up to the codes and tables
+// that it turned out to need, so that the arena is left without holes.
+
+import type { TrainingData } from '../../data/schema.js';
+import { inSlices } from '../../data/slices.js';
+import { type RankInput, rankJob } from '../../jobs/rank.js';
+import { footprint } from '../../kernel/arena.js';
+import { ColumnRecord, stageColumn, type Values, valueRoomOf } from '../../kernel/columns.js';
+import type { Pointer } from '../../kernel/exports.js';
+import { runRanges } from '../../kernel/ranges.js';
+import type { Work } from '../../kernel/work.js';
+import type { Context } from '../../parallel/context.js';
+import { BUDGET, codeRoomOf } from './capacity.js';
+import type { Layout, Staged } from './stage.js';
+
+export const CELLS_RANKED_PER_MILLISECOND = 100_000;
+/** Copying a cell costs this much of a cell of `inSlices`. */
+const COPY_COST = 1 / 8;
+
+/** Where a feature's values and codes go, from the start of its wave. */
+interface Slot {
+  readonly index: number;
+  readonly values: number;
+  readonly codes: number;
+}
+
+interface Wave {
+  readonly slots: Slot[];
+  bytes: number;
+}
+
+export interface Ranking {
+  readonly layout: Layout;
+  readonly order: Pointer;
+  readonly wantsDigests: boolean;
+  /** Numeric features' tables past this many bytes in all are left outside the arena. */
+  readonly tableBytes: number;
+}
+
+function listWaves({ schema: { features }, columns }: TrainingData, layout: Layout): Wave[] {
+  const waves: Wave[] = [{ slots: [], bytes: 0 }];
+  for (const [index, feature] of features.entries()) {
+    if (waves[waves.length - 1].bytes >= BUDGET.stepBytes) waves.push({ slots: [], bytes: 0 });
+    const wave = waves[waves.length - 1];
+    const codes = wave.bytes + footprint(valueRoomOf(feature, columns[index]));
+    wave.slots.push({ index, values: wave.bytes, codes });
+    wave.bytes = codes + footprint(codeRoomOf(feature, columns[index], layout));
+  }
+  return waves;
+}
+
+export function* stageFeatures(
+  { engine, region, report }: Context,
+  data: TrainingData,
+  { layout, order, wantsDigests, tableBytes }: Ranking,
+): Work<Pick<Staged, 'columns' | 'digests' | 'outside'>> {
+  const { rowCount } = data;
+  const { features } = data.schema;
+  const columns = region.allocate(features.length * engine.exports.columnBytes());
+  const digests = new Array<number>(wantsDigests ? features.length : 0);
+  const tables = new Map<number, Values>();
+  let tableBytesLeft = tableBytes;
+  let done = 0;
+
+  function forEachSlot(slots: readonly Slot[], copy: (slot: Slot) => void): Work<void> {
+    return inSlices(slots.length, (start, end) => slots.slice(start, end).forEach(copy), rowCount * COPY_COST + 16);
+  }
+
+  function rank(ranked: RankInput['features']): Work<void> {
+    const common = { columns, rowCount, onlyToShrink: layout.needsValues, order, wantsDigests };
+    return runRanges({
+      job: rankJob,
+      milliseconds: (ranked.length * rowCount) / CELLS_RANKED_PER_MILLISECOND,
+      workspaceBytes: engine.exports.rankScratchBytes(rowCount),
+      count: ranked.length,
+      inputOf: ({ start, end }) => ({ ...common, features: ranked.slice(start, end) }),
+      accept(found, { start, end }) {
+        for (const [place, digest] of found.entries()) digests[ranked[start + place].index] = digest;
+        done += end - start;
+        report({ phase: 'rank', done, total: features.length });
+      },
+    });
+  }
+
+  for (const { slots, bytes } of listWaves(data, layout)) {
+    const start = region.allocate(bytes);
+    yield* forEachSlot(slots, ({ index, values, codes }) => {
+      const place = { columns, index, values: start + values, codes: start + codes };
+      stageColumn(engine, features[index], data.columns[index], place);
+    });
+    yield* rank(slots.map(({ index, codes }) => ({ index, codes: features[index].categories ? 0 : start + codes })));
+    let end = start;
+    yield* forEachSlot(slots, ({ index }) => {
+      const column = new ColumnRecord(engine, columns, index);
+      if (!features[index].categories) {
+        if (column.tableBytes > tableBytesLeft) tables.set(index, column.takeTable());
+        tableBytesLeft -= column.tableBytes;
+      }
+      end = column.moveDown(end, rowCount);
+    });
+    region.shrink(start, end - start);
+  }
+  return { columns, digests, outside: tables.size > 0 ? { tables, columns: data.columns } : undefined };
+}

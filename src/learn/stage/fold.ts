@@ -1,0 +1,103 @@
+// Stages the rows of one fold from data that is ranked already. The result is what staging its training rows alone
+// would give: values and categories that only its test rows have are gone.
+
+import { takeValues } from '../../data/column.js';
+import type { Feature } from '../../data/schema.js';
+import { inSlices } from '../../data/slices.js';
+import { takeFoldJob } from '../../jobs/rank.js';
+import type { Pointer } from '../../kernel/exports.js';
+import { runRanges } from '../../kernel/ranges.js';
+import type { Work } from '../../kernel/work.js';
+import type { Context } from '../../parallel/context.js';
+import type { Fold } from '../rows/folds.js';
+import { CELLS_RANKED_PER_MILLISECOND } from './features.js';
+import { keepFeatures, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
+
+export interface TestRows {
+  readonly columns: Pointer;
+  readonly targets: Float64Array;
+  readonly weights: Float64Array | null;
+}
+
+/** Where each row of the data stands in the staged columns. */
+function* findPlaces({ engine }: Context, { data: { rowCount }, order }: Staged): Work<Uint32Array> {
+  const rows = viewOrder(engine, order, rowCount);
+  const places = new Uint32Array(rowCount);
+  yield* inSlices(rowCount, (start, end) => {
+    for (let place = start; place < end; place++) places[rows ? rows[place] : place] = place;
+  });
+  return places;
+}
+
+/** Kernels read rows four at a time. */
+function stageRowList({ region }: Context, rows: Uint32Array): Pointer {
+  const padded = new Uint32Array(rows.length + 4);
+  padded.set(rows);
+  return region.copyIn(padded);
+}
+
+/** `source` must be ranked, unless the layout needs only values. */
+export function* stageFold(
+  context: Context,
+  source: Staged,
+  { train, test }: Fold,
+  layout: Layout,
+): Work<{ staged: Staged; test: TestRows }> {
+  const { engine, region } = context;
+  const { exports } = engine;
+  const whole = source.data;
+  const trainTargets = yield* takeValues(whole.targets, train);
+  const { targets, order } = yield* stageTargets(context, trainTargets, layout);
+  const places = yield* findPlaces(context, source);
+  const ordered = viewOrder(engine, order, train.length);
+  const trainPlaces = yield* takeValues(places, ordered ? yield* takeValues(train, ordered) : train);
+  const testPlaces = yield* takeValues(places, test);
+
+  const features: Feature[] = [...whole.schema.features];
+  const [columns, testColumns] = [0, 1].map(() => region.allocate(features.length * exports.columnBytes()));
+  // The `Fold` record of assembly/columns/fold.ts.
+  const fold = region.copyIn(
+    Uint32Array.of(
+      (source.outside ? keepFeatures(context, source, [...features.keys()]) : source).columns,
+      ...[columns, stageRowList(context, trainPlaces), train.length],
+      ...[testColumns, stageRowList(context, testPlaces), test.length],
+      Number(layout.needsValues),
+    ),
+  );
+  const rooms = features.map(({ categories }, index) => ({
+    index,
+    room: region.allocate(exports.foldColumnBytes(fold, index)),
+    isCategorical: categories !== null,
+  }));
+  yield* runRanges({
+    job: takeFoldJob,
+    milliseconds: (features.length * whole.rowCount) / CELLS_RANKED_PER_MILLISECOND / 2,
+    workspaceBytes: exports.rankScratchBytes(whole.rowCount),
+    count: features.length,
+    inputOf: ({ start, end }) => ({ fold, features: rooms.slice(start, end) }),
+    accept(found) {
+      for (const { index, codes } of found) {
+        const categories = features[index].categories as readonly string[];
+        features[index] = { ...features[index], categories: Array.from(codes, (code) => categories[code - 1]) };
+      }
+    },
+  });
+
+  const data = {
+    ...whole,
+    schema: { ...whole.schema, features },
+    rowCount: train.length,
+    targets: trainTargets,
+    weights: whole.weights && (yield* takeValues(whole.weights, train)),
+    inputRows: whole.inputRows ? yield* takeValues(whole.inputRows, train) : train,
+  };
+  const origin = { layout, source, rows: train };
+  return {
+    staged: { data, columns, targets, order, origin, digests: test.length === 0 ? source.digests : [] },
+    test: {
+      columns: testColumns,
+      targets: yield* takeValues(whole.targets, test),
+      weights: whole.weights && (yield* takeValues(whole.weights, test)),
+    },
+  };
+}

@@ -1,0 +1,106 @@
+// Puts training data in the arena, ranked and in the order that the kernels need, where every thread reads it.
+
+import type { Settings } from '../../core/settings.js';
+import type { TrainingData } from '../../data/schema.js';
+import { orderRowsJob } from '../../jobs/rank.js';
+import { ColumnRecord } from '../../kernel/columns.js';
+import type { Pointer } from '../../kernel/exports.js';
+import { type Engine, runOneJob, type Work } from '../../kernel/work.js';
+import type { Context } from '../../parallel/context.js';
+import { BUDGET, checkCapacity, mayLeaveTables } from './capacity.js';
+import { CELLS_RANKED_PER_MILLISECOND, stageFeatures } from './features.js';
+import type { Outside } from './outside.js';
+
+/** Training data without its cells, which are in the arena. */
+export type TrainingRows = Omit<TrainingData, 'columns'>;
+
+export interface Staged {
+  readonly data: TrainingRows;
+  readonly columns: Pointer;
+  readonly targets: Pointer;
+  /** Which row of the data each row of `columns` and `targets` is, or 0 if they are in the same order. */
+  readonly order: Pointer;
+  /** One for each feature, if they were asked for. */
+  readonly digests: readonly number[];
+  /** Only of very large data that `growsOnCodes`. Some columns then have no table, until `keepFeatures` gives it back. */
+  readonly outside?: Outside;
+  readonly origin?: Origin;
+}
+
+/** How data came to be staged, by which another machine stages the same: ranked afresh, or taken from `source`. */
+export interface Origin {
+  readonly layout: Layout;
+  readonly source?: Staged;
+  readonly rows?: Uint32Array;
+  readonly features?: readonly number[];
+}
+
+/** What an algorithm needs of staged data. Fits of one layout can share it. */
+export interface Layout {
+  /** Random cuts are drawn among values, so their columns are not ranked. */
+  readonly needsValues: boolean;
+  /** The kernels find a class as one run of rows, and a median by counting along them. */
+  readonly isOrdered: boolean;
+  /** No kernel looks a value up while the trees grow. */
+  readonly growsOnCodes?: boolean;
+}
+
+export function layoutOf({ algorithm, task, criterion }: Settings): Layout {
+  return {
+    needsValues: algorithm === 'extra-trees',
+    isOrdered: criterion !== null && (task === 'classification' || criterion === 'absolute-error'),
+    growsOnCodes: algorithm === 'random-forest' || algorithm === 'cart',
+  };
+}
+
+export function* stageTargets(
+  { engine, region }: Context,
+  values: Float64Array,
+  { isOrdered }: Layout,
+): Work<Pick<Staged, 'targets' | 'order'>> {
+  const rowCount = values.length;
+  const targets = region.copyIn(values);
+  if (!isOrdered) return { targets, order: 0 };
+  const order = region.allocate(rowCount * 4);
+  const milliseconds = rowCount / CELLS_RANKED_PER_MILLISECOND;
+  const workspaceBytes = engine.exports.rankScratchBytes(rowCount);
+  yield* runOneJob({ job: orderRowsJob, milliseconds, workspaceBytes }, { targets, rowCount, order });
+  return { targets, order };
+}
+
+/** Null if the rows were left in their order. The memory is shared, so the view stays valid. */
+export function viewOrder({ memory }: Engine, order: Pointer, rowCount: number): Uint32Array | null {
+  return order ? new Uint32Array(memory.buffer, order, rowCount) : null;
+}
+
+export function* stageData(context: Context, data: TrainingData, layout: Layout, wantsDigests: boolean): Work<Staged> {
+  const spareBytes = checkCapacity(data, layout);
+  const tableBytes = mayLeaveTables(layout) ? Math.min(spareBytes, BUDGET.tableBytes) : Infinity;
+  const { columns, rowCount } = data;
+  yield { claimedBytes: columns.reduce((bytes, cells) => bytes + cells.byteLength + rowCount * 4, rowCount * 32) };
+  const { targets, order } = yield* stageTargets(context, data.targets, layout);
+  return {
+    data,
+    targets,
+    order,
+    origin: { layout },
+    ...(yield* stageFeatures(context, data, { layout, order, wantsDigests, tableBytes })),
+  };
+}
+
+/** The same data with only some of its features, and all their tables in the arena. No cell is copied. */
+export function keepFeatures({ engine, region }: Context, staged: Staged, indexes: readonly number[]): Staged {
+  const bytes = engine.exports.columnBytes();
+  const columns = region.allocate(indexes.length * bytes);
+  for (const [place, index] of indexes.entries()) {
+    const record = new Uint8Array(engine.memory.buffer, staged.columns + index * bytes, bytes);
+    new Uint8Array(engine.memory.buffer, columns + place * bytes, bytes).set(record);
+    const table = staged.outside?.tables.get(index);
+    if (table) new ColumnRecord(engine, columns, place).setTable(region.copyIn(table));
+  }
+  const { schema } = staged.data;
+  const data = { ...staged.data, schema: { ...schema, features: indexes.map((index) => schema.features[index]) } };
+  const origin = staged.origin && { layout: staged.origin.layout, source: staged, features: indexes };
+  const digests = indexes.map((index) => staged.digests[index]);
+  return { ...staged, data, columns, digests, outside: undefined, origin };
+}

@@ -1,0 +1,130 @@
+// Kernels walk a tree with no bounds checks, so each invariant written in tree.ts is enforced here.
+import { TreefitError } from '../../core/errors.js';
+import { isClassic } from '../../core/settings.js';
+import type { Schema } from '../../data/schema.js';
+import { leafClasses, storesEveryValue } from '../rounds.js';
+import type { ModelKind } from '../state.js';
+import type { CompactArray, Tree, TreeField } from '../tree/tree.js';
+
+export function refuseModel(cause: string): never {
+  throw new TreefitError('INVALID_MODEL', `The model is not valid: ${cause}.`);
+}
+
+interface Bounds {
+  readonly least: number;
+  readonly most: number;
+}
+
+const FINITE: Bounds = { least: -Number.MAX_VALUE, most: Number.MAX_VALUE };
+const COUNT: Bounds = { least: 1, most: 2 ** 32 - 1 };
+
+/** `position` is the tree's place in the model, for messages. */
+export function validateTree(tree: Tree, position: number, kind: ModelKind): void {
+  const { schema, settings } = kind;
+  const refuse = (field: TreeField, fault: string): never => refuseModel(`in tree ${position}, "${field}" ${fault}`);
+
+  /** Checks a field's length and range, and gives its sum. */
+  function checkNumbers(field: TreeField, length: number, { least, most }: Bounds): number {
+    if (tree[field].length !== length) refuse(field, `holds ${tree[field].length} numbers where ${length} belong`);
+    const found = summarise(tree[field]);
+    if (!(found.least >= least)) refuse(field, `holds ${found.least}, which is out of range`);
+    if (!(found.most <= most)) refuse(field, `holds ${found.most}, which is out of range`);
+    return found.sum;
+  }
+
+  function checkWholeNumbers(field: TreeField, length: number, bounds: Bounds): number {
+    const isFloat = tree[field] instanceof Float32Array || tree[field] instanceof Float64Array;
+    if (isFloat) refuse(field, 'must hold unsigned whole numbers');
+    return checkNumbers(field, length, bounds);
+  }
+
+  const nodeCount = tree.childCounts.length;
+  const sharesRows = isClassic(settings.algorithm);
+  checkWholeNumbers('childCounts', nodeCount, { least: 0, most: sharesRows ? COUNT.most : 2 });
+  if (!formsOneTree(tree.childCounts)) refuse('childCounts', 'does not form one tree');
+  const branchCounts = sharesRows ? tree.childCounts.filter((count) => count > 0) : undefined;
+  const splitCount = branchCounts?.length ?? (nodeCount - 1) / 2;
+  const leafCount = nodeCount - splitCount;
+
+  checkWholeNumbers('features', splitCount, { least: 0, most: schema.features.length - 1 });
+  checkWholeNumbers('missingChildren', sharesRows ? 0 : splitCount, { least: 0, most: 1 });
+  const lastCodes = listLastCodes(tree.features, schema);
+  checkNumbers('thresholds', splitCount - lastCodes.length, { least: FINITE.least, most: Infinity });
+  checkWholeNumbers('categories', checkWholeNumbers('categoryCounts', lastCodes.length, COUNT), COUNT);
+  if (!runsAscend(tree.categories, tree.categoryCounts, lastCodes)) {
+    refuse('categories', "holds a run that does not ascend, or passes its feature's last code");
+  }
+
+  let run = 0;
+  branchCounts?.forEach((count, split) => {
+    const tested = schema.features[tree.features[split]].categories ? tree.categoryCounts[run++] : 2;
+    if (count !== tested) refuse('childCounts', 'gives a split more or fewer children than its test has outcomes');
+  });
+
+  const rowCount = sharesRows
+    ? checkNumbers('samples', leafCount, { ...COUNT, least: Number.MIN_VALUE })
+    : checkWholeNumbers('samples', leafCount, COUNT);
+  if (rowCount > COUNT.most) refuse('samples', 'adds up to too many rows');
+  const classes = leafClasses(kind);
+  const entryCount = checkWholeNumbers('classCounts', classes ? leafCount : 0, COUNT);
+  checkWholeNumbers('classes', entryCount, { least: 0, most: (classes?.length ?? 0) - 1 });
+  if (!runsAscend(tree.classes, tree.classCounts)) refuse('classes', 'holds a run that does not ascend');
+  const weight = checkNumbers('weights', classes ? entryCount : leafCount, { ...FINITE, least: Number.MIN_VALUE });
+  if (weight === Infinity) refuse('weights', 'adds up to infinity');
+
+  const regressorValueCount = storesEveryValue(kind) ? nodeCount : leafCount;
+  const valueCount = classes ? 0 : regressorValueCount;
+  checkNumbers('values', valueCount, settings.task === 'anomaly-detection' ? { ...FINITE, least: 0 } : FINITE);
+  checkNumbers('impurities', valueCount, { ...FINITE, least: 0 });
+}
+
+/** Every node must be the child of an earlier one, and every child must exist. */
+function formsOneTree(childCounts: CompactArray): boolean {
+  let reached = 1;
+  for (let node = 0; node < childCounts.length; node++) {
+    if (node >= reached || childCounts[node] === 1) return false;
+    reached += childCounts[node];
+  }
+  return reached === childCounts.length;
+}
+
+/** The highest code of each categorical split's feature. */
+function listLastCodes(features: CompactArray, schema: Schema): number[] {
+  const lastCodes: number[] = [];
+  for (let split = 0; split < features.length; split++) {
+    const { categories } = schema.features[features[split]];
+    if (categories) lastCodes.push(categories.length);
+  }
+  return lastCodes;
+}
+
+/** The run lengths are at least 1 and add up to the length of `numbers`. */
+function runsAscend(numbers: CompactArray, runLengths: CompactArray, ceilings?: readonly number[]): boolean {
+  let index = 0;
+  for (let run = 0; run < runLengths.length; run++) {
+    const last = index + runLengths[run] - 1;
+    for (; index < last; index++) if (numbers[index] >= numbers[index + 1]) return false;
+    if (ceilings && numbers[last] > ceilings[run]) return false;
+    index++;
+  }
+  return true;
+}
+
+/** A NaN makes all three results NaN. */
+function summarise(numbers: CompactArray): Bounds & { readonly sum: number } {
+  let least = Infinity;
+  let most = -Infinity;
+  let sum = 0;
+  // A loop that meets five kinds of array is not optimised, so it reads them through a window of one kind.
+  const window = new Float64Array(Math.min(numbers.length, 1024));
+  for (let start = 0; start < numbers.length; start += window.length) {
+    const count = Math.min(window.length, numbers.length - start);
+    window.set(numbers.subarray(start, start + count));
+    for (let index = 0; index < count; index++) {
+      least = Math.min(least, window[index]);
+      most = Math.max(most, window[index]);
+      sum += window[index];
+    }
+  }
+  return { least, most, sum };
+}

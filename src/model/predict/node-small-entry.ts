@@ -1,0 +1,12 @@
+// What `treefit/predict` predicts with where its size matters less than its speed.
+
+import { compile } from '../../kernel/binary.js';
+import { BINARY } from '../../kernel/inference.generated.js';
+import { offerKernels } from '../../kernel/local-engine.js';
+import { offerShortcuts } from './packed-forest.js';
+import { addShortcut } from './shortcuts.js';
+
+export function equipSmallEntry(): void {
+  offerKernels(() => compile(BINARY, false));
+  offerShortcuts(addShortcut);
+}

@@ -1,0 +1,83 @@
+// The form of a forest that the kernels walk. It is derived from the trees.
+
+import { isClassic } from '../../core/settings.js';
+import type { Region } from '../../kernel/arena.js';
+import type { Pointer } from '../../kernel/exports.js';
+import { runRanges } from '../../kernel/ranges.js';
+import type { Engine, Job, Work } from '../../kernel/work.js';
+import { isBoosted } from '../rounds.js';
+import type { Forest } from '../state.js';
+import { linkTree, stageCategoryCounts } from '../tree/linked-tree.js';
+import { countNodes, type Tree } from '../tree/tree.js';
+import { stagedTreeBytes, stageTree } from '../tree/tree-memory.js';
+
+/** An address and a size. */
+const ENTRY_BYTES = 8;
+const NODES_PER_MILLISECOND = 100_000;
+/** Sending a job copies its trees, which holds the event loop. */
+const LONGEST_JOB_MILLISECONDS = 3;
+
+type AddShortcut = (engine: Engine, region: Region, source: Forest, forest: Pointer) => void;
+
+let addShortcut: AddShortcut | undefined;
+
+/** Without shortcuts.ts, which an entry may leave out, every forest is walked in one way, to the same answers. */
+export function offerShortcuts(add: AddShortcut): void {
+  addShortcut = add;
+}
+
+interface PackInput {
+  readonly trees: readonly Tree[];
+  /** The first tree's entry in the forest's table. */
+  readonly entry: Pointer;
+  readonly forest: Pointer;
+  readonly votesHard: boolean;
+}
+
+export const packJob: Job<PackInput, void> = {
+  name: 'pack',
+  run({ exports, memory }, { trees, entry, forest, votesHard }, { workspace }) {
+    trees.forEach((tree, index) => {
+      const staged = workspace + exports.PACKING_BYTES.value;
+      stageTree(memory, tree, staged);
+      exports.packTree(staged, forest, votesHard, entry + index * ENTRY_BYTES, workspace);
+    });
+  },
+};
+
+/** 16 bytes for a node, for a list, and for each class of a mixed leaf: at most twice the classes beyond one a leaf. */
+export function packedBytes({ childCounts, classes, classCounts, categories, categoryCounts }: Tree): number {
+  const records = childCounts.length + categoryCounts.length + (classes.length - classCounts.length) * 2;
+  return records * 16 + categories.length * 4;
+}
+
+export function* packForest(engine: Engine, region: Region, source: Forest): Work<Pointer> {
+  const { schema, settings, trees } = source;
+  const forest = region.allocate(engine.exports.FOREST_BYTES.value);
+  const linked = isClassic(settings.algorithm) ? linkTree(engine, region, source, trees[0]) : 0;
+  const entries = linked ? [] : trees.flatMap((tree) => [region.allocate(packedBytes(tree)), 0]);
+  const treeTable = region.copyIn(Uint32Array.from(entries));
+  const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
+  engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), ...shape);
+  if (linked) return forest;
+  addShortcut?.(engine, region, source, forest);
+
+  const milliseconds = countNodes(trees) / NODES_PER_MILLISECOND;
+  const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;
+  const votesHard = settings.voting === 'hard';
+  yield* runRanges({
+    job: packJob,
+    milliseconds,
+    workspaceBytes:
+      engine.exports.PACKING_BYTES.value + trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
+    count: trees.length,
+    longest: mostTrees,
+    inputOf: ({ start, end }) => ({
+      trees: trees.slice(start, end),
+      entry: treeTable + start * ENTRY_BYTES,
+      forest,
+      votesHard,
+    }),
+  });
+  return forest;
+}

@@ -1,0 +1,32 @@
+import { inSlices } from '../../data/slices.js';
+import { slabsOf } from '../../kernel/ranges.js';
+import { type Engine, type Work, withRegion } from '../../kernel/work.js';
+import type { Forest } from '../state.js';
+import { totalsPerRow } from './totals.js';
+import { type GroupVote, voteInGroups } from './vote-in-groups.js';
+
+export interface Stages extends Omit<GroupVote, 'rows' | 'totals'> {
+  /** Ascending numbers of trees, after each of which the totals are read. */
+  readonly stops: readonly number[];
+  /** The totals start at `firstRow`. */
+  read(stage: number, totals: Float64Array, firstRow: number, count: number): void;
+}
+
+/** Predicts staged rows with the first so many trees, for several such numbers, at the cost of the largest. */
+export function* voteInStages(engine: Engine, forest: Forest, stages: Stages): Work<void> {
+  const { rowCount, stops, read } = stages;
+  const width = totalsPerRow(forest.schema);
+  for (const rows of slabsOf(rowCount, width * 8)) {
+    yield* withRegion(engine, function* (region) {
+      const count = rows.end - rows.start;
+      const totals = region.allocate(count * width * 8);
+      const sums = new Float64Array(engine.memory.buffer, totals, count * width).fill(0);
+      for (const [stage, end] of stops.entries()) {
+        yield* voteInGroups(engine, forest, { start: stops[stage - 1] ?? 0, end }, { ...stages, rows, totals });
+        const readSlice = (first: number, last: number): void =>
+          read(stage, sums.subarray(first * width), rows.start + first, last - first);
+        yield* inSlices(count, readSlice, width);
+      }
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import type { Schema } from '../../data/schema.js';
+import type { Region } from '../../kernel/arena.js';
+import type { Pointer } from '../../kernel/exports.js';
+import type { Kernel } from '../../kernel/instance.js';
+import type { Forest } from '../state.js';
+import { hasEmptyLeaves } from './empty-leaves.js';
+import type { Tree } from './tree.js';
+import { stagedTreeBytes, stageTree } from './tree-memory.js';
+
+/** Of a `LinkedNode` in assembly/tree/linked.ts. */
+const NODE_BYTES = 48;
+
+export function stageCategoryCounts(region: Region, { features }: Schema): Pointer {
+  return region.copyIn(Int32Array.from(features, ({ categories }) => categories?.length ?? 0));
+}
+
+export function linkedBytes(tree: Tree): number {
+  return stagedTreeBytes(tree) + (tree.childCounts.length + 2) * NODE_BYTES;
+}
+
+/** Puts a tree in the arena in the form that the kernels follow one node at a time. */
+export function linkTree(
+  { exports, memory }: Kernel,
+  region: Region,
+  { schema, settings }: Forest,
+  tree: Tree,
+): Pointer {
+  const arrays = region.allocate(linkedBytes(tree));
+  const linked = arrays + stagedTreeBytes(tree);
+  stageTree(memory, tree, arrays);
+  exports.linkTree(linked, arrays, stageCategoryCounts(region, schema), hasEmptyLeaves(settings));
+  return linked;
+}

@@ -1,0 +1,56 @@
+import { Region } from '../../kernel/arena.js';
+import { criterionNumber } from '../../kernel/exports.js';
+import { localEngine } from '../../kernel/local-engine.js';
+import { leafClasses } from '../rounds.js';
+import type { Forest } from '../state.js';
+import type { Tree } from './tree.js';
+import { stagedTreeBytes, stageTree } from './tree-memory.js';
+
+/** Per node. */
+export interface TreeSummary {
+  readonly samples: Float64Array;
+  readonly weights: Float64Array;
+  readonly impurities: Float64Array;
+  /** The predicted number, or the index of the heaviest class. */
+  readonly values: Float64Array;
+}
+
+export function summarizeTree(forest: Forest, tree: Tree): TreeSummary {
+  const { arena, exports, memory } = localEngine();
+  const nodeCount = tree.childCounts.length;
+  const classCount = leafClasses(forest)?.length ?? 0;
+  const region = new Region(arena);
+  try {
+    const staged = region.allocate(stagedTreeBytes(tree));
+    const output = region.allocate(exports.summaryBytes(nodeCount, tree.classes.length, classCount));
+    stageTree(memory, tree, staged);
+    const { task, criterion } = forest.settings;
+    exports.summarizeTree(
+      staged,
+      criterionNumber(task === 'anomaly-detection' ? 'squared-error' : criterion),
+      classCount,
+      output,
+    );
+    const floats = new Float64Array(memory.buffer, output, nodeCount * 4).slice();
+    const [samples, weights, impurities, values] = [0, 1, 2, 3].map((part) =>
+      floats.subarray(part * nodeCount, (part + 1) * nodeCount),
+    );
+    return { samples, weights, impurities, values };
+  } finally {
+    region.release();
+  }
+}
+
+/** For each node: how far its split lowers impurity, by its share of the whole weight. 0 at a leaf. */
+export function listFalls({ childCounts }: Tree, { weights, impurities }: TreeSummary): Float64Array {
+  const falls = new Float64Array(childCounts.length);
+  const cost = (node: number): number => (weights[node] / weights[0]) * impurities[node];
+  for (let node = 0, child = 1; node < childCounts.length; node++) {
+    if (childCounts[node] === 0) continue;
+    let fall = cost(node);
+    for (const end = child + childCounts[node]; child < end; child++) fall -= cost(child);
+    // A split with no gain must not earn any through rounding.
+    if (fall > cost(node) * 1e-14) falls[node] = fall;
+  }
+  return falls;
+}
