@@ -83,8 +83,8 @@ export class Booster {
   scores: Span<f64>;
   /** For each output, what the first round's trees add to their values. */
   baselines: Span<f64>;
-  /** For softmax, of each row: its highest score, and one over the sum of the exponentials. */
-  peaks: Span<f32>;
+  /** For softmax: the exponential of each score less its row's highest, and for each row one over their sum. */
+  odds: Span<f32>;
   reciprocals: Span<f32>;
 
   features: Records<BinnedFeature>;

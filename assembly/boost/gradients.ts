@@ -34,20 +34,34 @@ function exponential(powers: v128): v128 {
   return i32x4.add(sum, i32x4.shl(shifted, 23));
 }
 
+/** A class at a time, so that each pass reads and writes straight through. */
 export function normalizeShard(booster: Booster, shard: i32): void {
-  for (let row = booster.shardStart(shard), end = booster.shardEnd(shard); row < end; row += 4) {
-    let peaks = f32x4.splat(-Infinity);
-    let sums = f32x4.splat(0);
-    for (let output = 0; output < booster.outputCount; output++) {
-      peaks = f32x4.pmax(peaks, loadFour(booster.scoresOf(output), row));
-    }
-    for (let output = 0; output < booster.outputCount; output++) {
-      const powers = f32x4.sub(loadFour(booster.scoresOf(output), row), peaks);
-      sums = f32x4.add(sums, inline.always(exponential(powers)));
-    }
-    booster.peaks.setVector(row, peaks);
-    booster.reciprocals.setVector(row, f32x4.div(f32x4.splat(1), sums));
+  const start = booster.shardStart(shard);
+  const end = booster.shardEnd(shard);
+  const reciprocals = booster.reciprocals;
+  // The last class's odds are written last, so until then they can hold the highest scores.
+  const peaks = booster.odds.from((booster.outputCount - 1) * booster.paddedRows);
+  for (let row = start; row < end; row += 4) {
+    peaks.setVector(row, f32x4.splat(-Infinity));
+    reciprocals.setVector(row, f32x4.splat(0));
   }
+  for (let output = 0; output < booster.outputCount; output++) {
+    const scores = booster.scoresOf(output);
+    for (let row = start; row < end; row += 4)
+      peaks.setVector(row, f32x4.pmax(peaks.vector(row), loadFour(scores, row)));
+  }
+  for (let output = 0; output < booster.outputCount; output++) {
+    const scores = booster.scoresOf(output);
+    const odds = booster.odds.from(output * booster.paddedRows);
+    for (let row = start; row < end; row += 4) {
+      const powers = f32x4.sub(loadFour(scores, row), peaks.vector(row));
+      const four = inline.always(exponential(powers));
+      odds.setVector(row, four);
+      reciprocals.setVector(row, f32x4.add(reciprocals.vector(row), four));
+    }
+  }
+  for (let row = start; row < end; row += 4)
+    reciprocals.setVector(row, f32x4.div(f32x4.splat(1), reciprocals.vector(row)));
 }
 
 function sumLanes(floats: v128): f32 {
@@ -61,6 +75,10 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
   const loss = booster.loss;
   const scores = booster.scoresOf(sapling.output);
   const targets = booster.targets;
+  const odds = booster.odds.from(sapling.output * booster.paddedRows);
+  const reciprocals = booster.reciprocals;
+  const payloads = sapling.payloads;
+  const allWeights = booster.weights;
   // The quantile loss needs only signs, and no residual is too small to keep its own.
   const perTarget = f64x2.splat(loss === Loss.Quantile ? Infinity : 1 / booster.targetUnit);
   const logUnit = f32x4.splat(Math.log(booster.targetUnit) as f32);
@@ -78,12 +96,13 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
     let gradients: v128;
     let hessians = one;
     if (loss >= Loss.Logistic) {
-      const isSoftmax = loss === Loss.Softmax;
-      const powers = f32x4.sub(loadFour(scores, row), isSoftmax ? booster.peaks.vector(row) : zero);
-      const odds = inline.always(exponential(powers));
-      const chances = isSoftmax
-        ? f32x4.mul(odds, booster.reciprocals.vector(row))
-        : f32x4.div(odds, f32x4.add(odds, one));
+      let chances: v128;
+      if (loss === Loss.Softmax) chances = f32x4.mul(odds.vector(row), reciprocals.vector(row));
+      else {
+        const powers = loadFour(scores, row);
+        const four = inline.always(exponential(powers));
+        chances = f32x4.div(four, f32x4.add(four, one));
+      }
       gradients = f32x4.sub(chances, v128.and(one, f32x4.eq(loadFour(targets, row), label)));
       hessians = f32x4.mul(f32x4.mul(chances, damping), f32x4.pmax(zero, f32x4.sub(one, chances)));
     } else if (loss === Loss.Poisson) {
@@ -104,11 +123,11 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
         gradients = f32x4.pmin(f32x4.pmax(gradients, f32x4.neg(delta)), delta);
       }
     }
-    const weights = loadFour(booster.weights, row);
+    const weights = loadFour(allWeights, row);
     gradients = f32x4.mul(gradients, weights);
     hessians = f32x4.mul(hessians, weights);
-    sapling.payloads.setVector(row, v128.shuffle<u32>(gradients, hessians, 0, 4, 1, 5));
-    sapling.payloads.setVector(row + 2, v128.shuffle<u32>(gradients, hessians, 2, 6, 3, 7));
+    payloads.setVector(row, v128.shuffle<u32>(gradients, hessians, 0, 4, 1, 5));
+    payloads.setVector(row + 2, v128.shuffle<u32>(gradients, hessians, 2, 6, 3, 7));
     sizes = f32x4.add(sizes, f32x4.abs(gradients));
     allHessians = f32x4.add(allHessians, hessians);
     squares = f32x4.add(squares, f32x4.mul(gradients, gradients));

@@ -87,33 +87,6 @@ function addTwig(sapling: Sapling, sums: v128, depth: i32, lowest: f64, highest:
   twig.scoreFloor = sapling.booster.isConstrained ? (scoreOf(sapling, sums, sapling.l2, twig) as f32) : 0;
 }
 
-/** Deals one shard's rows from the parent's list to the other: left rows from the front, right rows from the back. */
-export function partitionShard(sapling: Sapling, shard: i32): void {
-  const parent = sapling.twigs[sapling.parent];
-  const bins = sapling.booster.features[parent.feature].bins;
-  const sides = sapling.sides;
-  const source = sapling.rowsOf(sapling.parent);
-  const target = sapling.rowsOf(parent.firstChild);
-  for (let index = shard * 2; index < shard * 2 + 2; index++) {
-    const run = sapling.runsOf(sapling.parent)[index];
-    let left = target.addressOf(run.start);
-    let right = target.addressOf(run.end - 1);
-    for (let place = source.addressOf(run.start), end = source.addressOf(run.end); place < end; place += 4) {
-      const row = load<i32>(place);
-      const step = sides[bins[row]] as usize;
-      store<i32>(left, row);
-      store<i32>(right, row);
-      left += step ^ 4;
-      right -= step;
-    }
-    const middle = ((left - target.address) >> 2) as i32;
-    sapling.runsOf(parent.firstChild)[index].start = run.start;
-    sapling.runsOf(parent.firstChild)[index].end = middle;
-    sapling.runsOf(parent.firstChild + 1)[index].start = middle;
-    sapling.runsOf(parent.firstChild + 1)[index].end = run.end;
-  }
-}
-
 function splitLeaf(hand: Hand, sapling: Sapling, index: i32): void {
   const twig = sapling.twigs[index];
   const feature = sapling.booster.features[twig.feature];
@@ -124,12 +97,15 @@ function splitLeaf(hand: Hand, sapling: Sapling, index: i32): void {
   twig.firstChild = sapling.twigCount;
   addTwig(sapling, twig.left, twig.depth + 1, falls ? middle : twig.lowest, rises ? middle : twig.highest);
   addTwig(sapling, right, twig.depth + 1, rises ? middle : twig.lowest, falls ? middle : twig.highest);
-  // A side is the distance that a row moves the right end by.
+
   for (let bin = 0; bin < feature.binCount; bin++) {
-    sapling.sides[bin] = ((feature.isCategorical ? twig.lists(bin) ^ twig.missingChild : i32(bin > twig.cut)) <<
-      2) as u8;
+    sapling.sides[bin] = select<i32>(
+      twig.lists(bin) ^ twig.missingChild,
+      i32(bin > twig.cut),
+      feature.isCategorical,
+    ) as u8;
   }
-  sapling.sides[MISSING_BIN] = (twig.missingChild << 2) as u8;
+  sapling.sides[MISSING_BIN] = twig.missingChild as u8;
   sapling.parent = index;
   runStep(hand, sapling, Step.Partition, sapling.booster.shardCount, (rowsOf(twig.sums) as f64) * 2);
 }

@@ -9,6 +9,7 @@ import { BinnedFeature, Booster, Bundle, Group, Loss, MOST_BINS } from './booste
 import { WIDEST_GROUP } from './bundles';
 import { BUCKET_BYTES } from './histograms';
 import { HUBER_ROWS } from './losses';
+import { DEALING_BYTES, fillDealings } from './partition';
 import { Hand, Run, Sapling, Split, Twig } from './sapling';
 
 const SHORTEST_SHARD = 4096;
@@ -41,7 +42,7 @@ export function layOutBooster(
   booster.shardCount = booster.trainingShards + (validationCount + booster.shardRows - 1) / booster.shardRows;
   const rows = booster.paddedRows as f64;
   booster.baselines = buffers.span<f64>(outputCount);
-  booster.peaks = buffers.span<f32>(loss === Loss.Softmax ? rows : 0);
+  booster.odds = buffers.span<f32>(loss === Loss.Softmax ? rows * outputCount : 0);
   booster.reciprocals = buffers.span<f32>(loss === Loss.Softmax ? rows : 0);
   booster.features = buffers.records<BinnedFeature>(featureCount);
   booster.bundles = buffers.records<Bundle>(featureCount);
@@ -129,6 +130,7 @@ function layOutSapling(booster: Booster, records: Carver, buffers: Carver): Sapl
   sapling.histogramCapacity = min<f64>(booster.maximumLeaves, KEPT_HISTOGRAM_BYTES / histogramBytes) as i32;
   sapling.histograms = buffers.bytes((sapling.histogramCapacity + 1) * histogramBytes);
   sapling.sides = buffers.span<u8>(MOST_BINS);
+  sapling.dealings = buffers.bytes(DEALING_BYTES);
   sapling.proposals = buffers.records<Split>(booster.groupCount * 2);
   sapling.drawOrder = buffers.span<i32>(booster.featureCount);
   sapling.drawn = buffers.span<u8>(booster.featureCount);
@@ -159,6 +161,7 @@ export function openHand(booster: Booster, workspace: usize, teamSize: i32, canc
   layOutHand(booster, workspace);
   const hand = changetype<Hand>(workspace);
   memory.fill(hand.buckets, 0, BUCKET_BYTES * (WIDEST_GROUP + 1));
+  fillDealings(changetype<Span<u32>>(hand.sapling.dealings));
   joinTeam(hand, booster.team, teamSize, cancelFlag);
   return hand;
 }

@@ -95,6 +95,7 @@ export class Sapling {
   /** The node being split, and the side of each bin. */
   parent: i32;
   sides: Span<u8>;
+  dealings: usize;
   /** The node whose histogram is filled from its rows, and its sibling or `NO_NODE`. */
   filled: i32;
   derived: i32;

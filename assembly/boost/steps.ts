@@ -1,5 +1,5 @@
-// Shares the rounds of boosting among a team. Where a round has a tree for every thread, each grows trees alone.
-// Otherwise all work on one tree: its rows by shard, and its histograms by group of features.
+// Shares the rounds of boosting among a team. While a round has a tree left for every thread, each grows one alone.
+// Then all work on one tree: its rows by shard, and its histograms by group of features.
 
 import { randomAt } from '../core/random';
 import { Span } from '../core/span';
@@ -7,10 +7,11 @@ import { announceStep, awaitNotice, awaitStep, claimTask, dismissTeam, MOST_TASK
 import { Booster, Loss } from './booster';
 import { emitSapling } from './emit';
 import { differentiateShard, normalizeShard, plantShard } from './gradients';
-import { growSapling, partitionShard } from './grow';
+import { growSapling } from './grow';
 import { searchGroup } from './histograms';
 import { finishLeaves, measureLeaf, scoreShard } from './leaves';
 import { chooseHuberDelta, validationLoss } from './losses';
+import { partitionShard } from './partition';
 import { Hand, Sapling } from './sapling';
 
 export const enum Step {
@@ -25,7 +26,7 @@ export const enum Step {
 }
 
 /** In additions to a histogram. Less is done sooner than another thread hears of it. */
-const LEAST_SHARED_WORK: f64 = 8000;
+const LEAST_SHARED_WORK: f64 = 4000;
 
 function addTree(hand: Hand, output: i32): void {
   const booster = hand.booster;
@@ -89,8 +90,9 @@ export function runRound(hand: Hand): void {
     const work = (booster.trainingCount as f64) * booster.outputCount * 4;
     runStep(hand, hand.sapling, Step.Normalize, booster.trainingShards, work);
   }
-  if (booster.outputCount >= hand.size * 2) runStep(hand, hand.sapling, Step.GrowAlone, booster.outputCount, Infinity);
-  else for (let output = 0; output < booster.outputCount; output++) addTree(hand, output);
+  const aloneCount = booster.outputCount - (booster.outputCount % hand.size);
+  if (aloneCount > 0) runStep(hand, hand.sapling, Step.GrowAlone, aloneCount, Infinity);
+  for (let output = aloneCount; output < booster.outputCount; output++) addTree(hand, output);
 }
 
 /** Every member of the team calls this. Trees go to `output`, and each round's validation loss to `losses`. */
