@@ -2,13 +2,14 @@ import seedrandom from 'seedrandom';
 import { expect, test } from 'vitest';
 import { finishSteps } from '../../src/core/steps.js';
 import { encodeTrainingData } from '../../src/data/training-data.js';
-import { makeFolds } from '../../src/learn/rows/folds.js';
+import { checkFoldOptions, makeFolds } from '../../src/learn/rows/folds.js';
 import { expectRefusal } from '../data/encoding';
 import { range } from '../oracles/impurity';
 import { INPUT_FORMS } from '../oracles/input-forms';
 
 function foldsOf(input, options = {}, dataOptions = {}) {
   const data = finishSteps(encodeTrainingData(input, { target: 'y', ...dataOptions }));
+  checkFoldOptions(options);
   const { count, at } = finishSteps(makeFolds(input, data, options));
   return range(count)
     .map(at)
