@@ -11,7 +11,7 @@ import { describeMemoryRow, describeRow, memoryReport, speedReport } from './pee
 import { withSides } from './peers/side.js';
 import { SET_NAMES, type SetOptions } from './sets.js';
 
-interface Flags extends Method, Required<Omit<SetOptions, 'maxRows'>> {
+interface Flags extends Method, Required<Omit<SetOptions, 'maxRows' | 'shape'>> {
   readonly sets: string[];
   readonly algorithms: Forest[];
   readonly threads: number[];

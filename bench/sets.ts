@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import { readTable } from 'treefit';
-import { generate, type Sample, type Shape } from './synthetic.js';
+import { type Column, generateColumns, type Shape } from './synthetic.js';
 
+export type { Column };
 export type Task = 'classification' | 'regression';
-export type Column = Float32Array | Float64Array | Int32Array | (string | number | boolean | null)[];
 /** The features, and the target under the name `options.target`. */
 export type Columns = Record<string, Column>;
 
@@ -11,7 +11,7 @@ export interface DataSet {
   readonly train: Columns;
   readonly test: Columns;
   /** Ready for `fit`. Nothing is left to a default, so that every library does the same work. */
-  readonly options: { target: string; task: Task; maxFeatures: number; oobScore: false };
+  readonly options: { target: string; task: Task; maxFeatures: number; oobScore: false; sampleWeight?: string };
 }
 
 export interface SetOptions {
@@ -22,6 +22,8 @@ export interface SetOptions {
   readonly featureScale?: number;
   /** Reads only this many rows, spread evenly, of a set from a file; a generated set has at most as many. */
   readonly maxRows?: number;
+  /** Generates this, in place of a set of the suite. */
+  readonly shape?: Shape;
 }
 
 const HOLD_OUT_EVERY = 5;
@@ -48,7 +50,7 @@ export const isNumeric = (column: Column): boolean =>
   !Array.isArray(column) || column.every((value) => value === null || typeof value === 'number');
 
 export const featureNames = ({ train, options }: DataSet): string[] =>
-  Object.keys(train).filter((name) => name !== options.target);
+  Object.keys(train).filter((name) => name !== options.target && name !== options.sampleWeight);
 
 /** A split draws the square root of the features for classes, and `regressionShare` of them for regression. */
 function fitOptions(target: string, task: Task, features: number, regressionShare = 1): DataSet['options'] {
@@ -58,11 +60,11 @@ function fitOptions(target: string, task: Task, features: number, regressionShar
 
 /** `shape.rows` rows to train on, and a fifth as many held out. */
 export function generateSet(shape: Shape, seed: number): DataSet {
-  const withTarget = ({ columns, target }: Sample): Columns => ({ ...columns, target });
+  const options = fitOptions('target', shape.classes === 0 ? 'regression' : 'classification', shape.features, 1 / 3);
   return {
-    train: withTarget(generate(shape, seed, 'train')),
-    test: withTarget(generate({ ...shape, rows: Math.ceil(shape.rows / HOLD_OUT_EVERY) }, seed, 'test')),
-    options: fitOptions('target', shape.classes === 0 ? 'regression' : 'classification', shape.features, 1 / 3),
+    train: generateColumns(shape, seed, 'train'),
+    test: generateColumns({ ...shape, rows: Math.ceil(shape.rows / HOLD_OUT_EVERY) }, seed, 'test'),
+    options: shape.isWeighted ? { ...options, sampleWeight: 'weights' } : options,
   };
 }
 
@@ -83,6 +85,7 @@ export async function readSet(path: string, target: string, task?: Task, maxRows
 
 /** A set of the suite, as in `const { train, test, options } = await loadSet('adult'); await fit(train, options)`. */
 export async function loadSet(name: string, options: SetOptions = {}): Promise<DataSet> {
+  if (options.shape) return generateSet(options.shape, options.seed ?? 0);
   if (!SET_NAMES.includes(name)) throw new Error(`Unknown set "${name}". Choose from ${SET_NAMES.join(', ')}.`);
   if (name in FILES) {
     const { file, target, task } = FILES[name];

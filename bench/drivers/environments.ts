@@ -2,10 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { PeerName } from '../peers/protocol.js';
 
 // oneDAL has an environment of its own, because its extension fails under the newest scikit-learn.
-const PACKAGES: Record<PeerName | 'boosting' | 'pandas', string[]> = {
+const PACKAGES = {
   'scikit-learn': ['python=3.12', 'scikit-learn=1.9.1'],
   onedal: ['python=3.12', 'scikit-learn<1.8', 'scikit-learn-intelex'],
   boosting: ['python=3.12', 'lightgbm', 'py-xgboost=*=cpu*', 'scikit-learn', 'shap', 'pandas'],

@@ -11,12 +11,12 @@ function encoderFor(column: Column): (value: unknown) => number {
   return (value) => codes.get(value) ?? codes.size;
 }
 
-/** Writes the named columns of both parts as float32, row after row: the layout on which both peers are fastest. */
-function writeRows(set: DataSet, names: string[], path: string): void {
+/** Writes the named columns of both parts row after row. As float32, that is the layout on which the peers are fastest. */
+function writeRows(set: DataSet, names: string[], path: string, isDouble = false): void {
   const encoders = names.map((name) => encoderFor(set.train[name]));
   for (const part of ['train', 'test'] as const) {
     const columns = names.map((name) => set[part][name]);
-    const values = new Float32Array(columns[0].length * names.length);
+    const values = new (isDouble ? Float64Array : Float32Array)(columns[0].length * names.length);
     columns.forEach((column, index) => {
       for (let row = 0; row < column.length; row++) values[row * names.length + index] = encoders[index](column[row]);
     });
@@ -24,10 +24,11 @@ function writeRows(set: DataSet, names: string[], path: string): void {
   }
 }
 
-function writeSet(set: DataSet, folder: string): void {
-  writeRows(set, featureNames(set), join(folder, 'features'));
+function writeSet(set: DataSet, folder: string, isDouble: boolean): void {
+  writeRows(set, featureNames(set), join(folder, 'features'), isDouble);
   writeRows(set, [set.options.target], join(folder, 'target'));
-  writeFileSync(join(folder, 'options.json'), JSON.stringify(set.options));
+  if (set.options.sampleWeight) writeRows(set, [set.options.sampleWeight], join(folder, 'weights'));
+  writeFileSync(join(folder, 'options.json'), JSON.stringify({ ...set.options, isDouble }));
 }
 
 /** Lends `use` a set that every side can load, and removes its files afterwards. */
@@ -38,7 +39,7 @@ export function withSource<Result>(
 ): Promise<Result> {
   return withFolder(async (folder) => {
     const set = await loadSet(name, options);
-    writeSet(set, folder);
+    writeSet(set, folder, options.shape?.cells === 'float64');
     return use({ name, options, folder }, set);
   });
 }

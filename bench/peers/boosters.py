@@ -37,7 +37,7 @@ class LightGBM(Booster):
         settings = {"objective": objective, "num_class": self.classes if self.classes > 2 else 1, "seed": seed}
         settings |= {"num_leaves": LEAVES, "max_bin": BINS, "min_data_in_leaf": LEAF_ROWS, "learning_rate": RATE}
         settings |= {"num_threads": threads, "verbose": -1}
-        return library.train(settings, library.Dataset(self.train, self.train_target), rounds)
+        return library.train(settings, library.Dataset(self.train, self.train_target, weight=self.weights), rounds)
 
     def answer(self):
         return self.model.predict(self.test, raw_score=True, num_threads=self.threads)
@@ -51,7 +51,7 @@ class XGBoost(Booster):
         # It has no least count of rows. In regression the Hessian is one, and for classes its default stays.
         settings |= {"max_bin": BINS, "min_child_weight": 1 if self.classifies else LEAF_ROWS}
         settings |= {"num_class": self.classes} if self.classes > 2 else {}
-        data = library.QuantileDMatrix(self.train, self.train_target, max_bin=BINS, nthread=threads)
+        data = library.QuantileDMatrix(self.train, self.train_target, weight=self.weights, max_bin=BINS, nthread=threads)
         return library.train(settings, data, rounds)
 
     def answer(self):

@@ -3,6 +3,7 @@
 import json
 import logging
 import pickle
+import re
 import resource
 import sys
 import time
@@ -17,6 +18,13 @@ if IS_ONEDAL:
     from sklearnex import ensemble
 else:
     from sklearn import ensemble
+
+# scikit-learn has neither the error rate nor the gain ratio, so it gets its nearest criterion.
+CRITERIA = {"error": "gini", "gain-ratio": "entropy", "absolute-error": "absolute_error"}
+
+
+def snake_case(name):
+    return re.sub("[A-Z]", lambda match: "_" + match[0].lower(), name)
 
 
 class DispatchLog(logging.Handler):
@@ -53,21 +61,26 @@ class Peer:
         self.log = DispatchLog() if IS_ONEDAL else None
         self.model = None
 
-    def load(self, folder, **_):
+    def load(self, folder, isCold=False, **_):
         self.options = json.loads(Path(folder, "options.json").read_text())
         self.classifies = self.options["task"] == "classification"
         self.train, self.train_target = self.read(folder, "train")
         self.test, self.test_target = self.read(folder, "test")
+        weights = Path(folder, "weights.train")
+        self.weights = numpy.fromfile(weights, numpy.float32) if weights.exists() else None
+        if isCold:
+            return {}
         # Lazy imports and thread start-up would otherwise count against the first timed call.
         self.create("random-forest", 2, 1, 0).fit(self.train[:200], self.train_target[:200]).predict(self.test[:200])
         return {}
 
     def read(self, folder, part):
         target = numpy.fromfile(Path(folder, f"target.{part}"), numpy.float32)
-        features = numpy.fromfile(Path(folder, f"features.{part}"), numpy.float32).reshape(len(target), -1)
+        kind = numpy.float64 if self.options["isDouble"] else numpy.float32
+        features = numpy.fromfile(Path(folder, f"features.{part}"), kind).reshape(len(target), -1)
         return features, target.astype(numpy.int32) if self.classifies else target
 
-    def create(self, algorithm, trees, threads, seed):
+    def create(self, algorithm, trees, threads, seed, settings={}):
         if IS_ONEDAL:
             # Set here, the thread count is not switched back and forth inside each timed call.
             daal4py.daalinit(threads)
@@ -75,8 +88,9 @@ class Peer:
                 raise RuntimeError(f"oneDAL has {daal4py.num_threads()} threads, not {threads}")
         family = {"random-forest": "RandomForest", "extra-trees": "ExtraTrees"}[algorithm]
         estimator = getattr(ensemble, family + ("Classifier" if self.classifies else "Regressor"))
-        drawn = self.options["maxFeatures"]
-        return estimator(n_estimators=trees, max_features=drawn, oob_score=False, n_jobs=threads, random_state=seed)
+        chosen = {"max_features": self.options["maxFeatures"]}
+        chosen |= {snake_case(name): CRITERIA.get(value, value) for name, value in settings.items()}
+        return estimator(n_estimators=trees, oob_score=False, n_jobs=threads, random_state=seed, **chosen)
 
     def timed(self, call):
         started, cpu_started = time.perf_counter(), time.process_time()
@@ -88,7 +102,7 @@ class Peer:
 
     def fit(self, **job):
         self.model = self.create(**job)
-        return self.timed(lambda: self.model.fit(self.train, self.train_target))[1]
+        return self.timed(lambda: self.model.fit(self.train, self.train_target, self.weights))[1]
 
     def predict(self):
         predicted, timing = self.timed(lambda: self.model.predict(self.test))

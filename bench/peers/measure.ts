@@ -16,7 +16,7 @@ export async function measurePrediction(sides: readonly Side[], repeats: number)
   }));
 }
 
-/** oneDAL's pickle is not compared, and making it is slow. */
+/** Of the peers' pickles, only scikit-learn's is compared. */
 export async function measureSize(side: Side): Promise<number | undefined> {
-  return side.name === 'onedal' ? undefined : (await side.size()).bytes;
+  return side.name === 'treefit' || side.name === 'scikit-learn' ? (await side.size()).bytes : undefined;
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { pythonFor } from '../drivers/environments.js';
 import { launchTreefit, startProcess, withProcesses } from '../drivers/process.js';
@@ -9,9 +10,15 @@ export interface Side extends Commands {
   stop(): Promise<void>;
 }
 
+/** OpenMP's threads spin for a while after a call, and would take a core from the next side. */
+const SETTLING_MILLISECONDS = 220;
+
+const isBooster = (name: SideName) => name === 'lightgbm' || name === 'xgboost';
+
 function commandLine(name: SideName): string[] {
   if (name === 'treefit') return launchTreefit(new URL('treefit-driver.js', import.meta.url));
-  return [pythonFor(name), fileURLToPath(new URL('driver.py', import.meta.url)), name];
+  const [python, script] = isBooster(name) ? [pythonFor('boosting'), 'boosters.py'] : [pythonFor(name), 'driver.py'];
+  return [python, fileURLToPath(new URL(script, import.meta.url)), name];
 }
 
 /** More CPU time than its threads can supply shows that a side took more threads than it was given. */
@@ -26,11 +33,20 @@ function checkThreads(name: SideName, { threads }: Job, timing: Timing): Timing 
 
 function startSide(name: SideName): Side {
   const { ask, stop } = startProcess(name, commandLine(name));
+  let spins = false;
+  const askAndSettle: typeof ask = async <Reply>(command: string, values?: object) => {
+    const reply = await ask<Reply>(command, values);
+    if (spins) await setTimeout(SETTLING_MILLISECONDS);
+    return reply;
+  };
   return {
     name,
     load: (source) => ask('load', source),
-    fit: async (job) => checkThreads(name, job, await ask('fit', job)),
-    predict: () => ask('predict'),
+    async fit(job) {
+      spins = isBooster(name) && job.threads > 1;
+      return checkThreads(name, job, await askAndSettle('fit', job));
+    },
+    predict: () => askAndSettle('predict'),
     size: () => ask('size'),
     peak: () => ask('peak'),
     stop,

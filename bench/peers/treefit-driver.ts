@@ -20,10 +20,10 @@ const commands: Commands = {
     set = await loadSet(name, options);
     return {};
   },
-  async fit({ algorithm, trees, threads, seed }) {
+  async fit({ algorithm, trees, threads, seed, settings }) {
     latest = undefined;
     const maxFeatures = algorithm === 'gradient-boosting' ? ('all' as const) : set.options.maxFeatures;
-    const options = { ...set.options, algorithm, maxFeatures, nEstimators: trees, threads, seed };
+    const options = { ...set.options, algorithm, maxFeatures, nEstimators: trees, threads, seed, ...settings };
     const [model, timing] = await timed(() => fit(set.train, options));
     latest = { model, threads };
     return timing;

@@ -1,6 +1,5 @@
 """scikit-learn's side of each task (see protocol.ts)."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -12,14 +11,10 @@ from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "peers"))
-from driver import Peer, serve
+from driver import Peer, serve, snake_case
 
 REPEATS = 5
 WARM_UP_ROWS = 500
-
-
-def snake_case(name):
-    return re.sub("[A-Z]", lambda match: "_" + match[0].lower(), name)
 
 
 class TaskPeer(Peer):

@@ -1,0 +1,98 @@
+import { Command } from 'commander';
+import { median } from 'd3-array';
+import { withSource } from './drivers/write-set.js';
+import { listOf, oneOf, runCommand, wholeNumber } from './flags.js';
+import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
+import { compare } from './peers/compare.js';
+import type { Job, PeerName, SetSource, SideName } from './peers/protocol.js';
+import { type Figures, type Measure, type Row, speedRatio } from './peers/ratios.js';
+import { type Side, withSides } from './peers/side.js';
+import { CASES } from './shapes/cases.js';
+
+interface Flags {
+  readonly cases: string[];
+  readonly threads: number[];
+  readonly repeats: number;
+  readonly seed: number;
+}
+
+const LEGEND = `Cells are treefit / the faster peer, and a ratio is the peer's time over treefit's. Times are medians of warm calls,
+except in the first-call cases, where every side starts a new process for each. Scores are held-out accuracy or R2.`;
+
+const command = new Command('npm run bench:shapes --')
+  .description(
+    'Time training and prediction beside the fastest peer, on generated data that varies one thing at a time. Rows go to standard error, the table to standard output.',
+  )
+  .option('--cases <list>', 'cases to time', listOf(oneOf(Object.keys(CASES))), Object.keys(CASES))
+  .option('--threads <list>', 'thread counts', listOf(wholeNumber(1)), [2])
+  .option('--repeats <count>', 'timed fits of each side', wholeNumber(1), 3)
+  .option('--seed <number>', 'seed of the data and the models', wholeNumber(0), 0);
+
+/** The median first fit and first prediction over new processes. */
+async function measureCold(name: SideName, source: SetSource, job: Job, repeats: number): Promise<Figures> {
+  const runs = [];
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const run = async ([side]: Side[]) => {
+      await side.load({ ...source, isCold: true });
+      return { fit: await side.fit(job), prediction: await side.predict() };
+    };
+    runs.push(await withSides([name], run));
+  }
+  const predictSeconds = median(runs, ({ prediction }) => prediction.seconds) as number;
+  const fitSeconds = median(runs, ({ fit }) => fit.seconds) as number;
+  return { fitSeconds, predictSeconds, firstPredictSeconds: predictSeconds, score: runs[0].prediction.score };
+}
+
+async function compareCold(source: SetSource, names: readonly PeerName[], job: Job, repeats: number): Promise<Row> {
+  const peers: Row['peers'] = {};
+  for (const name of names) peers[name] = { basis: 'full', ...(await measureCold(name, source, job, repeats)) };
+  const treefit = await measureCold('treefit', source, job, repeats);
+  return { set: source.name, ...job, treefit: { ...treefit, firstFitSeconds: treefit.fitSeconds }, peers };
+}
+
+function toCells(row: Row): Record<string, string | number> {
+  const fastest = (measure: Measure) => Object.entries(row.peers).sort(([, a], [, b]) => a[measure] - b[measure])[0];
+  const times = (measure: Measure): string =>
+    `${formatSeconds(row.treefit[measure])} / ${formatSeconds(fastest(measure)[1][measure])}`;
+  const { rows, features } = CASES[row.set].shape;
+  const [peer, { score }] = fastest('fitSeconds');
+  return {
+    Case: row.set,
+    'Rows x features, trees': `${rows.toLocaleString('en')} x ${features.toLocaleString('en')}, ${row.trees}`,
+    Threads: row.threads,
+    Peer: peer,
+    Training: times('fitSeconds'),
+    'Training ratio': formatRatio(speedRatio(row, 'fitSeconds')),
+    Prediction: times('predictSeconds'),
+    'Prediction ratio': formatRatio(speedRatio(row, 'predictSeconds')),
+    Score: `${formatScore(row.treefit.score)} / ${formatScore(score)}`,
+  };
+}
+
+/** The peers' processes serve every case, since they take seconds to start. */
+async function sweep(started: Side[], { cases, threads: counts, seed, ...flags }: Flags): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const name of cases) {
+    const { shape, peers: names, patience = 1, isCold, ...settings } = CASES[name];
+    const repeats = Math.ceil(flags.repeats * patience);
+    const peers = isCold ? [] : started.filter((side) => names.includes(side.name as PeerName));
+    await withSource(name, { shape, seed }, async (source) => {
+      for (const peer of peers) await peer.load(source);
+      for (const threads of counts) {
+        const job = { ...settings, threads, seed };
+        const row = await (isCold
+          ? compareCold(source, names, job, repeats)
+          : compare(source, peers, job, { repeats, allPeers: true }));
+        rows.push(row);
+        console.error(Object.values(toCells(row)).join(' | '));
+      }
+    });
+  }
+  return rows;
+}
+
+await runCommand(command, async (flags: Flags) => {
+  const names = new Set(flags.cases.flatMap((name) => (CASES[name].isCold ? [] : CASES[name].peers)));
+  const rows = await withSides([...names], (peers) => sweep(peers, flags));
+  console.log(`\n${markdownTable(rows.map(toCells))}\n\n${LEGEND}\n\nMeasured on ${MACHINE}.`);
+});
