@@ -17,6 +17,10 @@ const shakeD3: Plugin = {
     })),
 };
 
+/** Every import of the library needs these, and Node takes longer to find and load them than a small fit takes. */
+const BUNDLED_PACKAGES = ['crc-32', 'd3-array', 'd3-hierarchy', 'papaparse', 'pbf', 'seedrandom'];
+const { dependencies, peerDependencies } = JSON.parse(await readFile('package.json', 'utf8'));
+
 await rm('dist', { recursive: true, force: true });
 
 // The hash keeps a running process from starting the worker of another release.
@@ -56,7 +60,8 @@ await build({
   platform: 'node',
   format: 'esm',
   splitting: true,
-  packages: 'external',
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !BUNDLED_PACKAGES.includes(name)),
+  plugins: [shakeD3],
 });
 
 await bundleForBrowsers(COMMON);

@@ -1,28 +1,43 @@
 import { createRequire } from 'node:module';
 import type { Command } from 'commander';
+import { define as defineChart } from './commands/chart.js';
+import { define as defineCv } from './commands/cv.js';
+import { define as defineEvaluate } from './commands/evaluate.js';
+import { define as defineExplain } from './commands/explain.js';
+import { define as defineExport } from './commands/export.js';
+import { define as defineFit } from './commands/fit.js';
+import { define as defineGains } from './commands/gains.js';
+import { define as defineImportance } from './commands/importance.js';
+import { define as definePredict } from './commands/predict.js';
+import { define as definePrune } from './commands/prune.js';
+import { define as defineReport } from './commands/report.js';
+import { define as defineSelect } from './commands/select.js';
+import { define as defineShow } from './commands/show.js';
+import { define as defineTune } from './commands/tune.js';
+import { define as defineWorker } from './commands/worker.js';
 import { reportFailure } from './exit.js';
 import { addExamples, Program } from './program.js';
 import { clearProgress } from './progress.js';
 
 /** A command's module gives it its arguments, flags, examples and action. */
-type Entry = readonly [name: string, load: () => Promise<{ define(command: Command): void }>, summary: string];
+type Entry = readonly [name: string, define: (command: Command) => void, summary: string];
 
 const COMMANDS: readonly Entry[] = [
-  ['fit', () => import('./commands/fit.js'), 'Train a model and print its summary.'],
-  ['predict', () => import('./commands/predict.js'), 'Print a prediction for each row, as CSV.'],
-  ['evaluate', () => import('./commands/evaluate.js'), 'Score a model on rows whose true values are known.'],
-  ['show', () => import('./commands/show.js'), 'Print or draw a tree, or the path of a record through it.'],
-  ['gains', () => import('./commands/gains.js'), 'Print what splitting by each column would gain.'],
-  ['importance', () => import('./commands/importance.js'), "Rank a model's features."],
-  ['cv', () => import('./commands/cv.js'), 'Estimate a score on new rows by cross-validation.'],
-  ['tune', () => import('./commands/tune.js'), 'Search for the options that cross-validate best.'],
-  ['select', () => import('./commands/select.js'), 'Find the features that a forest needs.'],
-  ['prune', () => import('./commands/prune.js'), "Make a model's trees smaller, or list how they would shrink."],
-  ['export', () => import('./commands/export.js'), 'Write a model as ONNX, for other languages and runtimes.'],
-  ['explain', () => import('./commands/explain.js'), 'Print what each feature adds to each prediction, as CSV.'],
-  ['report', () => import('./commands/report.js'), 'Write a page of scores, importances and effects, as HTML.'],
-  ['chart', () => import('./commands/chart.js'), 'Draw importances, errors, curves and more as SVG.'],
-  ['worker', () => import('./commands/worker.js'), 'Grow trees for other machines, from a queue in Redis.'],
+  ['fit', defineFit, 'Train a model and print its summary.'],
+  ['predict', definePredict, 'Print a prediction for each row, as CSV.'],
+  ['evaluate', defineEvaluate, 'Score a model on rows whose true values are known.'],
+  ['show', defineShow, 'Print or draw a tree, or the path of a record through it.'],
+  ['gains', defineGains, 'Print what splitting by each column would gain.'],
+  ['importance', defineImportance, "Rank a model's features."],
+  ['cv', defineCv, 'Estimate a score on new rows by cross-validation.'],
+  ['tune', defineTune, 'Search for the options that cross-validate best.'],
+  ['select', defineSelect, 'Find the features that a forest needs.'],
+  ['prune', definePrune, "Make a model's trees smaller, or list how they would shrink."],
+  ['export', defineExport, 'Write a model as ONNX, for other languages and runtimes.'],
+  ['explain', defineExplain, 'Print what each feature adds to each prediction, as CSV.'],
+  ['report', defineReport, 'Write a page of scores, importances and effects, as HTML.'],
+  ['chart', defineChart, 'Draw importances, errors, curves and more as SVG.'],
+  ['worker', defineWorker, 'Grow trees for other machines, from a queue in Redis.'],
 ];
 
 async function dispatch(words: readonly string[]): Promise<void> {
@@ -35,11 +50,11 @@ async function dispatch(words: readonly string[]): Promise<void> {
     'predict income.treefit new-people.csv > predictions.csv',
     'fit --help',
   ]);
-  // Only the command that is named is loaded, since loading takes longer than a small job.
+  // Only the command that is named gets its flags, since there are hundreds in all.
   const named = words[0] === 'help' ? words[1] : words[0];
-  for (const [name, load, summary] of COMMANDS) {
+  for (const [name, define, summary] of COMMANDS) {
     const command = program.command(name).description(summary);
-    if (name === named) (await load()).define(command);
+    if (name === named) define(command);
   }
   await program.parseAsync(words, { from: 'user' });
 }

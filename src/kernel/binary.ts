@@ -16,21 +16,20 @@ export const BASE = 83;
 
 const [PLAIN_MEMORY, SHARED_MEMORY] = [1, 3];
 
-/** A digit below `BASE` is a number, and any other says how many times `BASE` to add to the next. */
-function readNumbers(digits: string): Uint8Array<ArrayBuffer> {
-  const numbers = new Uint8Array(digits.length);
+/** A digit below `BASE` is a code, and any other says how many times `BASE` to add to the next. */
+function readBytes(digits: string, bytesByCode?: Uint8Array): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(digits.length);
   let length = 0;
   for (let index = 0; index < digits.length; ) {
     const digit = digits.charCodeAt(index++) - ZERO;
-    numbers[length++] = digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO;
+    const code = digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO;
+    bytes[length++] = bytesByCode ? bytesByCode[code] : code;
   }
-  return numbers.subarray(0, length);
+  return bytes.subarray(0, length);
 }
 
 export function compile({ table, codes, sharingAt }: Binary, isShared: boolean): WebAssembly.Module {
-  const bytesByCode = readNumbers(table);
-  const bytes = readNumbers(codes);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = bytesByCode[bytes[index]];
+  const bytes = readBytes(codes, readBytes(table));
   bytes[sharingAt] = isShared ? SHARED_MEMORY : PLAIN_MEMORY;
   return new WebAssembly.Module(bytes);
 }

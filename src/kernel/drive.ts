@@ -1,4 +1,5 @@
 import { nextTurn } from '../core/node-turn.js';
+import type { Steps } from '../core/steps.js';
 import { type Engine, runHere, type Step, type Work } from './work.js';
 
 const LONGEST_TURN_MILLISECONDS = 5;
@@ -25,6 +26,14 @@ export async function inTurn<Result>(action: () => Result | Promise<Result>, sig
     return action();
   } finally {
     spent += performance.now() - start;
+  }
+}
+
+/** For what needs no engine, and so need not wait for the kernels to compile. */
+export async function driveSteps<Result>(steps: Steps<Result>, signal?: AbortSignal): Promise<Result> {
+  for (;;) {
+    const { done, value } = await inTurn(() => steps.next(), signal);
+    if (done) return value;
   }
 }
 

@@ -1,5 +1,4 @@
 import { nextTurn } from '../core/node-turn.js';
-import type { Steps } from '../core/steps.js';
 
 const LONGEST_TURN_MILLISECONDS = 10;
 
@@ -15,14 +14,6 @@ export class Pace {
       this.#turnStart = performance.now();
     }
     this.signal?.throwIfAborted();
-  }
-
-  async run<Result>(steps: Steps<Result>): Promise<Result> {
-    for (;;) {
-      await this.pause();
-      const step = steps.next();
-      if (step.done) return step.value;
-    }
   }
 
   /** Waits for something that may never come, such as the next chunk of a stream. */

@@ -1,7 +1,6 @@
 import type { RunOptions } from '../core/options.js';
 import type { Table } from '../data/table.js';
-import type { TrainingExports } from '../kernel/exports.js';
-import type { Engine, Work } from '../kernel/work.js';
+import { driveSteps } from '../kernel/drive.js';
 import { execute } from '../parallel/execute.js';
 import { sharesMemory } from '../parallel/node-threads.js';
 import type { CsvOptions } from './csv-options.js';
@@ -43,13 +42,14 @@ async function* read(chunks: Chunks, options: Options, inBatches: boolean): Asyn
       : Math.min(FIRST_RUN_LENGTH + bytesRead, 1 << 20);
   }
 
-  function readRun(engine: Engine<TrainingExports>, bytes: Uint8Array): Work<void> {
+  function readRun(bytes: Uint8Array): Promise<void> {
     const layout = reader.plainLayout;
-    return layout ? readPlainLines(engine, reader, layout, bytes, usesPool()) : reader.writeBytes(bytes);
+    if (!layout) return driveSteps(reader.writeBytes(bytes), signal);
+    return execute((engine) => readPlainLines(engine, reader, layout, bytes, usesPool()), { threads, signal });
   }
 
   for await (const bytes of readUtf8Runs(chunks, options, nextLength)) {
-    await execute((engine) => readRun(engine, bytes), { threads, signal });
+    await readRun(bytes);
     bytesRead += bytes.length;
     yield* reader.rows.batches.splice(0);
     if (inBatches && bytesRead - batchStart >= nextLength() / 2) {
@@ -57,7 +57,7 @@ async function* read(chunks: Chunks, options: Options, inBatches: boolean): Asyn
       batchStart = bytesRead;
     }
   }
-  const last = await execute(() => reader.finish(), { threads, signal });
+  const last = await driveSteps(reader.finish(), signal);
   yield* reader.rows.batches.splice(0);
   yield last;
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { count } from '../../export/figures.js';
 import { WORKER_OPTIONS } from '../../queue/options.js';
-import { startWorker, type WorkerEvent } from '../../queue/worker.js';
+import type { WorkerEvent } from '../../queue/worker.js';
 import { interruption, withoutInterruption } from '../exit.js';
 import { addFlags, type Flags, readFlags } from '../flags.js';
 import { printResult } from '../print.js';
@@ -21,6 +21,7 @@ export function define(command: Command): void {
 
 async function run(flags: Flags): Promise<void> {
   const options = { ...readFlags(flags, WORKER_OPTIONS), connection: readUrl(flags) };
+  const { startWorker } = await import('../../queue/worker.js');
   const stop = await startWorker(options, (event) => printResult(flags, event, () => [[describe(event)]]));
   await withoutInterruption(once(interruption, 'abort').then(async () => void (await stop())));
 }

@@ -1,6 +1,7 @@
 // All of `readTable` and `readBatches` that needs no file system. A format's library is loaded on first use.
 import { TreefitError } from '../../core/errors.js';
 import type { Table } from '../../data/table.js';
+import { driveSteps } from '../../kernel/drive.js';
 import { Content, type OpenSource } from '../byte-source.js';
 import { Pace } from '../pace.js';
 import { readCsv, readCsvBatches } from '../read-csv.js';
@@ -70,10 +71,10 @@ async function* readOther(
       await pace.pause();
       if (!table.isFullBatch || (awaited && !table.hasColumns(awaited))) continue;
       [awaited, hasYielded] = [undefined, true];
-      yield await pace.run(table.finish());
+      yield await driveSteps(table.finish(), signal);
     }
   } catch (cause) {
     refuseDamage(cause);
   }
-  if (table.rowCount > 0 || !hasYielded) yield await pace.run(table.finish());
+  if (table.rowCount > 0 || !hasYielded) yield await driveSteps(table.finish(), signal);
 }

@@ -5,6 +5,7 @@ import { showValue } from '../../core/show-value.js';
 import { spellDate } from '../../data/dates.js';
 import { listNames } from '../../data/names.js';
 import type { Table } from '../../data/table.js';
+import { driveSteps } from '../../kernel/drive.js';
 import type { Content } from '../byte-source.js';
 import type { ReadSettings } from '../read-options.js';
 import { tableFromRows } from '../read-rows.js';
@@ -36,7 +37,7 @@ export async function readWorkbook(content: Content, settings: ReadSettings): Pr
   const place = `sheet ${showValue(sheet)} of ${name}`;
   if (filled.length === 0) refuseFile(`There is no table in ${choice === undefined ? name : place}: it is empty.`);
   const rows = spellRows(data, settings);
-  return content.pace.run(tableFromRows(rows, { ...settings, decimal: undefined, name: place }));
+  return driveSteps(tableFromRows(rows, { ...settings, decimal: undefined, name: place }), settings.signal);
 }
 
 /** Text is a name. Failing that it may be a name in another letter case, or a number, as a command line gives it. */
