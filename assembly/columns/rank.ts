@@ -1,62 +1,20 @@
 // Replaces a column's values by their ranks, once, so that growing trees never sorts or compares a float.
 // Whole numbers and short decimals of a small range are ranked through a table of the values seen.
-// Anything else, and any column with a missing value, is radix sorted.
+// Anything else is radix sorted.
 
-import { keyOf, orderedKey, positionOf, SORT_COUNTER_BYTES, sortTaggedKeys, tagKey } from '../core/sort';
+import { highestFloat, lowestFloat } from '../core/lanes';
+import { positionOf, SORT_COUNTER_BYTES } from '../core/sort';
 import { Records, Span } from '../core/span';
 import { Column, MISSING_CODE } from './column';
+import { sortRows } from './sort-rows';
 
 const WIDEST_WHOLE_RANGE = 65535;
 const FINEST_SCALE: f64 = 1000;
+/** Adding this, 1.5 * 2^52, rounds a number and leaves it in the low bits, without the checks of a conversion. */
+const ROUNDER = 6755399441055744.0;
 
 export function rankScratchBytes(rowCount: i32): f64 {
   return (rowCount as f64) * 16 + SORT_COUNTER_BYTES + 4 * (WIDEST_WHOLE_RANGE + 1);
-}
-
-/** Sorts rows by value, on as many 32-bit slices of the keys as it takes. A key of 1 then marks each new value. */
-function sortRows<Value>(
-  values: Span<Value>,
-  words: Span<u64>,
-  count: i32,
-  spare: Span<u64>,
-  counters: Span<i32>,
-): void {
-  let lowest = u64.MAX_VALUE;
-  let highest: u64 = 0;
-  for (let index = 0; index < count; index++) {
-    const key = orderedKey(values[positionOf(words[index])] as f64);
-    spare[index] = key;
-    lowest = min(lowest, key);
-    highest = max(highest, key);
-  }
-  const shift = max<i64>(0, 32 - (clz(highest - lowest) as i64));
-  for (let index = 0; index < count; index++) {
-    words[index] = tagKey(((spare[index] - lowest) >> shift) as u32, positionOf(words[index]));
-  }
-  sortTaggedKeys(words, count, spare, counters);
-  for (let start = 0, end = 0; start < count; start = end) {
-    const key = keyOf(words[start]);
-    words[end] = tagKey(1, positionOf(words[end]));
-    for (end++; end < count && keyOf(words[end]) === key; end++) words[end] = tagKey(0, positionOf(words[end]));
-    if (shift > 0 && end - start > 1) sortRows<Value>(values, words.from(start), end - start, spare, counters);
-  }
-}
-
-/** Leaves the rows that are not missing at the start of `scratch`, in order of value, and returns their count. */
-function sortKnownRows<Value>(values: Span<Value>, rowCount: i32, scratch: Span<u64>): i32 {
-  let count = 0;
-  for (let row = 0; row < rowCount; row++) {
-    scratch[count] = row as u64;
-    count += i32(!isNaN<Value>(values[row]));
-  }
-  sortRows<Value>(values, scratch, count, scratch.from(rowCount), changetype<Span<i32>>(scratch.from(rowCount * 2)));
-  return count;
-}
-
-export function orderRowsByValue(values: Span<f64>, rowCount: i32, order: Span<i32>, scratch: Span<u64>): void {
-  sortKnownRows<f64>(values, rowCount, scratch);
-  for (let index = 0; index < rowCount; index++) order[index] = positionOf(scratch[index]);
-  order.setVector(rowCount, i32x4.splat(0));
 }
 
 function storeCodes<Code>(wide: Span<u32>, rowCount: i32, column: Column, codes: usize): void {
@@ -79,77 +37,147 @@ function adoptCodes<Value>(column: Column, wide: Span<u32>, rowCount: i32, disti
   narrowCodes(column, wide, rowCount, distinct, codes);
 }
 
-function rankBySorting<Value>(column: Column, rowCount: i32, codes: usize, scratch: Span<u64>): void {
+/** Gives the sorted rows the codes after `distinct`, and returns the last. Code 1 stands for the first of `table`. */
+function codeRows<Value>(
+  values: Span<Value>,
+  words: Span<u64>,
+  count: i32,
+  wide: Span<u32>,
+  table: Span<Value>,
+  distinct: u32,
+): u32 {
+  let previous = NaN as Value;
+  for (let index = 0; index < count; index++) {
+    const row = positionOf(words[index]);
+    const value = values[row];
+    distinct += u32(value !== previous);
+    wide[row] = distinct;
+    table[distinct - 1] = value;
+    previous = value;
+  }
+  return distinct;
+}
+
+/** Many columns are mostly zeros, so those are not sorted, and get their code between the two signs. */
+function rankBySorting<Value>(column: Column, rowCount: i32, codes: usize, words: Span<u64>): void {
   const values = changetype<Span<Value>>(column.cells);
-  const known = sortKnownRows<Value>(values, rowCount, scratch);
-  const wide = changetype<Span<u32>>(scratch.from(rowCount));
-  if (known < rowCount) memory.fill(wide.address, 0, (rowCount as usize) << 2);
-  // The table grows over words that have been read already.
-  const table = changetype<Span<Value>>(scratch);
-  let distinct: u32 = 0;
-  for (let index = 0; index < known; index++) {
-    const word = scratch[index];
-    distinct += keyOf(word);
-    wide[positionOf(word)] = distinct;
-    table[distinct - 1] = values[positionOf(word)];
+  const count = sortRows<Value>(values, rowCount, words, false);
+  const wide = changetype<Span<u32>>(words.from(rowCount));
+  // The table grows over words that have been read already, and one before them for zero.
+  const table = changetype<Span<Value>>(words.from(-1));
+  let negatives = 0;
+  for (let end = count; negatives < end; ) {
+    const middle = (negatives + end) >>> 1;
+    if (values[positionOf(words[middle])] < 0) negatives = middle + 1;
+    else end = middle;
+  }
+  let zeros = 0;
+  if (count < rowCount) for (let row = 0; row < rowCount; row++) zeros += i32(values[row] === 0);
+  const zeroCode = codeRows<Value>(values, words, negatives, wide, table, 0) + 1;
+  table[zeroCode - 1] = 0 as Value;
+  const distinct = codeRows<Value>(
+    values,
+    words.from(negatives),
+    count - negatives,
+    wide,
+    table,
+    zeroCode - u32(zeros === 0),
+  );
+  if (count < rowCount) {
+    for (let row = 0; row < rowCount; row++) {
+      const value = values[row];
+      wide[row] = (wide[row] & -i32(abs<Value>(value) > 0)) | (zeroCode & -i32(value === 0));
+    }
   }
   memory.copy(values.addressOf(1), table.address, (distinct as usize) * sizeof<Value>());
   adoptCodes<Value>(column, wide, rowCount, distinct, codes);
 }
 
-/**
- * Returns false, having changed nothing, unless the values times `scale` are whole and span a small range. With
- * `keepGaps`, the steps of that range that do not occur get codes too.
- */
-function rankSteps<Value>(
-  column: Column,
-  rowCount: i32,
-  scale: f64,
-  codes: usize,
-  scratch: usize,
-  keepGaps: bool,
-): bool {
-  const values = changetype<Span<Value>>(column.cells);
-  const wide = changetype<Span<i32>>(scratch);
-  let lowest = i32.MAX_VALUE;
-  let highest = i32.MIN_VALUE;
-  for (let row = 0; row < rowCount; row++) {
-    const value = values[row];
-    // Adding 1.5 * 2^52 leaves a whole number in the low bits, without the range checks of a conversion.
-    const whole = reinterpret<i64>((value as f64) * scale + 6755399441055744.0) as i32;
-    if ((((whole as f64) / scale) as Value) !== value) return false;
-    wide[row] = whole;
-    lowest = min(lowest, whole);
-    highest = max(highest, whole);
+/** A column's values as whole numbers of some step. */
+@unmanaged
+class Steps {
+  /** Steps in 1. */
+  scale: f64;
+  lowest: f64;
+  highest: f64;
+  hasMissing: i32;
+}
+
+/** Writes each value's number of steps, with the least `i32` for missing. Returns false if one is not whole. */
+function countSteps<Value>(values: Span<Value>, rowCount: i32, steps: Steps, wholes: Span<i32>): bool {
+  const scale = f64x2.splat(steps.scale);
+  const rounder = f64x2.splat(ROUNDER);
+  const missingWhole = i32x4.splat(i32.MIN_VALUE);
+  let lowest = f64x2.splat(Infinity);
+  let highest = f64x2.splat(-Infinity);
+  let anyMissing = i32x4.splat(0);
+  values[rowCount] = values[0];
+  for (let row = 0; row < rowCount; row += 2) {
+    const pair = sizeof<Value>() === 8 ? values.vector(row) : f64x2.promote_low_f32x4(values.vector(row));
+    const shifted = f64x2.add(f64x2.mul(pair, scale), rounder);
+    const whole = f64x2.sub(shifted, rounder);
+    let restored = f64x2.div(whole, scale);
+    if (sizeof<Value>() === 4) restored = f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(restored));
+    const missing = f64x2.ne(pair, pair);
+    if (!i64x2.all_true(v128.or(f64x2.eq(restored, pair), missing))) return false;
+    const words = v128.bitselect(missingWhole, shifted, missing);
+    v128.store64_lane(wholes.addressOf(row), v128.shuffle<u32>(words, words, 0, 2, 0, 2), 0);
+    lowest = f64x2.pmin(lowest, whole);
+    highest = f64x2.pmax(highest, whole);
+    anyMissing = v128.or(anyMissing, missing);
   }
-  if ((highest as i64) - lowest >= min(WIDEST_WHOLE_RANGE, keepGaps ? rowCount : rowCount * 4)) return false;
-  // Further out, neighbouring steps could round to one float32.
-  if (sizeof<Value>() === 4 && (lowest < -(1 << 22) || highest > 1 << 22)) return false;
+  steps.lowest = lowestFloat(lowest);
+  steps.highest = highestFloat(highest);
+  steps.hasMissing = i32(v128.any_true(anyMissing));
+  return true;
+}
+
+/**
+ * Returns false, having changed nothing, unless the values are whole steps that span a small range. With `keepGaps`,
+ * none may be missing, and the steps of that range that do not occur get codes too.
+ */
+function rankSteps<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, keepGaps: bool): bool {
+  const values = changetype<Span<Value>>(column.cells);
+  const steps = changetype<Steps>(scratch);
+  const wide = changetype<Span<u32>>(scratch + offsetof<Steps>());
+  for (steps.scale = 1; !countSteps<Value>(values, rowCount, steps, changetype<Span<i32>>(wide)); steps.scale *= 10) {
+    if (steps.scale === FINEST_SCALE) return false;
+  }
+  const range = steps.highest - steps.lowest;
+  if (!(range >= 0 && range < min(WIDEST_WHOLE_RANGE, keepGaps ? rowCount : rowCount * 4))) return false;
+  // Further out, neighbouring steps could round to one float32, or be taken for missing.
+  if (max(-steps.lowest, steps.highest) > f64(i32(sizeof<Value>() === 4 ? 1 << 22 : 1 << 30))) return false;
+  if (keepGaps && steps.hasMissing) return false;
   column.isEvenlySpaced = i32(keepGaps);
+  const lowest = steps.lowest as i32;
+  const missingOffset = (range as u32) + 1;
   const codeOf = wide.from(rowCount);
-  memory.fill(codeOf.address, 0, (highest - lowest + 1) << 2);
-  for (let row = 0; row < rowCount; row++) codeOf[wide[row] - lowest] = 1;
+  memory.fill(codeOf.address, 0, missingOffset << 2);
+  for (let row = 0; row < rowCount; row++) {
+    const offset = min<u32>(wide[row] - lowest, missingOffset);
+    wide[row] = offset;
+    codeOf[offset] = 1;
+  }
+  codeOf[missingOffset] = MISSING_CODE;
   let distinct = 0;
-  for (let offset = 0; offset <= highest - lowest; offset++) {
+  for (let offset = 0; offset < (missingOffset as i32); offset++) {
     if (codeOf[offset] === 0 && !keepGaps) continue;
     codeOf[offset] = ++distinct;
-    values[distinct] = (((lowest + offset) as f64) / scale) as Value;
+    values[distinct] = (((lowest + offset) as f64) / steps.scale) as Value;
   }
-  for (let row = 0; row < rowCount; row++) wide[row] = codeOf[wide[row] - lowest];
-  adoptCodes<Value>(column, changetype<Span<u32>>(wide), rowCount, distinct, codes);
+  for (let row = 0; row < rowCount; row++) wide[row] = codeOf[wide[row]];
+  adoptCodes<Value>(column, wide, rowCount, distinct, codes);
   return true;
 }
 
 function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, onlyToShrink: bool): void {
-  for (let scale: f64 = 1; scale <= FINEST_SCALE; scale *= 10) {
-    if (rankSteps<Value>(column, rowCount, scale, codes, scratch, onlyToShrink)) return;
-  }
-  if (!onlyToShrink) rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch));
+  if (rankSteps<Value>(column, rowCount, codes, scratch, onlyToShrink) || onlyToShrink) return;
+  rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch).from(1));
 }
 
 /**
- * `codes` has room for the widest that these rows can need. Random cuts need values and not ranks, so with `onlyToShrink` a column is
- * ranked only where that is quick and makes its cells narrower.
+ * `codes` has room for the widest that these rows can need. Random cuts need values and not ranks, so with
+ * `onlyToShrink` a column is ranked only where that is quick and makes its cells narrower.
  */
 export function rankColumn(
   columns: Records<Column>,
