@@ -2,10 +2,10 @@ import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
-import { type CodedText, type Column, cellError } from './column.js';
+import type { CodedText, Column } from './column.js';
 import { inferColumn } from './infer-column.js';
 import { checkLookAlikes } from './look-alikes.js';
-import { describeNumbers, numbersRows } from './numeric-feature.js';
+import { areAllMissing, describeNumbers, numbersRows, refuseInfinities } from './numeric-feature.js';
 import type { Feature, NumberArray } from './schema.js';
 import { inSlices, PARSE_COST } from './slices.js';
 import { sortTexts } from './sort-texts.js';
@@ -48,9 +48,13 @@ function* surveyCandidate(candidate: Candidate): Steps<Surveyed> {
     if (isRequested || !(error instanceof TreefitError) || error.code !== 'LIMIT_EXCEEDED') throw error;
     return { ...candidate, values: error, isEmpty: false, flaw: `it holds over ${LIMITS.categories} different texts.` };
   }
-  if (!('texts' in values)) return { ...candidate, values, isEmpty: (yield* countFinite(column, values)) === 0 };
+  if (!('texts' in values)) {
+    yield* refuseInfinities(column, values);
+    return { ...candidate, values, isEmpty: yield* areAllMissing(values) };
+  }
   const { codes, texts } = values;
-  const present = yield* countCodes(values);
+  // Only a column of one text, or of very many, is judged by its gaps.
+  const present = texts.length <= 1 || texts.length > NEAR_UNIQUE_COUNT ? yield* countCodes(values) : codes.length;
   // R writes an empty column as NA in every row.
   if (present === 0 || (texts.length === 1 && present === codes.length && spellsMissing(texts[0]))) {
     return { ...candidate, values: new Float32Array(codes.length).fill(NaN), isEmpty: true };
@@ -120,26 +124,4 @@ function* countCodes({ codes }: CodedText): Steps<number> {
     for (let row = start; row < end; row++) if (codes[row] === 0) missing++;
   });
   return codes.length - missing;
-}
-
-/** Counts the values that are not missing, and refuses infinite ones. */
-export function* countFinite(column: Column, values: NumberArray): Steps<number> {
-  let missing = 0;
-  yield* inSlices(values.length, (start, end) => {
-    missing += countMissing(column, values, start, end);
-  });
-  return values.length - missing;
-}
-
-function countMissing(column: Column, values: NumberArray, start: number, end: number): number {
-  let missing = 0;
-  for (let row = start; row < end; row++) {
-    const value = values[row];
-    if (Number.isFinite(value)) continue;
-    if (!Number.isNaN(value)) {
-      throw cellError(column, row, value, 'but training needs finite numbers. Correct it, or mark it as missing.');
-    }
-    missing++;
-  }
-  return missing;
 }

@@ -110,7 +110,7 @@ function* isText(cells: WrittenCells, found: Survey, hasNumbers: boolean): Steps
   if (wordCount >= MANY_WORDS && wordCells > SHARE_OF_WORDS * filled) return true;
   if (2 * wordCells <= filled) return false;
   const otherCount = doubtful.spellings + (areQualifiedWords ? 0 : qualified.spellings);
-  return otherCount + (yield* countNumbers(cells)) <= wordCount;
+  return otherCount + (hasNumbers ? yield* countNumbers(cells) : 0) <= wordCount;
 }
 
 /** The different numbers, up to one more than there can be words. */

@@ -48,7 +48,7 @@ export function* readWeights(input: Input, { sampleWeight }: RowOptions): Steps<
 }
 
 /** Narrows `rows`, whose values are `values`. Gives `rows` itself when all are kept. */
-function* selectRows(values: Float64Array, rows: Rows, isKept: (value: number) => boolean): Steps<Rows> {
+export function* selectRows(values: Float64Array, rows: Rows, isKept: (value: number) => boolean): Steps<Rows> {
   const kept = new Uint32Array(values.length);
   let count = 0;
   yield* inSlices(values.length, (start, end) => {
@@ -72,7 +72,7 @@ export function* readKeptRows(
   const column = yield* takeRows(resolveColumn(input, 'target', options.target), weightedRows);
   const { classes, targets, notes = [] } = yield* readTarget(column);
   const isKnown = (value: number): boolean => !Number.isNaN(value);
-  const rows = yield* selectRows(targets, weightedRows, isKnown);
+  const rows = targets.includes(NaN) ? yield* selectRows(targets, weightedRows, isKnown) : weightedRows;
   const weights = allWeights && rows ? yield* takeValues(allWeights, rows) : allWeights;
   if (rows === null || rows === weightedRows) return { classes, targets, weights, rows, notes };
 

@@ -1,7 +1,7 @@
 // What training finds out about a column of numbers, beyond their values.
 
 import type { Steps } from '../core/steps.js';
-import { type Column, isWritten } from './column.js';
+import { type Column, cellError, isWritten } from './column.js';
 import { isSpelledAsDate } from './dates.js';
 import type { Feature, NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
@@ -9,6 +9,28 @@ import { isAmbiguousPoint } from './spelling.js';
 import { listMissingNumbers } from './written-number.js';
 
 const FEWEST_NUMBERED_ROWS = 10;
+
+function findInfinity(values: NumberArray, start: number, end: number): number {
+  for (let row = start; row < end; row++) if (Math.abs(values[row]) === Infinity) return row;
+  return -1;
+}
+
+export function* refuseInfinities(column: Column, values: NumberArray): Steps<void> {
+  if (!(values instanceof Float32Array || values instanceof Float64Array)) return;
+  yield* inSlices(values.length, (start, end) => {
+    const row = findInfinity(values, start, end);
+    if (row < 0) return;
+    throw cellError(column, row, values[row], 'but training needs finite numbers. Correct it, or mark it as missing.');
+  });
+}
+
+export function* areAllMissing(values: NumberArray): Steps<boolean> {
+  let areMissing = true;
+  yield* inSlices(values.length, (start, end) => {
+    for (let row = start; areMissing && row < end; row++) areMissing = Number.isNaN(values[row]);
+  });
+  return areMissing;
+}
 
 /** `values` are the column's, and some are not missing. */
 export function* describeNumbers(name: string, column: Column, values: NumberArray): Steps<Feature> {

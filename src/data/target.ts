@@ -4,10 +4,19 @@ import type { Label, Task } from '../core/settings.js';
 import type { Steps } from '../core/steps.js';
 import { CategoryLookup, readKnownCodes } from './categories.js';
 import { checkLimit } from './check-limit.js';
-import { type CodedText, type Codes, type Column, cellError, isWritten, readNumbers, readText } from './column.js';
-import { countFinite } from './features.js';
+import {
+  allocateCodes,
+  type CodedText,
+  type Codes,
+  type Column,
+  cellError,
+  isWritten,
+  readNumbers,
+  readText,
+} from './column.js';
 import { CELL_KINDS, findCellKinds, inferColumn } from './infer-column.js';
 import { checkLookAlikes } from './look-alikes.js';
+import { refuseInfinities } from './numeric-feature.js';
 import type { NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
 
@@ -30,9 +39,9 @@ export function* inferTarget(column: Column, task: Task | undefined, isCategoric
   if ('texts' in values) {
     return yield* toClasses(column, values, (text) => (kinds === CELL_KINDS.boolean ? text === 'true' : text));
   }
-  yield* countFinite(column, values);
+  yield* refuseInfinities(column, values);
   const isDeclared = task === 'classification' || isCategorical;
-  const distinct = yield* findDistinct(values, isDeclared ? LIMITS.classes : MOST_AMBIGUOUS_VALUES);
+  const { codes, distinct } = yield* codeNumbers(values, isDeclared ? LIMITS.classes : MOST_AMBIGUOUS_VALUES);
   if (!isDeclared && distinct.length > 2) {
     if (distinct.length > MOST_AMBIGUOUS_VALUES || !distinct.every(Number.isInteger)) {
       return yield* toAmounts(column, values);
@@ -46,8 +55,7 @@ export function* inferTarget(column: Column, task: Task | undefined, isCategoric
     // As numbers, such long labels would be rounded into each other.
     return yield* toClasses(column, (yield* inferColumn(column, true)) as CodedText, String);
   }
-  const indexes = new Map(distinct.map((value, index) => [value, index]));
-  return { classes: distinct, targets: yield* mapValues(values, (value) => indexes.get(value) ?? NaN) };
+  return yield* sortClasses(codes, distinct);
 }
 
 /** Reads the target of a model that is being added to. */
@@ -55,7 +63,7 @@ export function* readKnownTarget(column: Column, classes: readonly Label[] | nul
   if (classes === null) return yield* toAmounts(column, yield* readNumbers(column));
   const lookup = new CategoryLookup(classes.map(String));
   const codes = yield* readKnownCodes(column, lookup, 'A warm start cannot add a class: train a new model.');
-  return { classes, targets: yield* toIndexes(codes) };
+  return { classes, targets: yield* toIndexes(codes, [...classes.keys()]) };
 }
 
 /** Labels that are all numbers stay numbers, even in a `categorical` column. */
@@ -77,43 +85,60 @@ function* refuseMixedLabels(column: Column, cells: ArrayLike<unknown>): Steps<vo
   throw cellError(column, row, cells[row], `${problem} Labels must be of one type.`);
 }
 
-/** Sorted. Stops once there are more than `most`. */
-function* findDistinct(values: NumberArray, most: number): Steps<number[]> {
-  const distinct = new Set<number>();
+/** Codes the values in order of first appearance, with 0 for missing. Stops once there are more than `most`. */
+function* codeNumbers(values: NumberArray, most: number): Steps<{ codes: Codes; distinct: number[] }> {
+  const codes = allocateCodes(values.length, most + 1);
+  const codeOf = new Map<number, number>([[NaN, 0]]);
+  // Most labels are small whole numbers, which need no look-up.
+  const codeOfByte = new Uint32Array(256);
+  const find = (value: number): number => codeOf.get(value) ?? codeOf.set(value, codeOf.size).size - 1;
   yield* inSlices(values.length, (start, end) => {
-    for (let row = start; row < end && distinct.size <= most; row++) {
-      if (!Number.isNaN(values[row])) distinct.add(values[row]);
+    for (let row = start; row < end && codeOf.size <= most + 1; row++) {
+      const value = values[row];
+      if ((value & 255) !== value) codes[row] = find(value);
+      else codes[row] = codeOfByte[value & 255] ||= find(value);
     }
   });
-  return [...distinct].sort((a, b) => a - b);
+  return { codes, distinct: [...codeOf.keys()].slice(1) };
 }
 
 function* toAmounts(column: Column, values: NumberArray): Steps<Target> {
-  const targets = yield* mapValues(values, (value, row) => {
-    if (!(Math.abs(value) > LIMITS.magnitude)) return value;
-    throw cellError(column, row, value, `but a target must be finite and within ±${LIMITS.magnitude}.`);
+  const targets = new Float64Array(values.length);
+  yield* inSlices(values.length, (start, end) => {
+    targets.set(values.subarray(start, end), start);
+    for (let row = start; row < end; row++) {
+      if (!(Math.abs(targets[row]) > LIMITS.magnitude)) continue;
+      throw cellError(column, row, targets[row], `but a target must be finite and within ±${LIMITS.magnitude}.`);
+    }
   });
   return { classes: null, targets };
 }
 
 function* toClasses(column: Column, text: CodedText, toLabel: (text: string) => Label): Steps<Target> {
   checkLimit('classes', text.texts.length, column.title);
-  const labels = text.texts.map(toLabel);
+  const notes = yield* checkLookAlikes(column, text);
+  return { ...(yield* sortClasses(text.codes, text.texts.map(toLabel))), notes };
+}
+
+/** Code `i + 1` stands for `labels[i]`. */
+function* sortClasses(codes: Codes, labels: readonly Label[]): Steps<Target> {
   const classes = labels.toSorted((a, b) => (a < b ? -1 : 1));
   const indexes = new Map(classes.map((label, index) => [label, index]));
-  const indexOfCode = [NaN, ...labels.map((label) => indexes.get(label) as number)];
-  const notes = yield* checkLookAlikes(column, text);
-  return { classes, targets: yield* mapValues(text.codes, (code) => indexOfCode[code]), notes };
+  return {
+    classes,
+    targets: yield* toIndexes(
+      codes,
+      labels.map((label) => indexes.get(label) as number),
+    ),
+  };
 }
 
-function toIndexes(codes: Codes): Steps<Float64Array> {
-  return mapValues(codes, (code) => (code === 0 ? NaN : code - 1));
-}
-
-function* mapValues(values: NumberArray, convert: (value: number, row: number) => number): Steps<Float64Array> {
-  const result = new Float64Array(values.length);
-  yield* inSlices(values.length, (start, end) => {
-    for (let row = start; row < end; row++) result[row] = convert(values[row], row);
+/** Replaces each code `i + 1` by `indexes[i]`, and code 0 by NaN. */
+function* toIndexes(codes: Codes, indexes: readonly number[]): Steps<Float64Array> {
+  const table = Float64Array.from([NaN, ...indexes]);
+  const targets = new Float64Array(codes.length);
+  yield* inSlices(codes.length, (start, end) => {
+    for (let row = start; row < end; row++) targets[row] = table[codes[row]];
   });
-  return result;
+  return targets;
 }

@@ -7,12 +7,21 @@ const LATER_MAPS = 256;
 /** Where no limit applies, this one keeps the heap from running out. */
 const MOST_TEXTS = 16_000_000;
 
+const SLOTS = 256;
+
+function slotOf(text: string): number {
+  const last = text.length - 1;
+  return (last * 67 + text.charCodeAt(last) * 13 + text.charCodeAt(last >> 1) * 5 + text.charCodeAt(0)) & (SLOTS - 1);
+}
+
 export type TextLimit = 'categories' | 'classes';
 
 /** Gives each text a code, in order of first appearance. */
 export class TextCoder {
   readonly texts: string[] = [];
-  readonly #first = new Map<string, number>().set('', 0);
+  readonly #first = new Map<string, number>();
+  /** The latest code in each slot. Checking one is quicker than a look-up. */
+  readonly #guesses = new Int32Array(SLOTS);
   readonly #later: Map<string, number>[] = [];
 
   constructor(
@@ -21,7 +30,12 @@ export class TextCoder {
   ) {}
 
   code(text: string): number {
-    return this.#first.get(text) ?? this.#codeOther(text);
+    if (text === '') return 0;
+    const slot = slotOf(text);
+    const guess = this.#guesses[slot];
+    if (guess !== 0 && this.texts[guess - 1] === text) return guess;
+    this.#guesses[slot] = this.#first.get(text) ?? this.#codeOther(text);
+    return this.#guesses[slot];
   }
 
   #codeOther(text: string): number {

@@ -5,10 +5,11 @@ import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
 import { type Column, takeRows } from './column.js';
 import { nameMatrixBySchema, readFeature } from './encode-rows.js';
-import { type Candidate, countFinite, type EncodedFeatures, inferFeatures } from './features.js';
+import { type Candidate, type EncodedFeatures, inferFeatures } from './features.js';
 import { type Data, type Input, openInput } from './input.js';
 import { type RowOptions, type Rows, readKeptRows } from './kept-rows.js';
 import { findColumn, findRepeat, positionalNames } from './names.js';
+import { refuseInfinities } from './numeric-feature.js';
 import type { NumberArray, Schema, TrainingData } from './schema.js';
 import { inferTarget, readKnownTarget, type Target } from './target.js';
 
@@ -131,7 +132,7 @@ function* readKnownFeatures(input: Input, rows: Rows, { features }: Schema): Ste
   for (const feature of features) {
     const column = yield* takeRows(findColumn(input.columns, feature.name), rows);
     const values = yield* readFeature(column, feature, 'A warm start cannot add a category: train a new model.');
-    if (!feature.categories) yield* countFinite(column, values);
+    if (!feature.categories) yield* refuseInfinities(column, values);
     columns.push(values);
   }
   return { features: [...features], columns, notes: [] };

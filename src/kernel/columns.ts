@@ -78,6 +78,10 @@ export class ColumnRecord {
     return words[TABLE] ? (words[CODE_COUNT] + 1) * words[VALUE_BYTES] : 0;
   }
 
+  get cellBytes(): number {
+    return this.#words[CELL_BYTES];
+  }
+
   viewTable(): Values | undefined {
     const words = this.#words;
     return words[TABLE] ? this.#viewValues(words[TABLE], words[CODE_COUNT] + 1) : undefined;
@@ -111,7 +115,7 @@ export class ColumnRecord {
   /** Moves the table and then the cells down to `target`, and returns where the next column may go. */
   moveDown(target: Pointer, rowCount: number): Pointer {
     const cells = this.#words[TABLE] ? this.#move(TABLE, this.tableBytes, target) : target;
-    return this.#move(CELLS, rowCount * this.#words[CELL_BYTES], cells);
+    return this.#move(CELLS, rowCount * this.cellBytes, cells);
   }
 
   #viewValues(start: Pointer, length: number): Values {

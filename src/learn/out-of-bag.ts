@@ -2,6 +2,8 @@
 
 import { treeSeed } from '../core/seeds.js';
 import type { Label } from '../core/settings.js';
+import { takeValues } from '../data/column.js';
+import { selectRows } from '../data/kept-rows.js';
 import { inSlices } from '../data/slices.js';
 import { markInBagJob } from '../jobs/grow.js';
 import type { Region } from '../kernel/arena.js';
@@ -89,29 +91,27 @@ function* decideRows(fitting: Fitting, trees: readonly Tree[]): Work<Float64Arra
   return decisions;
 }
 
-function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): Work<OutOfBagScore> {
-  const actual = new Float64Array(targets.length);
-  const predicted = new Float64Array(targets.length);
-  // 1 for a class that has rows, and 3 once one of them is covered.
-  const seen = new Uint8Array(classes?.length ?? 0);
-  let count = 0;
+/** Those that have rows. */
+function* countClasses(targets: Float64Array, classes: readonly Label[]): Work<number> {
+  const seen = new Uint8Array(classes.length);
   yield* inSlices(targets.length, (start, end) => {
-    for (let row = start; row < end; row++) {
-      const isCovered = !Number.isNaN(decisions[row]);
-      if (classes) seen[targets[row]] |= isCovered ? 3 : 1;
-      if (!isCovered) continue;
-      actual[count] = targets[row];
-      predicted[count++] = decisions[row];
-    }
+    for (let row = start; row < end; row++) seen[targets[row]] = 1;
   });
-  const coverage = count / targets.length;
-  if (count === 0 || seen.includes(1)) return { score: null, coverage };
+  return seen.reduce((sum, isSeen) => sum + isSeen, 0);
+}
+
+function* summarize({ schema: { classes }, targets }: TrainingRows, decisions: Float64Array): Work<OutOfBagScore> {
+  // Of many trees, nearly always some have left each row out.
+  const rows = decisions.includes(NaN) ? yield* selectRows(decisions, null, (value) => !Number.isNaN(value)) : null;
+  const actual = rows ? yield* takeValues(targets, rows) : targets;
+  const predicted = rows ? yield* takeValues(decisions, rows) : decisions;
+  const coverage = actual.length / targets.length;
+  const losesClass =
+    classes && rows && (yield* countClasses(actual, classes)) < (yield* countClasses(targets, classes));
+  if (coverage === 0 || losesClass) return { score: null, coverage };
   yield;
-  const covered = { actual: actual.subarray(0, count), predicted: predicted.subarray(0, count) };
-  return {
-    score: (classes ? accuracyOf : r2Of)({ classes, ...covered, probabilities: null, weights: null }),
-    coverage,
-  };
+  const outcome = { classes, actual, predicted, probabilities: null, weights: null };
+  return { score: (classes ? accuracyOf : r2Of)(outcome), coverage };
 }
 
 /** Put off until it is asked for: an array with nulls boxes its numbers, and a million boxes make the collector pause. */

@@ -16,6 +16,8 @@ import type { Layout, Staged } from './stage.js';
 export const CELLS_RANKED_PER_MILLISECOND = 100_000;
 /** Copying a cell costs this much of a cell of `inSlices`. */
 const COPY_COST = 1 / 8;
+/** Closing up keeps the threads waiting, so a lone wave is left as it is unless this much of it is freed. */
+const LEAST_CLOSED_SHARE = 1 / 4;
 
 /** Where a feature's values and codes go, from the start of its wave. */
 interface Slot {
@@ -82,23 +84,33 @@ export function* stageFeatures(
     });
   }
 
-  for (const { slots, bytes } of listWaves(data, layout)) {
-    const start = region.allocate(bytes);
-    yield* forEachSlot(slots, ({ index, values, codes }) => {
-      const place = { columns, index, values: start + values, codes: start + codes };
-      stageColumn(engine, features[index], data.columns[index], place);
-    });
-    yield* rank(slots.map(({ index, codes }) => ({ index, codes: features[index].categories ? 0 : start + codes })));
-    let end = start;
+  function* closeUp({ slots, bytes }: Wave, start: Pointer): Work<void> {
+    let needed = 0;
     yield* forEachSlot(slots, ({ index }) => {
       const column = new ColumnRecord(engine, columns, index);
       if (!features[index].categories) {
         if (column.tableBytes > tableBytesLeft) tables.set(index, column.takeTable());
         tableBytesLeft -= column.tableBytes;
       }
-      end = column.moveDown(end, rowCount);
+      needed += column.tableBytes + column.cellBytes * rowCount;
+    });
+    if (slots.length === features.length && tables.size === 0 && bytes - needed < bytes * LEAST_CLOSED_SHARE) return;
+    let end = start;
+    yield* forEachSlot(slots, ({ index }) => {
+      end = new ColumnRecord(engine, columns, index).moveDown(end, rowCount);
     });
     region.shrink(start, end - start);
+  }
+
+  for (const wave of listWaves(data, layout)) {
+    const { slots, bytes } = wave;
+    const start = region.allocate(bytes);
+    yield* forEachSlot(slots, ({ index, values, codes }) => {
+      const place = { columns, index, values: start + values, codes: start + codes };
+      stageColumn(engine, features[index], data.columns[index], place);
+    });
+    yield* rank(slots.map(({ index, codes }) => ({ index, codes: features[index].categories ? 0 : start + codes })));
+    yield* closeUp(wave, start);
   }
   return { columns, digests, outside: tables.size > 0 ? { tables, columns: data.columns } : undefined };
 }
