@@ -3,7 +3,7 @@
 export { describeCategories } from './columns/categories';
 export { columnBytes, describeValues } from './columns/column';
 export { describeForest, FOREST_BYTES } from './predict/forest';
-export { PACKING_BYTES, packTree } from './predict/pack';
+export { packingBytes, packTree } from './predict/pack';
 export { openTrace, traceBytes, traceRow } from './predict/trace';
 export { predictionScratchBytes, predictRow, predictRows } from './predict/vote';
 export { walkToLeaves } from './predict/walk';

@@ -19,6 +19,12 @@ export class ClassShare {
   padding: i32;
 }
 
+@unmanaged
+class Link {
+  node: usize;
+  children: usize;
+}
+
 function testMask(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32): void {
   let listed: u64 = 0;
   for (let index = 0; index < length; index++) listed |= (1 as u64) << codes[index];
@@ -27,6 +33,7 @@ function testMask(node: PackedNode, codes: Span<u32>, length: i32, missingChild:
 
 /** Returns the end of the list. */
 function testList(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32, list: ListTest): usize {
+  list.left = node.left;
   list.cell = node.cell;
   list.missingChild = missingChild;
   list.length = length;
@@ -37,101 +44,119 @@ function testList(node: PackedNode, codes: Span<u32>, length: i32, missingChild:
   return list.codes.addressOf(length);
 }
 
-/** A leaf that gives its whole vote to one class has a length of 0, and that class in place of an address. */
-function testClasses(
-  node: PackedNode,
-  classes: Span<i32>,
-  weights: Span<f64>,
-  length: i32,
-  votesHard: bool,
-  extras: usize,
-): usize {
+/** Writes the test of a leaf with several classes, and returns the end of its shares. */
+function testClasses(test: usize, tree: TreeArrays, entry: i32, length: i32, votesHard: bool, extras: usize): usize {
+  const classes = tree.classes.items.from(entry);
+  const weights = tree.weights.items.from(entry);
   let total: f64 = 0;
   let heaviest = 0;
   for (let index = 0; index < length; index++) {
     total += weights[index];
     if (weights[index] > weights[heaviest]) heaviest = index;
   }
-  node.test = classes[heaviest] as u64;
+  store<u64>(test, votesHard ? (classes[heaviest] as u64) : (extras as u64) | ((length as u64) << 32));
   if (votesHard) return extras;
   const shares = changetype<Records<ClassShare>>(extras);
   for (let index = 0; index < length; index++) {
     shares[index].share = weights[index] / total;
     shares[index].label = classes[index];
   }
-  node.test = (extras as u64) | ((length as u64) << 32);
   return changetype<usize>(shares[length]);
 }
 
-/** How far packing has read in each of the tree's arrays. */
-@unmanaged
-class Packer {
-  tree: TreeArrays;
-  layout: RowLayout;
-  votesHard: bool;
-  split: i32;
-  numericSplit: i32;
-  category: i32;
-  leaf: i32;
-  entry: i32;
-  /** Where the next list goes. */
-  extras: usize;
-}
-
-function packLeaf(packer: Packer, index: i32, node: PackedNode): void {
-  const tree = packer.tree;
-  const leaf = packer.leaf++;
-  node.left = changetype<usize>(node);
-  node.cell = 0;
-  if (tree.values.length > 0) {
-    node.test = reinterpret<u64>(tree.values.items[tree.values.length === tree.childCounts.length ? index : leaf]);
-    return;
+/** Lists the leaves' tests in order, and returns the end of their shares. */
+function testLeaves(tree: TreeArrays, votesHard: bool, tests: Span<u64>, extras: usize): usize {
+  const values = changetype<Span<u64>>(tree.values.items);
+  const classes = tree.classes.items;
+  const classCounts = tree.classCounts.items;
+  if (tree.values.length === tree.childCounts.length) {
+    for (let node = 0, leaf = 0; node < tree.values.length; node++) {
+      tests[leaf] = values[node];
+      leaf += i32(tree.childCounts.items[node] === 0);
+    }
+  } else memory.copy(tests.address, values.address, tree.values.length << 3);
+  for (let leaf = 0, entry = 0, count = tree.classCounts.length; leaf < count; entry += classCounts[leaf++]) {
+    if (classCounts[leaf] === 1) tests[leaf] = classes[entry] as u64;
+    else extras = testClasses(tests.addressOf(leaf), tree, entry, classCounts[leaf], votesHard, extras);
   }
-  const entry = packer.entry;
-  const length = tree.classCounts.items[leaf];
-  const classes = tree.classes.items.from(entry);
-  if (length === 1) node.test = classes[0] as u64;
-  else
-    packer.extras = testClasses(node, classes, tree.weights.items.from(entry), length, packer.votesHard, packer.extras);
-  packer.entry = entry + length;
-}
-
-/** Leaves the link to the children for `link`, and notes the node's address in place of its feature. */
-function packSplit(packer: Packer, node: PackedNode): void {
-  const tree = packer.tree;
-  const layout = packer.layout;
-  const split = packer.split++;
-  const feature = tree.features.items[split];
-  const missingChild = tree.missingChildren.items[split];
-  tree.features.items[split] = changetype<i32>(node);
-  node.cell = layout.cellOf(feature);
-  if (layout.categoryCounts[feature] === 0) {
-    node.test = keyOfNumber(tree.thresholds.items[packer.numericSplit++]);
-    node.cell |= layout.secondRun & -missingChild;
-    return;
-  }
-  const codes = tree.categories.items.from(packer.category);
-  const length = tree.categoryCounts.items[split - packer.numericSplit];
-  if (layout.categoryCounts[feature] <= MOST_MASKED_CATEGORIES) testMask(node, codes, length, missingChild);
-  else packer.extras = testList(node, codes, length, missingChild, changetype<ListTest>(packer.extras));
-  packer.category += length;
-}
-
-function packNode(packer: Packer, index: i32, node: PackedNode): void {
-  if (packer.tree.childCounts.items[index] === 0) packLeaf(packer, index, node);
-  else packSplit(packer, node);
-}
-
-function link(parent: PackedNode, children: usize): void {
-  if (parent.cell === TESTS_LIST) changetype<ListTest>(parent.test as usize).left = children;
-  else parent.left = children;
+  return extras;
 }
 
 /** A pair of leaves that each hold one of the first this many classes is stored once for the whole tree. */
 const SHARED_CLASSES: u64 = 16;
-export const PACKING_BYTES = (64 + SHARED_CLASSES * SHARED_CLASSES * 4) as i32;
+/** The last place stands for every pair that is not shared, and stays 0. */
+const UNSHARED = (SHARED_CLASSES * SHARED_CLASSES) as i32;
+const SHARING_BYTES = UNSHARED * 4 + 16;
 
-/** Spoils `tree`. */
+export function packingBytes(nodeCount: f64): f64 {
+  return SHARING_BYTES + 64 + nodeCount * 8;
+}
+
+function writeLeaf(node: usize, test: u64): void {
+  store<u64>(node, test);
+  store<u64>(node, node as u64, 8);
+}
+
+/**
+ * Places every node as if it were a leaf, so that nothing branches on what it is. For each split, `links` receives its
+ * address and that of its children. Returns the end of the nodes.
+ */
+function placeNodes(tree: TreeArrays, tests: usize, shared: Span<usize>, links: Records<Link>, root: usize): usize {
+  let next = root + 16;
+  let found = changetype<usize>(links[1]);
+  let childCounts = tree.childCounts.items.addressOf(1);
+  writeLeaf(root, load<u64>(tests));
+  links[0].node = root;
+  for (let split = 0, count = tree.features.length; split < count; split++, childCounts += 8) {
+    // These are 8 for a split and 0 for a leaf, and both a link and a test have 8 bytes.
+    const leftSplits = load<u32>(childCounts) << 2;
+    const rightSplits = load<u32>(childCounts, 4) << 2;
+    const left = load<u64>(tests);
+    const right = load<u64>(tests + 8 - leftSplits);
+    writeLeaf(next, left);
+    writeLeaf(next + 16, right);
+    store<usize>(found, next);
+    store<usize>(found + leftSplits, next + 16);
+    found += leftSplits + rightSplits;
+    tests += 16 - leftSplits - rightSplits;
+    const isShared = i32((left | right | (((leftSplits | rightSplits) as u64) << 1)) < SHARED_CLASSES);
+    const pair = select<i32>((left * SHARED_CLASSES + right) as i32, UNSHARED, isShared);
+    const twin = shared[pair];
+    const isNew = -i32(twin === 0);
+    if (isShared & isNew) shared[pair] = next;
+    links[split].children = twin | (next & isNew);
+    next += 32 & isNew;
+  }
+  return next;
+}
+
+function writeSplits(tree: TreeArrays, layout: RowLayout, links: Records<Link>, extras: usize): void {
+  const features = tree.features.items;
+  const missingChildren = tree.missingChildren.items;
+  let thresholds = tree.thresholds.items;
+  let lengths = tree.categoryCounts.items;
+  let codes = tree.categories.items;
+  for (let split = 0, count = tree.features.length; split < count; split++) {
+    const node = changetype<PackedNode>(links[split].node);
+    const feature = features[split];
+    const missingChild = missingChildren[split];
+    const categoryCount = layout.categoryCounts[feature];
+    node.left = links[split].children;
+    if (categoryCount === 0) {
+      node.test = keyOfNumber(thresholds[0]);
+      node.cell = layout.cellOf(feature) | (layout.secondRun & -missingChild);
+      thresholds = thresholds.from(1);
+      continue;
+    }
+    node.cell = layout.cellOf(feature);
+    if (categoryCount <= MOST_MASKED_CATEGORIES) testMask(node, codes, lengths[0], missingChild);
+    else extras = testList(node, codes, lengths[0], missingChild, changetype<ListTest>(extras));
+    codes = codes.from(lengths[0]);
+    lengths = lengths.from(1);
+  }
+}
+
+/** It reads weights only for leaves of several classes, and no samples or impurities. */
 export function packTree(
   tree: TreeArrays,
   layout: RowLayout,
@@ -139,30 +164,11 @@ export function packTree(
   packed: PackedTree,
   scratch: usize,
 ): void {
-  const nodes = changetype<Records<PackedNode>>(packed.root);
-  memory.fill(scratch, 0, PACKING_BYTES as usize);
-  const packer = changetype<Packer>(scratch);
-  const sharedPairs = changetype<Span<usize>>(scratch + 64);
-  const hasClasses = tree.values.length === 0;
-  packer.tree = tree;
-  packer.layout = layout;
-  packer.votesHard = votesHard;
-  packer.extras = changetype<usize>(nodes[tree.childCounts.length]);
-  packNode(packer, 0, nodes[0]);
-  let count = 1;
-  for (let split = 0; split < tree.features.length; split++) {
-    const left = nodes[count];
-    const right = nodes[count + 1];
-    let children = changetype<usize>(left);
-    packNode(packer, split * 2 + 1, left);
-    packNode(packer, split * 2 + 2, right);
-    if (hasClasses && (left.cell | right.cell) === 0 && (left.test | right.test) < SHARED_CLASSES) {
-      const pair = (left.test * SHARED_CLASSES + right.test) as i32;
-      if (sharedPairs[pair] === 0) sharedPairs[pair] = children;
-      children = sharedPairs[pair];
-    }
-    if (children === changetype<usize>(left)) count += 2;
-    link(changetype<PackedNode>(tree.features.items[split]), children);
-  }
-  packed.bytes = changetype<usize>(nodes[count]) - changetype<usize>(nodes);
+  const root = changetype<usize>(packed.root);
+  const tests = changetype<Span<u64>>(scratch + SHARING_BYTES);
+  const links = changetype<Records<Link>>(tests.from(tree.features.length + 3));
+  memory.fill(scratch, 0, SHARING_BYTES);
+  const extras = testLeaves(tree, votesHard, tests, root + (tree.childCounts.length << 4));
+  packed.bytes = placeNodes(tree, tests.address, changetype<Span<usize>>(scratch), links, root) - root;
+  writeSplits(tree, layout, links, extras);
 }

@@ -16,7 +16,7 @@ export function criterionNumber(criterion: Criterion | null): number {
 
 export interface InferenceExports {
   readonly FOREST_BYTES: WebAssembly.Global;
-  readonly PACKING_BYTES: WebAssembly.Global;
+  packingBytes(nodeCount: number): number;
   columnBytes(): number;
   describeValues(columns: Pointer, index: number, values: Pointer, valueBytes: number): void;
   describeCategories(

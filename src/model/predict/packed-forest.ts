@@ -16,6 +16,7 @@ const ENTRY_BYTES = 8;
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
 const LONGEST_JOB_MILLISECONDS = 3;
+const NOTHING = new Uint8Array();
 
 type AddShortcut = (engine: Engine, region: Region, source: Forest, forest: Pointer) => void;
 
@@ -38,7 +39,7 @@ export const packJob: Job<PackInput, void> = {
   name: 'pack',
   run({ exports, memory }, { trees, entry, forest, votesHard }, { workspace }) {
     trees.forEach((tree, index) => {
-      const staged = workspace + exports.PACKING_BYTES.value;
+      const staged = workspace + exports.packingBytes(tree.childCounts.length);
       stageTree(memory, tree, staged);
       exports.packTree(staged, forest, votesHard, entry + index * ENTRY_BYTES, workspace);
     });
@@ -49,6 +50,12 @@ export const packJob: Job<PackInput, void> = {
 export function packedBytes({ childCounts, classes, classCounts, categories, categoryCounts }: Tree): number {
   const records = childCounts.length + categoryCounts.length + (classes.length - classCounts.length) * 2;
   return records * 16 + categories.length * 4;
+}
+
+/** Leaves out the statistics that packing does not read, which would only be copied. */
+function keepAnswers(tree: Tree): Tree {
+  const weights = tree.classes.length > tree.classCounts.length ? tree.weights : NOTHING;
+  return { ...tree, samples: NOTHING, impurities: NOTHING, weights };
 }
 
 export function* packForest(engine: Engine, region: Region, source: Forest): Work<Pointer> {
@@ -68,12 +75,14 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   yield* runRanges({
     job: packJob,
     milliseconds,
-    workspaceBytes:
-      engine.exports.PACKING_BYTES.value + trees.reduce((most, tree) => Math.max(most, stagedTreeBytes(tree)), 0),
+    workspaceBytes: trees.reduce(
+      (most, tree) => Math.max(most, engine.exports.packingBytes(tree.childCounts.length) + stagedTreeBytes(tree)),
+      0,
+    ),
     count: trees.length,
     longest: mostTrees,
     inputOf: ({ start, end }) => ({
-      trees: trees.slice(start, end),
+      trees: trees.slice(start, end).map(keepAnswers),
       entry: treeTable + start * ENTRY_BYTES,
       forest,
       votesHard,
