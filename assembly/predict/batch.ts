@@ -5,7 +5,7 @@ import { gatherValues, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { Forest } from './forest';
-import { LOWEST_KEY, PackedNode, TESTS_LIST, writeCells } from './route';
+import { LOWEST_KEY, PackedNode, TESTS_LIST, tryToWriteNumbers, writeCells } from './route';
 import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
 /** Of a tree or of the rows. With more than this for each walker, most of it is never reached. */
@@ -42,6 +42,15 @@ export function openBatch(scratch: usize): Batch {
   return batch;
 }
 
+/** Neighbouring rows of a column of plain numbers need no gathering. */
+function tryToCopyCells(forest: Forest, column: Column, feature: i32, row: i32, count: i32, cells: usize): bool {
+  if (column.table !== 0) return false;
+  const cell = cells + forest.cellOf(feature);
+  return column.valueBytes === 4
+    ? tryToWriteNumbers<f32>(forest, changetype<Span<f32>>(column.cells).from(row), count, cell)
+    : tryToWriteNumbers<f64>(forest, changetype<Span<f64>>(column.cells).from(row), count, cell);
+}
+
 /**
  * Turns columns into rows of cells, a few rows at a time so that those being written stay in the cache. Gives up, and
  * returns false, on a missing number that the rows have no second run for.
@@ -63,7 +72,9 @@ function tryToFillCells(
       batch.rows[index] = listed.address === 0 ? place : listed[place];
     }
     for (let index = 0; index < count; index++) store<u64>(cells + (index as usize) * rowBytes, LOWEST_KEY);
+    const isStretch = !isDefined(COMPACT) && listed.address === 0 && batch.secondRun === 0 && count > 1;
     for (let feature = 0; feature < forest.featureCount; feature++) {
+      if (isStretch && tryToCopyCells(forest, columns[feature], feature, batch.rows[0], count, cells)) continue;
       gatherValues(columns[feature], batch.rows, count, batch.values);
       if (batch.values.anyMissing !== 0 && batch.secondRun === 0) return false;
       writeCells(forest, feature, batch.values.items, count, cells, batch.secondRun);

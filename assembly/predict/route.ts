@@ -116,6 +116,30 @@ export function writeCells(
   }
 }
 
+/** `writeCells` for a stretch of at least two numbers, in rows of one run. Returns false if one of them is missing. */
+export function tryToWriteNumbers<Value>(layout: RowLayout, values: Span<Value>, count: i32, firstCell: usize): bool {
+  const rowBytes = layout.rowBytes(false);
+  const hasMasks = layout.hasMasks;
+  const ones = i32x4.splat(-1);
+  let known = ones;
+  for (let next = 0; next < count; next += 2) {
+    const index = min(next, count - 2);
+    const loaded = sizeof<Value>() === 8 ? values.vector(index) : f64x2.promote_low_f32x4(values.vector(index));
+    const pair = f64x2.add(loaded, f64x2.splat(0));
+    const keys = v128.xor(pair, i64x2.shr_u(f64x2.lt(pair, f64x2.splat(0)), 1));
+    const cell = firstCell + (index as usize) * rowBytes;
+    known = v128.and(known, f64x2.eq(pair, pair));
+    if (hasMasks) {
+      v128.store(cell, firstLanes(keys, ones));
+      v128.store(cell + rowBytes, secondLanes(keys, ones));
+    } else {
+      v128.store64_lane(cell, keys, 0);
+      v128.store64_lane(cell + rowBytes, keys, 1);
+    }
+  }
+  return i64x2.all_true(known);
+}
+
 function goRight<WithMasks>(firstCell: usize, secondCell: usize, tests: v128): v128 {
   if (!isOn<WithMasks>()) return i64x2.gt_s(v128.load64_lane(secondCell, v128.load64_zero(firstCell), 1), tests);
   const first = v128.load(firstCell);

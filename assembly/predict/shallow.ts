@@ -1,18 +1,19 @@
 // A forest of shallow trees with values needs no lists of walkers. A row goes down eight trees at once, in registers,
 // for as many steps as the deepest tree has: a walker that has reached its leaf stays there.
 
+import { Off, On } from '../core/flag';
 import { Span } from '../core/span';
 import { Batch, offsetMaskOf } from './batch';
 import { Forest } from './forest';
 import { chooseChild, PackedNode } from './route';
 
-export const TREES_AT_ONCE = 8;
+const TREES_AT_ONCE = 8;
 
 function addValue(sum: f64, leaf: PackedNode): f64 {
   return sum + reinterpret<f64>(leaf.test);
 }
 
-export function voteShallow<WithMasks>(
+function voteEight<WithMasks>(
   forest: Forest,
   firstTree: i32,
   batch: Batch,
@@ -46,4 +47,14 @@ export function voteShallow<WithMasks>(
     totals[index * 2] = addValue(addValue(addValue(addValue(sum, fifth), sixth), seventh), eighth);
     totals[index * 2 + 1] += TREES_AT_ONCE;
   }
+}
+
+/** Returns how many of the first trees have voted: none, unless the forest is shallow. */
+export function voteShallow(forest: Forest, batch: Batch, rowCount: i32, totals: Span<f64>): i32 {
+  let tree = 0;
+  for (; forest.shallowDepth > 0 && tree + TREES_AT_ONCE <= forest.treeCount; tree += TREES_AT_ONCE) {
+    if (forest.hasMasks) voteEight<On>(forest, tree, batch, rowCount, totals);
+    else voteEight<Off>(forest, tree, batch, rowCount, totals);
+  }
+  return tree;
 }

@@ -1,14 +1,13 @@
 // Adds up the leaves that rows reach. Every row meets the trees in order, so sums never depend on how rows are batched.
 
 import { Column } from '../columns/column';
-import { Off, On } from '../core/flag';
 import { Records, Span } from '../core/span';
 import { BATCH_BYTES, Batch, fillCells, openBatch, walkBatch, warmUp } from './batch';
 import { binnedScratchBytes, voteBinned } from './binned';
 import { Forest } from './forest';
 import { ClassShare } from './pack';
 import { LOWEST_KEY, writeCells } from './route';
-import { TREES_AT_ONCE, voteShallow } from './shallow';
+import { voteShallow } from './shallow';
 import { blendRow, openTrace, traceBytes } from './trace';
 import { placeWalker, WALKERS } from './walk';
 
@@ -52,6 +51,41 @@ function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>
   }
 }
 
+/**
+ * Starts a walker down one tree for each row that is not in `inBag`, and walks whenever the list is full. Returns how
+ * many are left waiting for those of the next tree.
+ */
+export function sendRows(
+  forest: Forest,
+  tree: i32,
+  batch: Batch,
+  waiting: i32,
+  firstRow: i32,
+  rowCount: i32,
+  inBag: Span<u8>,
+  totals: Span<f64>,
+): i32 {
+  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
+  const walk = batch.walk;
+  const rows = batch.rows;
+  const rowCells = batch.rowCells;
+  const totalsPerRow = forest.totalsPerRow;
+  const root = forest.trees[tree].root;
+  let cells = batch.cells;
+  let total = forest.outputOf(tree);
+  warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);
+  for (let row = firstRow; row < firstRow + rowCount; row++, cells += rowBytes, total += totalsPerRow) {
+    placeWalker(walk, waiting, root, cells, waiting);
+    rows[waiting] = total;
+    rowCells[waiting] = cells;
+    waiting += inBag.address === 0 ? 1 : ~((inBag[row >> 3] as i32) >> (row & 7)) & 1;
+    if (waiting < WALKERS) continue;
+    walkAndVote(forest, batch, waiting, totals);
+    waiting = 0;
+  }
+  return waiting;
+}
+
 /** One tree at a time over all the rows, so that the tree stays in the cache. */
 function voteRows(
   forest: Forest,
@@ -61,39 +95,13 @@ function voteRows(
   inBag: Span<Span<u8>>,
   totals: Span<f64>,
 ): void {
-  const rowBytes = forest.rowBytes(batch.secondRun !== 0);
-  const walk = batch.walk;
-  const rows = batch.rows;
-  const rowCells = batch.rowCells;
-  const firstCells = batch.cells;
-  const totalsPerRow = forest.totalsPerRow;
-  let count = 0;
-  let tree = 0;
-  for (
-    ;
-    !isDefined(COMPACT) && forest.shallowDepth > 0 && inBag.address === 0 && tree + TREES_AT_ONCE <= forest.treeCount;
-    tree += TREES_AT_ONCE
-  ) {
-    if (forest.hasMasks) voteShallow<On>(forest, tree, batch, rowCount, totals);
-    else voteShallow<Off>(forest, tree, batch, rowCount, totals);
-  }
+  let waiting = 0;
+  let tree = !isDefined(COMPACT) && inBag.address === 0 ? voteShallow(forest, batch, rowCount, totals) : 0;
   for (; tree < forest.treeCount; tree++) {
-    const root = forest.trees[tree].root;
-    const output = forest.outputOf(tree);
-    warmUp(batch, changetype<usize>(root), forest.trees[tree].bytes, rowCount);
-    for (let row = 0; row < rowCount; row++) {
-      const cells = firstCells + (row as usize) * rowBytes;
-      placeWalker(walk, count, root, cells, count);
-      rows[count] = row * totalsPerRow + output;
-      rowCells[count] = cells;
-      const place = firstRow + row;
-      count += inBag.address === 0 ? 1 : ~((inBag[tree][place >> 3] as i32) >> (place & 7)) & 1;
-      if (count < WALKERS) continue;
-      walkAndVote(forest, batch, count, totals);
-      count = 0;
-    }
+    const drawn = inBag.address === 0 ? changetype<Span<u8>>(0) : inBag[tree];
+    waiting = sendRows(forest, tree, batch, waiting, firstRow, rowCount, drawn, totals);
   }
-  walkAndVote(forest, batch, count, totals);
+  walkAndVote(forest, batch, waiting, totals);
 }
 
 /**

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { installPeers } from '../drivers/npm-peers.js';
 
 const PEERS = ['ydf-training@0.0.1', 'ml-random-forest@2.1.0'];
 
@@ -19,12 +19,7 @@ globalThis.runTrial = async (trial) =>
 
 /** The folder of a page that has `runTrial`. The peers are installed there on first use. */
 export async function buildSite(): Promise<string> {
-  const folder = fileURLToPath(new URL('../.peers/browser', import.meta.url));
-  if (!existsSync(join(folder, 'package-lock.json'))) {
-    console.error(`Installing ${PEERS.join(' ')} into ${folder}`);
-    mkdirSync(folder, { recursive: true });
-    execFileSync('npm', ['install', '--ignore-scripts', '--prefix', folder, ...PEERS]);
-  }
+  const folder = installPeers('browser', PEERS);
   writeFileSync(join(folder, 'index.html'), PAGE);
   await build({
     stdin: { contents: SCRIPT, resolveDir: fileURLToPath(new URL('.', import.meta.url)) },
