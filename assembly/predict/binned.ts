@@ -129,7 +129,7 @@ export function voteBlock(
   totals: Span<f64>,
 ): void {
   const binned = forest.binned;
-  const outputs = forest.classCount > 2 ? forest.classCount : 1;
+  const outputs = forest.treesPerRound;
   const width = forest.totalsPerRow;
   for (let first = 0; first < outputs; first++) {
     const own = totals.from(forest.outputOf(first));

@@ -25,11 +25,15 @@ export class Forest extends RowLayout {
     return this.classCount === 0 || this.isBoosted;
   }
 
+  @inline
+  get treesPerRound(): i32 {
+    return this.isBoosted && this.classCount > 2 ? this.classCount : 1;
+  }
+
   /** Which of a row's totals a tree's values are added to. */
   @inline
   outputOf(tree: i32): i32 {
-    if (!this.isBoosted || this.classCount === 0) return 0;
-    return this.classCount === 2 ? 1 : tree % this.classCount;
+    return this.isBoosted && this.classCount === 2 ? 1 : tree % this.treesPerRound;
   }
 
   @inline

@@ -13,13 +13,7 @@ function addValue(sum: f64, leaf: PackedNode): f64 {
   return sum + reinterpret<f64>(leaf.test);
 }
 
-function voteEight<WithMasks>(
-  forest: Forest,
-  firstTree: i32,
-  batch: Batch,
-  rowCount: i32,
-  totals: Span<f64>,
-): void {
+function voteEight<WithMasks>(forest: Forest, firstTree: i32, batch: Batch, rowCount: i32, totals: Span<f64>): void {
   const rowBytes = forest.rowBytes(batch.secondRun !== 0);
   const mask = offsetMaskOf(forest, batch);
   for (let index = 0; index < rowCount; index++) {

@@ -104,6 +104,28 @@ function voteRows(
   walkAndVote(forest, batch, waiting, totals);
 }
 
+/** One row's walkers go down many trees at once. */
+function voteRow(forest: Forest, batch: Batch, totals: Span<f64>): void {
+  const walk = batch.walk;
+  const cells = batch.cells;
+  const rows = batch.rows;
+  const rowCells = batch.rowCells;
+  const trees = forest.trees;
+  const firstOutput = forest.outputOf(0);
+  const outputCount = forest.treesPerRound;
+  let tree = isDefined(COMPACT) ? 0 : voteShallow(forest, batch, 1, totals);
+  for (let output = 0; tree < forest.treeCount; ) {
+    const count = min(WALKERS, forest.treeCount - tree);
+    for (let index = 0; index < count; index++) {
+      placeWalker(walk, index, trees[tree++].root, cells, index);
+      rows[index] = firstOutput + output;
+      rowCells[index] = cells;
+      if (++output === outputCount) output = 0;
+    }
+    walkAndVote(forest, batch, count, totals);
+  }
+}
+
 /**
  * Adds to `totals`, which start at `firstRow`. With `inBag`, one bit set per tree, a tree skips the rows that it drew.
  */
@@ -146,5 +168,5 @@ export function predictRow(forest: Forest, values: Span<f64>, totals: Span<f64>,
     writeCells(forest, feature, values.from(feature), 1, batch.cells, batch.secondRun);
   }
   for (let index = 0; index < forest.totalsPerRow; index++) totals[index] = 0;
-  voteRows(forest, batch, 0, 1, changetype<Span<Span<u8>>>(0), totals);
+  voteRow(forest, batch, totals);
 }
