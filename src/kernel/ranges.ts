@@ -59,6 +59,7 @@ export function runRanges<Input, Output, Exports extends InferenceExports>(
   const ranges = new Map<Input, Range>();
   return runBatch({
     job: batch.job,
+    count,
     milliseconds,
     workspaceBytes: batch.workspaceBytes,
     next(threads) {

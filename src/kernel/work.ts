@@ -36,6 +36,8 @@ export interface Batch<Input = unknown, Output = unknown, Exports extends Infere
   readonly workspaceBytes: number;
   /** A guess for one thread, which decides only whether the pool is worth waking. */
   readonly milliseconds: number;
+  /** How many jobs of like length it can be cut into, if it gives shorter ones for more threads. */
+  readonly count?: number;
   /** The next job, if one is ready. The batch ends when none is, and none is running. */
   next(threads: number): Input | undefined;
   accept?(output: Output, input: Input): void;

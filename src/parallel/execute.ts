@@ -1,7 +1,7 @@
 import type { RunOptions } from '../core/options.js';
 import { driveWork, inTurn } from '../kernel/drive.js';
 import type { TrainingExports } from '../kernel/exports.js';
-import { type Batch, type Engine, type Fork, finishWork, type Work } from '../kernel/work.js';
+import { type Batch, type Engine, type Fork, finishWork, runHere, type Work } from '../kernel/work.js';
 import { Call } from './call.js';
 import { withCopies } from './copies.js';
 import { coreCount, sharesMemory } from './node-threads.js';
@@ -12,10 +12,12 @@ import { acquireRuntime, releaseRuntime } from './runtime.js';
 const POOL_MILLISECONDS = 4;
 /** In a fork, the calling thread has other lanes to serve, so it hands over smaller batches. */
 const LANE_MILLISECONDS = 0.25;
-/** A fork of less work than this ends before the threads have started. */
-const FORK_MILLISECONDS = 40;
+/** Less work than this ends before the threads have started. */
+const START_MILLISECONDS = 40;
 /** Where the memory must be copied, the calling thread does up to a frame's worth itself. */
 const COPY_MILLISECONDS = 16;
+/** A team waits for any member that has no core, so only a small one may outnumber the cores. */
+const SMALL_TEAM = 4;
 
 type Start<Result> = (engine: Engine<TrainingExports>) => Work<Result>;
 
@@ -52,6 +54,16 @@ async function runOnPool(
   while (running.size > 0) await Promise.all(running);
 }
 
+/** A process's first few small batches run on the calling thread, in short jobs, and so may never need the pool. */
+function runBeforePool({ runtime, signal }: Call, batch: Batch): Promise<void> | undefined {
+  const { milliseconds, count = 1 } = batch;
+  const jobs = Math.ceil(milliseconds / POOL_MILLISECONDS);
+  if (runtime.pool || count < jobs || runtime.unpooledMilliseconds + milliseconds > START_MILLISECONDS)
+    return undefined;
+  runtime.unpooledMilliseconds += milliseconds;
+  return driveWork(runtime.engine, runHere(runtime.engine, { ...batch, next: () => batch.next(jobs) }), signal);
+}
+
 function runOnCopies(call: Call, batch: Batch, threads: number): Promise<void> | undefined {
   if (batch.milliseconds < COPY_MILLISECONDS) return undefined;
   return withCopies(call, batch, threads, (send, copies) => runOnPool(call, batch, copies, send));
@@ -74,9 +86,12 @@ function drive<Result>(call: Call, work: Work<Result>, threads: number, shortest
     if ('start' in step && step.waitingLanes) return runFork(call, step, threads);
     // Lanes side by side would each copy the data of all.
     if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
-    if ('job' in step && step.milliseconds >= shortestBatch)
-      return runOnPool(call, step, threads, (input) => call.runJob(step, input));
-    if ('start' in step && threads > 1 && step.milliseconds >= FORK_MILLISECONDS) return runFork(call, step, threads);
+    if ('job' in step && step.milliseconds >= shortestBatch) {
+      const here = shortestBatch === POOL_MILLISECONDS ? runBeforePool(call, step) : undefined;
+      const most = step.job.isTeam ? Math.max(coreCount(), SMALL_TEAM) : Infinity;
+      return here ?? runOnPool(call, step, Math.min(threads, most), (input) => call.runJob(step, input));
+    }
+    if ('start' in step && threads > 1 && step.milliseconds >= START_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
   });
 }

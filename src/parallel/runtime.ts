@@ -20,6 +20,8 @@ export interface Runtime {
   readonly jobs: Gate;
   readonly claims: Gate;
   pool?: Pool;
+  /** Of the batches that the calling thread has taken because there was no pool yet. */
+  unpooledMilliseconds: number;
   /** Where no memory can be shared: pools of one thread with a memory of its own. */
   readonly idleCopies: Pool[];
 }
@@ -45,7 +47,14 @@ function retire(): void {
 export function acquireRuntime(): Runtime {
   clearTimeout(idleTimer);
   module ??= compile(BINARY, true);
-  current ??= { module, engine: createEngine(module, true), jobs: new Gate(), claims: new Gate(), idleCopies: [] };
+  current ??= {
+    module,
+    engine: createEngine(module, true),
+    jobs: new Gate(),
+    claims: new Gate(),
+    idleCopies: [],
+    unpooledMilliseconds: 0,
+  };
   users++;
   return current;
 }

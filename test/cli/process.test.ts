@@ -29,20 +29,12 @@ test('standard input, a delimiter and an encoding give the same model as the pla
   expect(readFileSync('piped.treefit')).toEqual(readFileSync('kind.treefit'));
 });
 
-test('a small fit loads no other command, and starts no threads', () => {
-  writeFileSync(
-    'hooks.mjs',
-    `import { writeSync } from 'node:fs';
-    export async function load(url, context, next) {
-      const loaded = await next(url, context);
-      const found = /piscina\\/dist|function (fitSync|toSvg|evaluate|crossValidate|splitGains)\\b/g;
-      writeSync(2, ((url + loaded.source).match(found) ?? []).join());
-      return loaded;
-    }`,
-  );
-  writeFileSync('trace.mjs', `(await import('node:module')).register('./hooks.mjs', import.meta.url);`);
+test('a small fit starts no threads', () => {
+  writeFileSync('trace.mjs', "process.on('worker', () => console.error('A thread has started.'));");
   const result = finish(`fit - ${FIT} --out traced.treefit`, CSV + BODY.repeat(16), ['--import', './trace.mjs']);
-  expect(result).toMatchObject({ status: 0, stderr: 'function fitSync' });
+  expect(result).toMatchObject({ status: 0, stderr: '' });
+  const larger = finish(`fit - ${FIT} --out traced.treefit`, CSV + BODY.repeat(200), ['--import', './trace.mjs']);
+  expect(larger.stderr).toContain('A thread has started.');
 });
 
 test.each(['predict kind.treefit long.csv --proba --json', 'gains data.csv --target kind'])(

@@ -19,11 +19,11 @@ test.each([
   ['one large tree that draws columns', { ...large, ...regression }, { algorithm: 'cart', maxFeatures: 3 }],
   ['one large tree with categories', { ...large, kinds: MIXED, classes: 4 }, { algorithm: 'cart' }],
   ['one large tree grown best leaf first', large, { algorithm: 'cart', maxLeafNodes: 300 }],
-])('%s has the same bytes from fitSync and on 1, 2 and 3 threads', async (_, shape, settings) => {
+])('%s has the same bytes from fitSync and on 1, 2 and 5 threads', async (_, shape, settings) => {
   const problem = makeProblem(shape);
   const options = optionsFor(problem, settings);
   const expected = fitSync(problem.columns, options);
-  for (const threads of [1, 2, 3]) {
+  for (const threads of [1, 2, 5]) {
     const model = await fit(problem.columns, { ...options, threads });
     assertSameBytes(model, expected);
     expect(model.oob).toEqual(expected.oob);

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { checkOptions } from '../../core/options/check.js';
 import { OPTIONS } from '../../core/options/table.js';
-import type { CheckedOptions, FitOptions } from '../../core/options/types.js';
+import type { FitOptions } from '../../core/options/types.js';
 import type { Table } from '../../data/table.js';
 import { showCount, showFigure } from '../../export/figures.js';
 import { showName } from '../../export/wording.js';
-import { fit, fitSync } from '../../learn/fit.js';
+import { fit } from '../../learn/fit.js';
 import { type Model, requireState } from '../../model/model.js';
 import { loadModel } from '../../store/node-files.js';
 import { describeSize, formatImportances, IMPURITY_CAVEAT, measureSize } from '../describe-model.js';
@@ -25,8 +25,6 @@ interface FitFlags extends Flags {
 
 const VALIDATION_HELP = 'The rows that early stopping judges by: a share to hold out, or a file. Default: 0.1.';
 const TOP_FEATURE_COUNT = 10;
-/** A hundred trees on this many cells are grown before threads would have started. */
-const FEW_CELLS = 30_000;
 
 export function define(command: Command): void {
   command.option('-o, --out <file>', 'Where to save the model.').option('--json', 'Print the summary as JSON.');
@@ -51,18 +49,15 @@ async function run(dataPath: string, flags: FitFlags): Promise<void> {
   // The new model has all the trees of a warm start, so it may take that file's place.
   const save = await openModelOutput(flags.out, [dataPath, heldOutPath]);
   if (heldOutPath !== undefined) options = { ...options, validation: await readData(heldOutPath, flags) };
-  const [model, table] = await withData(dataPath, flags, async (rows) => [await train(rows, options), rows] as const);
+  const [model, table] = await withData(
+    dataPath,
+    flags,
+    async (rows) => [await fit(rows, options as FitOptions), rows] as const,
+  );
   printNotes(model.notes);
   await save(model);
   const summary = blocking(() => summarize(model, table, flags));
   printResult(flags, summary, () => describe(summary));
-}
-
-function train(table: Table, checked: CheckedOptions): Model | Promise<Model> {
-  const options = checked as FitOptions;
-  const hundreds = Math.ceil((options.nEstimators ?? 1) / 100);
-  const isSmall = table.rowCount * table.names.length * hundreds <= FEW_CELLS;
-  return isSmall && !options.executor ? blocking(() => fitSync(table, options)) : fit(table, options);
 }
 
 function summarize(model: Model, table: Table, { sampleWeight, out }: Flags) {

@@ -11,8 +11,10 @@ import { resolveThresholds } from '../stage/outside.js';
 import { growClassicTree } from './classic.js';
 import { graftParts, listParts } from './graft.js';
 
-/** A tree that is shared among threads is cut into about this many parts for each. */
-const PARTS_PER_THREAD = 4;
+/** Each part of a shared tree repeats its draw and must be grafted, so sharing needs this many threads for each tree. */
+const FEWEST_SHARING_THREADS = 2;
+/** Beyond one for each of a tree's threads, so that they end together. */
+const SPARE_PARTS = 6;
 
 /** Where a job's parts belong. */
 interface Destination {
@@ -21,7 +23,7 @@ interface Destination {
 }
 
 /**
- * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are more threads than trees.
+ * Grows the trees from `firstTree` on: whole trees to a job, or parts of one when there are far more threads than trees.
  */
 export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   const { engine, region, data, settings, plan, report, remote } = fitting;
@@ -52,6 +54,7 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
   report({ phase: 'grow', done, total });
   yield* runBatch({
     job: growJob,
+    count: total,
     milliseconds,
     workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(engine.exports.RECORD_BYTES.value), room),
     next(threads) {
@@ -60,11 +63,13 @@ export function* growTrees(fitting: Fitting, firstTree: number): Work<Tree[]> {
       if (!range)
         return waiting.sort((left, right) => (left.bud?.[1].length ?? 0) - (right.bud?.[1].length ?? 0)).pop();
       const parts = roots.slice(range.start, range.end);
+      const threadsPerTree = threads / total;
       const input = {
         plan,
         room,
         seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
-        sharedRows: total < threads ? Math.ceil(data.rowCount / (threads * PARTS_PER_THREAD)) : 0,
+        sharedRows:
+          threadsPerTree < FEWEST_SHARING_THREADS ? 0 : Math.ceil(data.rowCount / (threadsPerTree + SPARE_PARTS)),
       };
       destinations.set(input, { firstTree: range.start, parts });
       return input;
