@@ -1,8 +1,9 @@
 import { fit, type Model } from 'treefit';
 import type { Forest } from './flags.js';
+import { toRecords } from './interfaces/forms.js';
 import { predictBatch } from './predict-batch.js';
 import { score } from './score.js';
-import { type Columns, type DataSet, featureNames } from './sets.js';
+import type { DataSet } from './sets.js';
 
 export interface CaseSettings {
   readonly algorithm: Forest;
@@ -17,17 +18,8 @@ export interface Case {
   readonly score: () => Promise<number>;
 }
 
-export const CASE_NAMES = ['fit-columns', 'fit-records', 'fit-matrix', 'fit-cart', 'predict', 'predict-one'] as const;
+export const CASE_NAMES = ['fit-forest', 'fit-cart', 'predict', 'predict-one'] as const;
 export type CaseName = (typeof CASE_NAMES)[number];
-
-function toMatrix(columns: Columns, names: string[]): Columns[string][number][][] {
-  return Array.from({ length: columns[names[0]].length }, (_, row) => names.map((name) => columns[name][row]));
-}
-
-function toRecords(columns: Columns): Record<string, Columns[string][number]>[] {
-  const names = Object.keys(columns);
-  return toMatrix(columns, names).map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
-}
 
 /** Each case builds its input only when asked, since records of a large set fill much of the heap. */
 export function defineCases(set: DataSet, settings: CaseSettings): Record<CaseName, () => Promise<Case>> {
@@ -48,16 +40,7 @@ export function defineCases(set: DataSet, settings: CaseSettings): Record<CaseNa
   }
 
   return {
-    'fit-columns': async () => fitCase(() => fit(train, options)),
-    'fit-records': async () => {
-      const records = toRecords(train);
-      return fitCase(() => fit(records, options));
-    },
-    'fit-matrix': async () => {
-      const names = featureNames(set);
-      const matrix = toMatrix(train, names);
-      return fitCase(() => fit(matrix, { ...options, target: train[target], featureNames: names }));
-    },
+    'fit-forest': async () => fitCase(() => fit(train, options)),
     'fit-cart': async () => fitCase(() => fit(train, { target, task, algorithm: 'cart', threads, seed })),
     predict: async () => {
       const model = await fittedForest();
