@@ -71,7 +71,7 @@ export function permuteOutOfBag(
         const target = plan.targets[permuter.listed[row]];
         rise +=
           lossOf(restarts[index].node.test, isRegression, target) -
-          lossOf(permuter.nodes[row].test, isRegression, target);
+          lossOf(permuter.leaves[row].test, isRegression, target);
       }
       rises[feature] += rise;
     }
@@ -133,13 +133,13 @@ export function permuteRows(forest: Forest, shuffled: Shuffled, start: i32, end:
       let changed = 0;
       rewalk(permuter, feature);
       for (let index = 0; index < total; index++) {
-        permuter.walking[changed] = index;
-        changed += i32(restarts[index].node.test !== permuter.nodes[restarts[index].row].test);
+        permuter.walking.rows[changed] = index;
+        changed += i32(restarts[index].node.test !== permuter.leaves[restarts[index].row].test);
       }
       for (let index = 0; index < changed; index++) {
-        const restart = restarts[permuter.walking[index]];
+        const restart = restarts[permuter.walking.rows[index]];
         const sums = totals.from(restart.row * totalsPerRow);
-        const before = permuter.nodes[restart.row].test;
+        const before = permuter.leaves[restart.row].test;
         const after = restart.node.test;
         inline.always(addLeaf(before, hasValues, -1, sums));
         inline.always(addLeaf(after, hasValues, 1, sums));

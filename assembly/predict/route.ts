@@ -9,7 +9,7 @@
 //   bit and its key is 1, so it goes right unless the test has that bit.
 // Only a feature with more categories than a mask has bits takes another way: a search of a list.
 
-import { isOn, Off, On } from '../core/flag';
+import { isOn } from '../core/flag';
 import { firstLanes, secondLanes } from '../core/lanes';
 import { orderedKey } from '../core/sort';
 import { Span } from '../core/span';
@@ -189,12 +189,4 @@ export function chooseChild<WithMasks>(node: PackedNode, row: usize, offsetMask:
   const cell = row + (node.cell & offsetMask);
   const test = (node.test as i64) & (isOn<WithMasks>() ? load<i64>(cell, 8) : -1);
   return changetype<PackedNode>(node.left + (u32(load<i64>(cell) > test) << 4));
-}
-
-/** A step of one walker from any node. */
-export function stepOnce(node: PackedNode, row: usize, withMasks: bool, offsetMask: u32): PackedNode {
-  if (node.cell === TESTS_LIST) return stepThroughList(node, row);
-  return withMasks
-    ? inline.always(chooseChild<On>(node, row, offsetMask))
-    : inline.always(chooseChild<Off>(node, row, offsetMask));
 }
