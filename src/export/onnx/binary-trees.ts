@@ -62,28 +62,29 @@ function addValues(ensemble: Ensemble, forest: Forest, cells: Cells): Value {
 /** The operator's leaves add to one column each, so each tree gets a column, and there names its leaf's distribution. */
 function addVotes(graph: Graph, ensemble: Ensemble, forest: Forest, cells: Cells, classCount: number): Value {
   const distributions = new Distributions(graph, classCount);
+  const purePlaces: number[] = [];
+  const placeClass = (label: number): number => (purePlaces[label] ??= distributions.add([label], [1]));
+  const placeLeaf = ({ classes, weights }: Tree, start: number, end: number): number => {
+    if (end - start === 1) return placeClass(classes[start]);
+    const own = [...weights.subarray(start, end)];
+    if (forest.settings.voting === 'hard') return placeClass(classes[start + maxIndex(own)]);
+    const total = sum(own);
+    return distributions.add(
+      [...classes.subarray(start, end)],
+      own.map((weight) => weight / total),
+    );
+  };
   for (const [position, tree] of forest.trees.entries()) {
     const { classStarts } = indexTree(tree);
-    addTree(ensemble, forest, cells, tree, (leaf) => {
-      const [classes, weights] = [tree.classes, tree.weights].map((numbers) =>
-        Array.from(numbers.subarray(classStarts[leaf], classStarts[leaf + 1])),
-      );
-      const total = sum(weights);
-      const place =
-        forest.settings.voting === 'hard'
-          ? distributions.add([classes[maxIndex(weights)]], [1])
-          : distributions.add(
-              classes,
-              weights.map((weight) => weight / total),
-            );
-      return ensemble.leaf(place, position);
-    });
+    addTree(ensemble, forest, cells, tree, (leaf) =>
+      ensemble.leaf(placeLeaf(tree, classStarts[leaf], classStarts[leaf + 1]), position),
+    );
   }
   const picks = graph.cast(ensemble.apply(cells.matrix, forest.trees.length), 'int64');
   return distributions.sum(cells.matrix, graph.apply('Transpose', [picks]));
 }
 
-/** Gives each row's totals, as in model/totals.ts but without their count. */
+/** Gives each row's totals, as in model/predict/totals.ts but without their count. */
 export function addBinaryTrees(graph: Graph, forest: Forest, cells: Cells): Value {
   const mostSplits = sum(forest.trees, ({ features }) => Math.max(1, features.length));
   const ensemble = new Ensemble(graph, mostSplits, forest.trees.length);
