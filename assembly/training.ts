@@ -18,7 +18,6 @@ export { reorderCells, reorderColumn } from './columns/copy';
 export { digestColumn } from './columns/digest';
 export { foldColumnBytes, takeFoldColumn } from './columns/fold';
 export { rankColumn, rankScratchBytes } from './columns/rank';
-export { orderRowsByValue } from './columns/sort-rows';
 // The steps of `explainTiles` are exported for the reason given at `growNode`.
 export { enterFork, explainBlock, explainTiles, leaveFork, sweepBytes } from './explain/sweep';
 export { tourBytes } from './explain/tour';

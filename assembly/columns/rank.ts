@@ -3,10 +3,10 @@
 // Anything else is radix sorted.
 
 import { highestFloat, lowestFloat } from '../core/lanes';
-import { positionOf, SORT_COUNTER_BYTES } from '../core/sort';
+import { positionOf } from '../core/sort';
 import { Records, Span } from '../core/span';
 import { Column, MISSING_CODE } from './column';
-import { sortRows } from './sort-rows';
+import { sortRows, sortScratchBytes } from './sort-rows';
 
 const WIDEST_WHOLE_RANGE = 65535;
 const FINEST_SCALE: f64 = 1000;
@@ -14,7 +14,7 @@ const FINEST_SCALE: f64 = 1000;
 const ROUNDER = 6755399441055744.0;
 
 export function rankScratchBytes(rowCount: i32): f64 {
-  return (rowCount as f64) * 16 + SORT_COUNTER_BYTES + 4 * (WIDEST_WHOLE_RANGE + 1);
+  return sortScratchBytes(rowCount) + 4 * (WIDEST_WHOLE_RANGE + 1);
 }
 
 function storeCodes<Code>(wide: Span<u32>, rowCount: i32, column: Column, codes: usize): void {

@@ -1,7 +1,7 @@
 // Sorts rows by value. The keys are the values rounded to float32, which keeps their order and takes three passes of a
 // radix sort. Float64 values that round alike, and are then out of order, are sorted again by their further bits.
 
-import { keyOf, orderedKey, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
+import { keyOf, orderedKey, positionOf, SORT_COUNTER_BYTES, sortTaggedKeys, tagKey } from '../core/sort';
 import { Span } from '../core/span';
 
 function roundedKey(value: f32): u32 {
@@ -45,6 +45,10 @@ function settleTies(values: Span<f64>, words: Span<u64>, count: i32, spare: Span
     sortRun(values, words.from(start), index - start, spare, counters);
     settled = index;
   }
+}
+
+export function sortScratchBytes(rowCount: i32): f64 {
+  return (rowCount as f64) * 16 + SORT_COUNTER_BYTES;
 }
 
 /**

@@ -17,9 +17,9 @@ import {
   precisionRecallCurveOf,
   type RocCurve,
   rocCurveOf,
-  sweepClass,
 } from '../metrics/probabilities.js';
 import { listMetrics, METRICS } from '../metrics/scoring.js';
+import { sweepClass } from '../metrics/sweep.js';
 import { type Model, requireSupervised } from '../model/model.js';
 import { predictTotals } from '../model/predict/predict-rows.js';
 import type { ModelState } from '../model/state.js';
@@ -117,7 +117,7 @@ export function classCurves<L extends Label>(model: Model<L>, data: Data, option
   if (!state.schema.classes) throw new TreefitError('WRONG_TASK', 'A regression model has no classes, and no curves.');
   const { outcome, focus } = judge(state, data, options);
   const curves = (outcome.classes as readonly L[]).flatMap((label, index) => {
-    const sweep = (focus === index || focus === 'macro') && sweepClass(outcome, index, true);
+    const sweep = (focus === index || focus === 'macro') && sweepClass(outcome, index);
     if (!sweep || sweep.positives === 0 || sweep.negatives === 0) return [];
     return {
       label,

@@ -59,6 +59,12 @@ export interface InferenceExports {
   summarizeTree(tree: Pointer, criterion: number, classCount: number, output: Pointer): void;
 }
 
+/** What the calling thread has under every entry but `treefit/predict` in a page. */
+export interface LocalExports extends InferenceExports {
+  sortScratchBytes(rowCount: number): number;
+  orderRowsByValue(values: Pointer, rowCount: number, order: Pointer, scratch: Pointer): void;
+}
+
 interface BoostingExports {
   readonly BUNDLING_BYTES: WebAssembly.Global;
   layOutBooster(
@@ -116,7 +122,7 @@ interface BoostingExports {
   boostRounds(hand: Pointer, firstRound: number, roundCount: number, output: Pointer, losses: Pointer): void;
 }
 
-export interface TrainingExports extends InferenceExports, BoostingExports {
+export interface TrainingExports extends LocalExports, BoostingExports {
   readonly RECORD_BYTES: WebAssembly.Global;
   readonly LINE_READER_BYTES: WebAssembly.Global;
   readonly LARGEST_POWER: WebAssembly.Global;
@@ -143,7 +149,6 @@ export interface TrainingExports extends InferenceExports, BoostingExports {
     scratch: Pointer,
     onlyToShrink: Flag,
   ): void;
-  orderRowsByValue(values: Pointer, rowCount: number, order: Pointer, scratch: Pointer): void;
   reorderCells(cells: Pointer, cellBytes: number, order: Pointer, rowCount: number, scratch: Pointer): void;
   reorderColumn(columns: Pointer, index: number, order: Pointer, rowCount: number, scratch: Pointer): void;
   halfway(low: number, high: number): number;

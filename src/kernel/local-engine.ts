@@ -1,3 +1,4 @@
+import type { LocalExports } from './exports.js';
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from './idle.js';
 import { createEngine, type Engine } from './work.js';
 
@@ -29,6 +30,13 @@ export function localEngine(): Engine {
     engine.arena.onGrowth = watchIfLarge;
   }
   return engine;
+}
+
+/** For a caller that needs no model, and so brings the kernels itself. An engine with only the compact ones is replaced. */
+export function fullLocalEngine(compile: () => WebAssembly.Module): Engine<LocalExports> {
+  offerKernels(compile);
+  if (!('orderRowsByValue' in localEngine().exports)) module = engine = undefined;
+  return localEngine() as Engine<LocalExports>;
 }
 
 function watchIfLarge(): void {

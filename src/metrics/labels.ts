@@ -68,6 +68,7 @@ export function confusionOf(outcome: Outcome): number[][] {
   const { actual, predicted, weights } = outcome;
   const length = countClasses(outcome);
   const confusion = Array.from({ length }, () => new Array<number>(length).fill(0));
-  for (let row = 0; row < actual.length; row++) confusion[actual[row]][predicted[row]] += weights ? weights[row] : 1;
+  for (let row = 0; row < actual.length; row++)
+    confusion[actual[row] | 0][predicted[row] | 0] += weights ? weights[row] : 1;
   return confusion;
 }

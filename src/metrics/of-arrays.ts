@@ -9,16 +9,10 @@ import { isList } from '../data/column.js';
 import { type Average, isLabel, POSITIVE } from './averaging.js';
 import { confusionOf } from './labels.js';
 import type { Outcome } from './outcome.js';
-import {
-  type PrecisionRecallCurve,
-  precisionRecallCurveOf,
-  type RocCurve,
-  rocCurveOf,
-  type Sweep,
-  sweepClass,
-} from './probabilities.js';
+import { type PrecisionRecallCurve, precisionRecallCurveOf, type RocCurve, rocCurveOf } from './probabilities.js';
 import { type ArrayOptions, readAmounts, readFocus, readLabels, readScores } from './read-arrays.js';
 import { METRICS, type MetricName } from './scoring.js';
+import { type Sweep, sweepClass } from './sweep.js';
 
 export interface MetricOptions {
   /** One for each row. A row of weight 0 does not count. */
@@ -96,7 +90,7 @@ function scoreArea(name: MetricName, need: string, actual: unknown, scores: unkn
 function sweepScores(actual: unknown, scores: unknown, options: unknown): Sweep {
   const { outcome, focus } = readScores(actual, scores, checkEach(options, POSITIVE_OPTIONS));
   if (typeof focus !== 'number') refuseOption('A curve is of one class against the rest. Name it in `positive`.');
-  return sweepClass(outcome, focus, true);
+  return sweepClass(outcome, focus);
 }
 
 /** The share of rows predicted rightly. */

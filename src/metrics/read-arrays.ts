@@ -1,6 +1,7 @@
 // Checks the arrays that a user gives to a metric, and encodes them.
 
 import { TreefitError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
 import { refuseOption } from '../core/options.js';
 import type { Label } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
@@ -40,10 +41,25 @@ function openArray(name: string, cells: unknown, rowCount?: number): Column & { 
 
 function readFilled(column: Column, task: 'classification' | 'regression'): Target {
   const target = finishSteps(inferTarget(column, task, false));
+  if (!target.targets.includes(NaN)) return target;
   const row = target.targets.findIndex(Number.isNaN);
-  return row < 0
-    ? target
-    : refuse(`${column.title} has no value in ${column.place(row)}. Fill it in, or drop the row.`);
+  return refuse(`${column.title} has no value in ${column.place(row)}. Fill it in, or drop the row.`);
+}
+
+/** Numbers that need no conversion are checked in one pass, and not copied. */
+function readNumbers(column: Column): Float64Array {
+  const { cells } = column;
+  if (!(cells instanceof Float64Array)) return readFilled(column, 'regression').targets;
+  let row = 0;
+  for (const most = LIMITS.magnitude; row < cells.length && Math.abs(cells[row]) <= most; ) row++;
+  return row === cells.length ? cells : readFilled(column, 'regression').targets;
+}
+
+/** Replaces each index by what `table` has there. */
+function renumber(indexes: Float64Array, table: readonly number[]): Float64Array {
+  if (table.every((index, own) => index === own)) return indexes;
+  for (let row = 0; row < indexes.length; row++) indexes[row] = table[indexes[row]];
+  return indexes;
 }
 
 function readRowWeights({ weights }: ArrayOptions, rowCount: number): Float64Array | null {
@@ -54,11 +70,11 @@ function readRowWeights({ weights }: ArrayOptions, rowCount: number): Float64Arr
 }
 
 export function readAmounts(actual: unknown, predicted: unknown, options: ArrayOptions): Outcome {
-  const { targets } = readFilled(openArray('actual', actual), 'regression');
+  const targets = readNumbers(openArray('actual', actual));
   return {
     classes: null,
     actual: targets,
-    predicted: readFilled(openArray('predicted', predicted, targets.length), 'regression').targets,
+    predicted: readNumbers(openArray('predicted', predicted, targets.length)),
     probabilities: null,
     weights: readRowWeights(options, targets.length),
   };
@@ -89,7 +105,7 @@ function toIndexes(column: Column, target: Target, classes: readonly Label[]): F
     if (index !== undefined) return index;
     throw cellError(column, target.targets.indexOf(own), label, 'which is not in `classes`. Add it there.');
   });
-  return target.targets.map((own) => indexOfOwn[own]);
+  return renumber(target.targets, indexOfOwn);
 }
 
 export function readLabels(actual: unknown, predicted: unknown, options: ArrayOptions): Outcome {
@@ -130,6 +146,48 @@ export function readFocus(classes: readonly Label[], options: ArrayOptions): Foc
   return average ?? resolveFocus(classes, positive);
 }
 
+type Listed = ReturnType<typeof openArray>;
+
+function readScore(column: Column, row: number, score: unknown, areProbabilities: boolean): number {
+  if (typeof score === 'number' && (areProbabilities ? score >= 0 && score <= 1 : Number.isFinite(score))) return score;
+  const need = areProbabilities ? 'number from 0 to 1' : 'finite number';
+  throw cellError(column, row, score, `where a ${need} is needed.`);
+}
+
+function readScoreLists(column: Listed, classCount: number, areProbabilities: boolean): Float64Array {
+  const probabilities = allocateProbabilities(column.cells.length, classCount);
+  for (let row = 0; row < column.cells.length; row++) {
+    const cells = column.cells[row];
+    if (!isList(cells) || cells.length !== classCount) {
+      const found = isList(cells) ? `${cells.length} values` : showValue(cells);
+      const problem = `${column.title} has ${found} in row ${row}, for ${classCount} classes.`;
+      refuse(`${problem} Give a value for each class, and name them in \`classes\`, as in \`classes: model.classes\`.`);
+    }
+    let sum = 0;
+    for (let index = 0; index < classCount; index++) {
+      const score = readScore(column, row, cells[index], areProbabilities);
+      probabilities[row * classCount + index] = score;
+      sum += score;
+    }
+    if (areProbabilities && Math.abs(sum - 1) > SUM_TOLERANCE) {
+      refuse(`${column.title} add up to ${sum} in row ${row}, where they must add up to 1.`);
+    }
+  }
+  return probabilities;
+}
+
+/** As the second of two classes. */
+function readPositiveScores(column: Listed, areProbabilities: boolean): Float64Array {
+  const { cells } = column;
+  const probabilities = allocateProbabilities(cells.length, 2);
+  for (let row = 0; row < cells.length; row++) {
+    const score = readScore(column, row, cells[row], areProbabilities);
+    probabilities[2 * row] = 1 - score;
+    probabilities[2 * row + 1] = score;
+  }
+  return probabilities;
+}
+
 /** `scores` holds one number for each row, of the positive class, or an array with one for each class. */
 export function readScores(
   actual: unknown,
@@ -144,37 +202,8 @@ export function readScores(
   const classes = listClasses(truth.classes as Label[], options);
   const indexes = toIndexes(truthColumn, truth, classes);
   const rest = { predicted: new Float64Array(0), weights: readRowWeights(options, rowCount) };
-  const readScore = (score: unknown, row: number): number => {
-    if (typeof score === 'number' && (areProbabilities ? score >= 0 && score <= 1 : Number.isFinite(score)))
-      return score;
-    throw cellError(
-      column,
-      row,
-      score,
-      `where a ${areProbabilities ? 'number from 0 to 1' : 'finite number'} is needed.`,
-    );
-  };
-
   if (isList(column.cells[0])) {
-    const probabilities = allocateProbabilities(rowCount, classes.length);
-    for (let row = 0; row < rowCount; row++) {
-      const cells = column.cells[row];
-      if (!isList(cells) || cells.length !== classes.length) {
-        const found = isList(cells) ? `${cells.length} values` : showValue(cells);
-        const problem = `${column.title} has ${found} in row ${row}, for ${classes.length} classes.`;
-        refuse(
-          `${problem} Give a value for each class, and name them in \`classes\`, as in \`classes: model.classes\`.`,
-        );
-      }
-      let sum = 0;
-      for (let index = 0; index < cells.length; index++) {
-        probabilities[row * cells.length + index] = readScore(cells[index], row);
-        sum += cells[index] as number;
-      }
-      if (areProbabilities && Math.abs(sum - 1) > SUM_TOLERANCE) {
-        refuse(`${column.title} add up to ${sum} in row ${row}, where they must add up to 1.`);
-      }
-    }
+    const probabilities = readScoreLists(column, classes.length, areProbabilities);
     return { outcome: { ...rest, classes, actual: indexes, probabilities }, focus: readFocus(classes, options) };
   }
 
@@ -185,11 +214,7 @@ export function readScores(
       `${problem} Name that class in \`positive\`, or give an array for each row, as \`predictProba\` does.`,
     );
   }
-  const probabilities = allocateProbabilities(rowCount, 2);
-  for (let row = 0; row < rowCount; row++) {
-    probabilities[2 * row + 1] = readScore(column.cells[row], row);
-    probabilities[2 * row] = 1 - probabilities[2 * row + 1];
-  }
-  const isPositive = indexes.map((index) => Number(index === positive));
-  return { outcome: { ...rest, classes: [false, true], actual: isPositive, probabilities }, focus: 1 };
+  const probabilities = readPositiveScores(column, areProbabilities);
+  const sides = classes.map((_, index) => Number(index === positive));
+  return { outcome: { ...rest, classes: [false, true], actual: renumber(indexes, sides), probabilities }, focus: 1 };
 }

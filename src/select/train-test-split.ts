@@ -141,7 +141,10 @@ function readClasses(column: Column, areDeclared = false): Sets | null {
   }
   const { classes, targets } = target;
   if (!classes) return null;
-  return { ofRow: targets.map((label) => (Number.isNaN(label) ? classes.length : label)), count: classes.length + 1 };
+  const ofRow = new Uint32Array(targets.length);
+  for (let row = 0; row < targets.length; row++)
+    ofRow[row] = Number.isNaN(targets[row]) ? classes.length : targets[row];
+  return { ofRow, count: classes.length + 1 };
 }
 
 /** Each class gives its share rounded down. The rest go by largest remainder, sparing a class's last training row. */
@@ -160,7 +163,8 @@ function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32
   const parts = new Uint32Array(rowCount).fill(TRAIN);
   for (const [index, { rows, quota }] of claims.entries()) {
     shuffle(rows);
-    for (const row of rows.subarray(rows.length - quota - Number(index < spare))) parts[row] = TEST;
+    for (let place = rows.length - quota - Number(index < spare); place < rows.length; place++)
+      parts[rows[place]] = TEST;
   }
   return parts;
 }

@@ -9,8 +9,9 @@ import { viewOrder } from '../../learn/stage/stage.js';
 import { openOutcome, readTotals } from '../../metrics/from-totals.js';
 import { confusionOf } from '../../metrics/labels.js';
 import type { Outcome } from '../../metrics/outcome.js';
-import { precisionRecallCurveOf, rocCurveOf, sweepClass } from '../../metrics/probabilities.js';
+import { precisionRecallCurveOf, rocCurveOf } from '../../metrics/probabilities.js';
 import { listMetrics, METRICS } from '../../metrics/scoring.js';
+import { sweepClass } from '../../metrics/sweep.js';
 import { predictTotals } from '../../model/predict/predict-rows.js';
 import { totalsPerRow } from '../../model/predict/totals.js';
 import { confusionChart } from '../charts/confusion.js';
@@ -64,7 +65,7 @@ function* scoreOutOfBag({ state, drawn }: Subject, training: Fitting, sample: La
 
 function drawCurves(subject: Subject, outcome: Outcome, classes: readonly Label[]): Content[] {
   const sweeps = chooseClasses(subject, MOST_CURVES)
-    .map((index) => [classes[index], sweepClass(outcome, index, true)] as const)
+    .map((index) => [classes[index], sweepClass(outcome, index)] as const)
     .filter(([, { positives, negatives }]) => positives > 0 && negatives > 0);
   if (sweeps.length === 0) return [];
   const scope =
