@@ -61,14 +61,18 @@ function sweepRows(scores: Float64Array, signedWeights: Float64Array, order: Uin
   let positives = 0;
   let negatives = 0;
   thresholds[0] = Infinity;
-  for (let place = order.length - 1; place >= 0; place--) {
-    const score = scores[order[place]];
-    const weight = signedWeights[order[place]];
+  // In a loop of their own, the scattered reads overlap.
+  for (let place = 1; place <= order.length; place++) {
+    thresholds[place] = scores[order[order.length - place]];
+    hits[place] = signedWeights[order[order.length - place]];
+  }
+  for (let place = 1; place <= order.length; place++) {
+    const score = thresholds[place];
+    const weight = hits[place];
     // Arithmetic, since a branch on the sign would be a guess.
     positives += (Math.abs(weight) + weight) / 2;
     negatives += (Math.abs(weight) - weight) / 2;
-    last += Number(score < thresholds[last]);
-    thresholds[last] = score;
+    if (score < thresholds[last]) thresholds[++last] = score;
     hits[last] = positives;
     alarms[last] = negatives;
   }
