@@ -32,7 +32,7 @@ function lossOf(leaf: u64, isRegression: bool, target: f64): f64 {
 
 /**
  * Sets each feature's rise in one tree's mean loss on the rows that it did not draw, and returns their number.
- * `rows` has room for two words a row.
+ * `rows` has room for two words a row, and one more.
  */
 export function permuteOutOfBag(
   forest: Forest,
@@ -51,16 +51,15 @@ export function permuteOutOfBag(
     rows[total] = row;
     total += ~((inBag[row >> 3] as i32) >> (row & 7)) & 1;
   }
-  const donors = rows.from(total);
-  shuffleRows(seed, total, donors);
+  // The rows stand in a random ring, and each takes its values from the next. So a row's cells are written only once.
+  const order = rows.from(total);
+  shuffleRows(seed, total, order);
+  order[total] = order[0];
   for (let feature = 0; feature < forest.featureCount; feature++) rises[feature] = 0;
   for (let start = 0; start < total; start += permuter.capacity) {
     const count = min(permuter.capacity, total - start);
-    for (let index = 0; index < count; index++) {
-      permuter.listed[index] = rows[start + index];
-      permuter.listed[count + index] = rows[donors[start + index]];
-    }
-    loadRows(permuter, plan.columns, count);
+    for (let index = 0; index <= count; index++) permuter.listed[index] = rows[order[start + index]];
+    loadRows(permuter, plan.columns, count, 1);
     findRestarts(permuter, forest.trees[tree]);
     for (let feature = 0; feature < forest.featureCount; feature++) {
       const restarts = permuter.restartsOf(feature);
@@ -122,7 +121,7 @@ export function permuteRows(forest: Forest, shuffled: Shuffled, start: i32, end:
     permuter.listed[row - start] = row;
     permuter.listed[end - start + row - start] = shuffled.donors[row];
   }
-  loadRows(permuter, shuffled.columns, end - start);
+  loadRows(permuter, shuffled.columns, end - start, end - start);
   for (let tree = 0; tree < forest.treeCount; tree++) {
     findRestarts(permuter, forest.trees[tree]);
     for (let place = 0; place < shuffled.featureCount; place++) {

@@ -23,6 +23,8 @@ import {
 import { placeWalker, WALKERS } from '../predict/walk';
 
 const PROBES_BYTES = (WALKERS / 4) * PROBE_BYTES;
+/** A feature has up to two cells in a row, of up to two words. */
+const HELD_WORDS = WALKERS * 4;
 
 @unmanaged
 export class Restart {
@@ -44,7 +46,8 @@ export class Permuter {
   batch: Batch;
   capacity: i32;
   count: i32;
-  /** The rows, and then their donors. */
+  /** How many places after a row its donor is listed. */
+  donorDistance: i32;
   listed: Span<i32>;
   /** Where each row's own walk ends. */
   leaves: Span<PackedNode>;
@@ -53,6 +56,7 @@ export class Permuter {
   departed: Walkers;
   stopped: Walkers;
   probes: usize;
+  held: Span<u64>;
   /** A bit for each row and feature: whether the feature has led off its path. */
   met: Span<u32>;
   /** For each feature, room for `capacity` and one more. `rewalk` puts the new leaf in the place of the node. */
@@ -72,7 +76,7 @@ export class Permuter {
   /** From a row's cells to its donor's. */
   @inline
   get toDonor(): usize {
-    return (this.count as usize) * this.rowBytes;
+    return (this.donorDistance as usize) * this.rowBytes;
   }
 
   @inline
@@ -88,7 +92,13 @@ export function permuterCapacity(forest: Forest): i32 {
 
 export function permuterBytes(forest: Forest): f64 {
   const perRow = forest.rowBytes(true) * 2 + forest.featureCount * 9 + 48;
-  return (BATCH_BYTES as f64) + 4096 + (PROBES_BYTES as f64) + (perRow as f64) * (permuterCapacity(forest) + 2);
+  return (
+    (BATCH_BYTES as f64) +
+    4096 +
+    (PROBES_BYTES as f64) +
+    HELD_WORDS * 8 +
+    (perRow as f64) * (permuterCapacity(forest) + 2)
+  );
 }
 
 function carveWalkers(carver: Carver, capacity: i32): Walkers {
@@ -111,6 +121,7 @@ export function openPermuter(forest: Forest, scratch: usize): Permuter {
   permuter.departed = carveWalkers(carver, capacity);
   permuter.stopped = carveWalkers(carver, capacity);
   permuter.probes = carver.bytes(PROBES_BYTES);
+  permuter.held = carver.span<u64>(HELD_WORDS);
   permuter.met = carver.span<u32>(capacity * permuter.wordsPerRow);
   permuter.restarts = carver.records<Restart>((capacity + 1) * forest.featureCount);
   permuter.restartCounts = carver.span<i32>(forest.featureCount);
@@ -119,9 +130,10 @@ export function openPermuter(forest: Forest, scratch: usize): Permuter {
 }
 
 /** Follows the filling of `listed`. */
-export function loadRows(permuter: Permuter, columns: Records<Column>, count: i32): void {
+export function loadRows(permuter: Permuter, columns: Records<Column>, count: i32, donorDistance: i32): void {
   permuter.count = count;
-  fillCells(permuter.forest, permuter.batch, columns, permuter.listed, 0, count * 2);
+  permuter.donorDistance = donorDistance;
+  fillCells(permuter.forest, permuter.batch, columns, permuter.listed, 0, count + donorDistance);
 }
 
 /** Keeps each feature's first departure from a row's path. */
@@ -233,24 +245,26 @@ export function findRestarts(permuter: Permuter, tree: PackedTree): void {
   }
 }
 
-function swapWords(first: usize, second: usize): void {
-  const word = load<u64>(first);
-  store<u64>(first, load<u64>(second));
-  store<u64>(second, word);
-}
-
-/** Trades one feature between the rows of the walkers and their donors. */
-function swapCells(permuter: Permuter, feature: i32, count: i32): void {
+/**
+ * Trades one feature's cells in the rows of the walkers for those in `held`. With `fetches`, those are first read from
+ * the donors, all before any is written, since a donor may be a walker too.
+ */
+function swapCells(permuter: Permuter, feature: i32, count: i32, fetches: bool): void {
   const forest = permuter.forest;
   const batch = permuter.batch;
   const rowCells = batch.rowCells;
   const toDonor = permuter.toDonor;
+  let held = permuter.held;
   for (let run = 0; run <= i32(batch.secondRun !== 0); run++) {
     const cell = forest.cellOf(feature) + run * batch.secondRun;
-    for (let offset = cell; offset < cell + forest.cellBytes; offset += 8) {
+    for (let offset = cell; offset < cell + forest.cellBytes; offset += 8, held = held.from(WALKERS)) {
+      if (fetches)
+        for (let index = 0; index < count; index++) held[index] = load<u64>(rowCells[index] + offset + toDonor);
       for (let index = 0; index < count; index++) {
-        const word = rowCells[index] + offset;
-        inline.always(swapWords(word, word + toDonor));
+        const address = rowCells[index] + offset;
+        const word = load<u64>(address);
+        store<u64>(address, held[index]);
+        held[index] = word;
       }
     }
   }
@@ -270,9 +284,9 @@ export function rewalk(permuter: Permuter, feature: i32): void {
       batch.rowCells[index] = cells;
       placeWalker(batch.walk, index, restart.node, cells, index);
     }
-    swapCells(permuter, feature, count);
+    swapCells(permuter, feature, count, true);
     walkBatch(permuter.forest, batch, count);
-    swapCells(permuter, feature, count);
+    swapCells(permuter, feature, count, false);
     for (let index = 0; index < count; index++) restarts[start + index].node = batch.leaves[index];
   }
 }

@@ -36,13 +36,13 @@ const lossOf = (answer, target) =>
 
 async function checkOutOfBag(model, data, seed) {
   const records = toRecords(data);
-  const bags = model.trees.map((_, index) => listOutOfBag(model, data.y, index));
-  const donors = bags.map((rows, index) => shuffle(rows, seed, index));
+  const bags = model.trees.map((_, index) => shuffle(listOutOfBag(model, data.y, index), seed, index));
   expectImportances(await permutationImportance(model, data, { oob: true, seed }), model, (feature) =>
     model.trees.map((tree, index) =>
       mean(bags[index], (row, place) => {
         const loss = (record) => lossOf(findLeaf(tree, record).value, data.y[row]);
-        return loss({ ...records[row], [feature]: data[feature][donors[index][place]] }) - loss(records[row]);
+        const donor = bags[index][(place + 1) % bags[index].length];
+        return loss({ ...records[row], [feature]: data[feature][donor] }) - loss(records[row]);
       }),
     ),
   );
