@@ -12,7 +12,10 @@ export interface Range {
 export type Dealer = (threads: number) => Range | undefined;
 
 const SHORTEST_JOB_MILLISECONDS = 1;
-const LONGEST_JOB_MILLISECONDS = 50;
+/** Each job keeps its thread waiting for the calling one, for about half a millisecond. */
+const LONGEST_JOB_MILLISECONDS = 250;
+/** One thread may be the calling one. */
+const LONE_JOB_MILLISECONDS = 50;
 
 function dealBy(count: number, sizeOf: (left: number, threads: number) => number): Dealer {
   let end = 0;
@@ -28,8 +31,9 @@ function dealBy(count: number, sizeOf: (left: number, threads: number) => number
 export function dealRanges(count: number, milliseconds: number, longest = Infinity): Dealer {
   const perMillisecond = count / milliseconds;
   return dealBy(count, (left, threads) => {
-    const share = threads === 1 ? Infinity : Math.max(left / (threads * 2), perMillisecond * SHORTEST_JOB_MILLISECONDS);
-    return Math.min(share, perMillisecond * LONGEST_JOB_MILLISECONDS, longest);
+    const share = Math.max(SHORTEST_JOB_MILLISECONDS, left / perMillisecond / (threads * 2));
+    const length = threads === 1 ? LONE_JOB_MILLISECONDS : Math.min(share, LONGEST_JOB_MILLISECONDS);
+    return Math.min(length * perMillisecond, longest);
   });
 }
 
