@@ -15,6 +15,7 @@ const PIECE_LENGTH = 1 << 15;
 const QUOTE_ADVICE = 'Close each quoted cell, and write a quote inside one as "".';
 const ENCODING_ADVICE =
   "Save the file as UTF-8, or set `encoding`, such as to 'windows-1252', 'gbk', 'big5' or 'utf-16le'.";
+const LINE_END = /\r\n?/g;
 const REPLACEMENT = '\ufffd';
 
 /** What a kernel needs to know to read the rows that follow. */
@@ -34,6 +35,7 @@ export class CsvReader {
   private line = 1;
   private declaredDelimiter: string | undefined;
   private layout: CsvLayout | undefined;
+  private foreseenLayout: CsvLayout | undefined;
   /** Set once bytes have failed to decode. A replacement character is then such a place. */
   private isDamaged = false;
 
@@ -61,6 +63,13 @@ export class CsvReader {
     this.endedInReturn = false;
   }
 
+  /** Judges the layout by a file's first bytes, if they are enough, so that rows can be read before all are written. */
+  *foresee(bytes: Uint8Array): Steps<void> {
+    const scout = new CsvReader(this.options);
+    scout.pending = new TextDecoder().decode(bytes).replace(LINE_END, '\n');
+    this.foreseenLayout = yield* scout.readStart(true);
+  }
+
   /** Takes whole characters of UTF-8. */
   *writeBytes(bytes: Uint8Array): Steps<void> {
     let text: string;
@@ -76,7 +85,7 @@ export class CsvReader {
   *write(text: string): Steps<void> {
     for (let start = 0; start < text.length; start += PIECE_LENGTH) {
       const piece = text.slice(start, start + PIECE_LENGTH);
-      this.pending += piece.slice(this.endedInReturn && piece[0] === '\n' ? 1 : 0).replace(/\r\n?/g, '\n');
+      this.pending += piece.slice(this.endedInReturn && piece[0] === '\n' ? 1 : 0).replace(LINE_END, '\n');
       this.endedInReturn = piece.endsWith('\r');
       // A short rest is read at once, which leaves the reader between rows wherever it can be.
       const isDue = this.pending.length >= this.wantedLength || (piece.endsWith('\n') && this.pending.length < 1 << 23);
@@ -151,6 +160,7 @@ export class CsvReader {
       }
       this.pending = this.pending.slice(end + 1);
     }
+    if (this.foreseenLayout) return this.foreseenLayout;
     const end = findSampleEnd(this.pending);
     if (end === undefined && moreToCome) return undefined;
     const sample = this.pending.slice(0, end);

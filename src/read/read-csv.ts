@@ -6,13 +6,15 @@ import { sharesMemory } from '../parallel/node-threads.js';
 import type { CsvOptions } from './csv-options.js';
 import { CsvReader } from './csv-reader.js';
 import { pieceLength, readPlainLines } from './plain-lines.js';
-import { type Chunks, readUtf8Runs } from './utf8-runs.js';
+import { type Chunks, findCut, readUtf8Runs } from './utf8-runs.js';
 
 /** Already checked. */
 type Options = CsvOptions & RunOptions & { readonly name: string };
 
 /** Until the kernel can take over, bytes are read in runs of this length. */
 const FIRST_RUN_LENGTH = 1 << 15;
+/** JavaScript is slow until it is compiled, so the kernel takes over after this much if it can. */
+const HEAD_LENGTH = 1 << 11;
 /** Less than this is read sooner than threads start. */
 const POOL_AFTER_BYTES = 1 << 25;
 const PIECES_PER_POOL_RUN = 8;
@@ -48,8 +50,15 @@ async function* read(chunks: Chunks, options: Options, inBatches: boolean): Asyn
     return execute((engine) => readPlainLines(engine, reader, layout, bytes, usesPool()), { threads, signal });
   }
 
+  async function readFirstRun(bytes: Uint8Array): Promise<void> {
+    await driveSteps(reader.foresee(bytes), signal);
+    const cut = findCut(bytes, 0, HEAD_LENGTH);
+    await readRun(bytes.subarray(0, cut));
+    await readRun(bytes.subarray(cut));
+  }
+
   for await (const bytes of readUtf8Runs(chunks, options, nextLength)) {
-    await readRun(bytes);
+    await (bytesRead === 0 ? readFirstRun(bytes) : readRun(bytes));
     bytesRead += bytes.length;
     yield* reader.rows.batches.splice(0);
     if (inBatches && bytesRead - batchStart >= nextLength() / 2) {
