@@ -3,10 +3,11 @@ import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type ArrowTable, isArrowTable, readArrowCells } from './arrow.js';
 import { checkLimit } from './check-limit.js';
+import type { NamedCells } from './collector.js';
 import { type Column, isList } from './column.js';
 import { columnTitle, findRepeat } from './names.js';
 import type { Table } from './table.js';
-import { type IsWanted, type NamedCells, transposeMatrix, transposeRecords } from './transpose.js';
+import { type IsWanted, transposeMatrix, transposeRecords } from './transpose.js';
 
 export type Records = readonly object[];
 export type Columns = { readonly [name: string]: ArrayLike<unknown> };

@@ -63,6 +63,21 @@ describe('forms of data', () => {
     }
   });
 
+  test('Arrow numbers with nulls, in several chunks and in a slice', () => {
+    const values = sequence(90, (row) => (row > 30 && row % 7 < 2 ? null : row));
+    const types = { whole: flechette.int16(), float: flechette.float32(), long: flechette.int64() };
+    const table = flechette.tableFromArrays(
+      { whole: values, float: values, long: values },
+      { types, maxBatchRows: 25 },
+    );
+    const bytes = flechette.tableToIPC(table, {});
+    const sliced = arrow.tableFromIPC(bytes).slice(37);
+    for (const data of [arrow.tableFromIPC(bytes), flechette.tableFromIPC(bytes), sliced]) {
+      const expected = values.slice(-data.numRows).map((value) => value ?? NaN);
+      expect(train(data, { target: expected.map(Number.isNaN) }).columns).toEqual([expected, expected, expected]);
+    }
+  });
+
   test('typed arrays pass through without a copy', () => {
     const values = Float32Array.from(x);
     expect(finishSteps(encodeTrainingData({ values }, { target: y })).columns[0]).toBe(values);
@@ -141,6 +156,19 @@ describe('column types', () => {
     expect(columns[0]).toBeInstanceOf(Kind);
     expect(Array.from(columns[0], (code) => Number(schema.features[0].categories[code - 1]))).toEqual(data.x);
   });
+});
+
+test('texts that differ only where the guess at their code does not look stay apart', () => {
+  const x = sequence(200, (row) => `a${(row * row) % 7}ccz`);
+  const { schema, columns } = train({ x, y: sequence(200, (row) => row % 2) });
+  expect(columns[0].map((code) => schema.features[0].categories[code - 1])).toEqual(x);
+});
+
+test('numeric labels are sorted, whether they are small and whole or not', () => {
+  const labels = [256, 1, -1, 0.5, 0, 255, 257, 1, -0, 256];
+  const { schema, targets } = train({ x: labels }, { target: labels, task: 'classification' });
+  expect(schema.classes).toEqual([-1, 0, 0.5, 1, 255, 256, 257]);
+  expect(targets).toEqual([5, 3, 0, 2, 1, 4, 6, 3, 1, 5]);
 });
 
 test('categories are sorted as the engine sorts them, in steps', () => {

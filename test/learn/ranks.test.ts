@@ -1,7 +1,7 @@
 import seedrandom from 'seedrandom';
 import { expect, test } from 'vitest';
 import { encodeTrainingData } from '../../src/data/training-data.js';
-import { ColumnRecord } from '../../src/kernel/columns.js';
+import { ColumnRecord } from '../../src/kernel/column-record.js';
 import { stageData, viewOrder } from '../../src/learn/stage/stage.js';
 import { finishInContext } from '../../src/parallel/context.js';
 

@@ -11,6 +11,22 @@ test('require() gives a working pool', () => {
   expect(runScript({ 'main.cjs': `const { fit } = require('treefit');${POOLED_FIT}` }).stdout).toBe(POOLED_FIT_OUTPUT);
 });
 
+test('a first small fit needs no thread, and later ones give the same model on the pool', () => {
+  const { stdout } = runScript({
+    'main.mjs': `
+      import { fit } from 'treefit';
+      let hasThreads = false;
+      process.on('worker', () => (hasThreads = true));
+      const x = Float64Array.from({ length: 1000 }, (_, row) => Math.sin(row));
+      const train = async () => String((await fit({ x }, { target: x.map((value) => value * value), threads: 2 })).toBytes());
+      const first = await train();
+      console.log(hasThreads);
+      for (let again = 0; again < 8; again++) if ((await train()) !== first) console.log('another model');
+      console.log(hasThreads);`,
+  });
+  expect(stdout).toBe('false\ntrue\n');
+});
+
 // Workers inherit Node's flags, and refuse to load a file under this one.
 test('the pool starts under --input-type', () => {
   expect(run(process.execPath, ['--input-type=module', '--eval', IMPORTED], repository).stdout).toBe(POOLED_FIT_OUTPUT);

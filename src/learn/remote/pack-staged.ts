@@ -1,7 +1,7 @@
 // Staged data as parcels, with no pointers. A fold or a choice of features is only a step from data that has been sent.
 
 import type { Parcel } from '../../core/executor.js';
-import { ColumnRecord } from '../../kernel/columns.js';
+import { ColumnRecord } from '../../kernel/column-record.js';
 import type { Engine } from '../../kernel/work.js';
 import { writeSchema } from '../../model/format/header.js';
 import type { Origin, Staged } from '../stage/stage.js';

@@ -3,7 +3,7 @@
 import type { Settings } from '../../core/settings.js';
 import type { TrainingData } from '../../data/schema.js';
 import { orderRowsJob } from '../../jobs/rank.js';
-import { ColumnRecord } from '../../kernel/columns.js';
+import { ColumnRecord } from '../../kernel/column-record.js';
 import type { Pointer } from '../../kernel/exports.js';
 import { type Engine, runOneJob, type Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
