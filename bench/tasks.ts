@@ -22,17 +22,17 @@ interface Flags extends Sizes {
 const TASK_NAMES = [...Object.keys(CASES), 'pruning'] as TaskName[];
 const LEGEND = `Times are medians of warm calls, and a ratio is the peer's time over treefit's. Accuracy or R2 is in brackets:
 cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. A search includes its refit.
-For an isolation forest, the mean anomaly score is in brackets.`;
+For an isolation forest, the mean anomaly score is in brackets, and for an area the area.`;
 
 const command = new Command('npm run bench:tasks --')
   .description(
-    'Time single trees, grid search, permutation importance, isolation forests, explanations and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
+    'Time single trees, grid search, permutation importance, isolation forests, explanations, metrics and pruning. Needs Java with Weka (its jar in WEKA_JAR, if not where Debian puts it) and R with ranger. Rows go to standard error, the tables to standard output.',
   )
   .option('--tasks <list>', 'what to time', listOf(oneOf(TASK_NAMES)), TASK_NAMES)
   .option('--sets <list>', "sets of the suite (default: each task's own)", listOf(oneOf(SET_NAMES)))
   .option(
     '--threads <list>',
-    'thread counts; a single tree and SHAP values always have one',
+    'thread counts; a single tree, SHAP values and metrics always have one',
     listOf(wholeNumber(1)),
     [2],
   )
@@ -40,13 +40,14 @@ const command = new Command('npm run bench:tasks --')
   .option('--trees <count>', 'trees in a forest, or the most in a grid', wholeNumber(1), 40)
   .option('--folds <count>', 'folds of a search', wholeNumber(2), 3)
   .option('--seed <number>', 'seed of the generated sets, the models and the folds', wholeNumber(0), 0)
-  .option('--max-rows <count>', 'cut every set to this many rows, for a quick trial', wholeNumber(100));
+  .option('--max-rows <count>', "cut every set to this many rows (default: each task's own)", wholeNumber(100));
 
-async function* timeCase({ peer, sets, needsClasses, call: makeCall }: Case, flags: Flags): AsyncGenerator<Cells> {
-  const { trees, seed, maxRows, repeats } = flags;
-  const call = makeCall(flags);
+async function* timeCase(task: Case, flags: Flags): AsyncGenerator<Cells> {
+  const { peer, sets, needsClasses } = task;
+  const { trees, seed, maxRows = task.maxRows, repeats } = flags;
+  const call = task.call(flags);
   for (const name of flags.sets ?? sets) {
-    for (const threads of call.kind === 'tree' || call.kind === 'shap' ? [1] : flags.threads) {
+    for (const threads of ['tree', 'shap', 'evaluate', 'area'].includes(call.kind) ? [1] : flags.threads) {
       const row = await withSource(name, { seed, maxRows }, async (source, set) => {
         if (needsClasses && set.options.task === 'regression') return undefined;
         return compare(peer, set, { source, call, trees, threads, seed }, repeats);
@@ -60,7 +61,7 @@ async function* timeCase({ peer, sets, needsClasses, call: makeCall }: Case, fla
 function describeCase({ title, call: makeCall }: Case, flags: Flags): string {
   const call = makeCall(flags);
   if (call.kind !== 'search')
-    return call.kind === 'tree' || call.kind === 'isolation' ? title : `${title}\n\n${flags.trees} trees, or rounds.`;
+    return ['tree', 'isolation', 'area'].includes(call.kind) ? title : `${title}\n\n${flags.trees} trees, or rounds.`;
   const axes = Object.entries(call.grid).map(([name, values]) => `\`${name}\` ${values.map(String).join(', ')}`);
   const trees = call.algorithm === 'cart' || call.grid.nEstimators ? '' : `, ${flags.trees} trees`;
   return `${title}\n\n${axes.join(' by ')}; ${call.folds} folds${trees}.`;

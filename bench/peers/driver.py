@@ -7,6 +7,7 @@ import re
 import resource
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy
@@ -71,7 +72,9 @@ class Peer:
         if isCold:
             return {}
         # Lazy imports and thread start-up would otherwise count against the first timed call.
-        self.create("random-forest", 2, 1, 0).fit(self.train[:200], self.train_target[:200]).predict(self.test[:200])
+        with warnings.catch_warnings(action="ignore"):
+            model = self.create("random-forest", 2, 1, 0).fit(self.train[:200], self.train_target[:200])
+            model.predict(self.test[:200])
         return {}
 
     def read(self, folder, part):

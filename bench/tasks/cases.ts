@@ -11,11 +11,14 @@ export interface Case {
   readonly peer: 'weka' | 'scikit-learn' | 'ranger' | 'shap';
   /** Unless others are asked for. */
   readonly sets: readonly string[];
+  /** Cuts the sets, to keep a slow peer's calls to a few seconds. */
+  readonly maxRows?: number;
   /** For a peer or a grid that has no regression. */
   readonly needsClasses?: boolean;
   call(sizes: Sizes): Call;
 }
 
+const FEW_ROWS = 20_000;
 const SEARCH_SETS = ['letter', 'adult'];
 const IMPORTANCE_SETS = ['letter', 'adult', 'diamonds'];
 
@@ -24,6 +27,7 @@ function shapCase(library: 'sklearn' | 'lightgbm' | 'xgboost', model: string, ro
     title: `SHAP values of ${rows} held-out rows, and shap's TreeExplainer on ${model} of the same settings`,
     peer: 'shap',
     sets: ['two-classes', 'seven-classes', 'letter', 'adult', 'diamonds'],
+    maxRows: FEW_ROWS,
     call: () => ({ kind: 'shap', library, rows }),
   };
 }
@@ -33,6 +37,7 @@ export const CASES = {
     title: "C4.5 and Weka's J48",
     peer: 'weka',
     sets: ['adult', 'letter', 'covertype'],
+    maxRows: 50_000,
     needsClasses: true,
     call: () => ({ kind: 'tree', algorithm: 'c4.5' }),
   },
@@ -40,12 +45,14 @@ export const CASES = {
     title: "One full CART tree and scikit-learn's",
     peer: 'scikit-learn',
     sets: SET_NAMES.filter((name) => name !== 'million'),
+    maxRows: 50_000,
     call: () => ({ kind: 'tree', algorithm: 'cart' }),
   },
   'forest-grid': {
     title: 'A usual forest grid and GridSearchCV',
     peer: 'scikit-learn',
     sets: SEARCH_SETS,
+    maxRows: FEW_ROWS,
     call: ({ trees, folds }) => {
       const nEstimators = [...new Set([4, 2, 1].map((divisor) => Math.ceil(trees / divisor)))];
       const grid = { nEstimators, maxDepth: [8, 16, null], minSamplesSplit: [2, 10] };
@@ -56,6 +63,7 @@ export const CASES = {
     title: 'A forest grid whose candidates share nothing, and GridSearchCV',
     peer: 'scikit-learn',
     sets: SEARCH_SETS,
+    maxRows: FEW_ROWS,
     call: ({ folds }) => {
       const grid = { maxFeatures: [2, 6], minSamplesLeaf: [1, 5] };
       return { kind: 'search', algorithm: 'random-forest', folds, grid };
@@ -65,6 +73,7 @@ export const CASES = {
     title: 'A CART grid and GridSearchCV',
     peer: 'scikit-learn',
     sets: SEARCH_SETS,
+    maxRows: FEW_ROWS,
     needsClasses: true,
     call: ({ folds }) => {
       const grid = { maxDepth: [4, 8, 16, null], minSamplesLeaf: [1, 5, 20], criterion: ['gini', 'entropy'] };
@@ -75,6 +84,7 @@ export const CASES = {
     title: "Permutation importance on held-out rows, 5 repeats, and scikit-learn's",
     peer: 'scikit-learn',
     sets: IMPORTANCE_SETS,
+    maxRows: FEW_ROWS,
     call: () => ({ kind: 'importance', isOutOfBag: false }),
   },
   'oob-permutation': {
@@ -89,13 +99,28 @@ export const CASES = {
     sets: ['letter', 'covertype', 'two-classes', 'million'],
     call: () => ({ kind: 'isolation' }),
   },
-  'shap-forest': shapCase('sklearn', "scikit-learn's forest", 32),
+  'shap-forest': shapCase('sklearn', "scikit-learn's forest", 16),
   'shap-lightgbm': shapCase('lightgbm', "LightGBM's rounds", 1000),
   'shap-xgboost': shapCase('xgboost', "XGBoost's rounds", 1000),
   dependence: {
     title: "Partial dependence of 2,000 held-out rows at up to 20 points, and scikit-learn's by brute force",
     peer: 'scikit-learn',
     sets: ['two-classes', 'letter', 'regression'],
+    maxRows: FEW_ROWS,
     call: () => ({ kind: 'dependence', rows: 2000, points: 20 }),
+  },
+  evaluate: {
+    title: "`evaluate` on the held-out rows, and scikit-learn's prediction and the same metrics",
+    peer: 'scikit-learn',
+    sets: IMPORTANCE_SETS,
+    maxRows: FEW_ROWS,
+    call: () => ({ kind: 'evaluate' }),
+  },
+  'roc-auc': {
+    title: "The area under the ROC curve of the first feature as a score for class 1, and scikit-learn's",
+    peer: 'scikit-learn',
+    sets: ['two-classes', 'million'],
+    needsClasses: true,
+    call: () => ({ kind: 'area' }),
   },
 } satisfies Record<string, Case>;

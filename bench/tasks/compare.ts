@@ -30,7 +30,7 @@ function startPeer(
 
 function describe({ leaves, bestOptions, topFeature }: Reply, set: DataSet): [heading: string, text: string] {
   if (bestOptions) return ['Best', Object.values(bestOptions).map(String).join(', ')];
-  return topFeature === undefined ? ['Leaves', `${leaves}`] : ['Top feature', featureNames(set)[topFeature]];
+  return topFeature === undefined ? ['Leaves', `${leaves ?? '-'}`] : ['Top feature', featureNames(set)[topFeature]];
 }
 
 /** Times one trial on treefit and on its peer, and gives a row of the table. */
@@ -55,6 +55,7 @@ export function compare(
     const isTimed = theirs > 0;
     return {
       Set: trial.source.name,
+      Rows: set.train[set.options.target].length.toLocaleString('en'),
       Threads: `${trial.threads}`,
       treefit: `${formatSeconds(ours)} (${formatScore(replies[1].score)})`,
       [peer]: `${isTimed ? formatSeconds(theirs) : 'too short'} (${formatScore(replies[0].score)})`,

@@ -13,6 +13,8 @@ export type Call =
     }
   | { readonly kind: 'importance'; readonly isOutOfBag: boolean }
   | { readonly kind: 'isolation' }
+  | { readonly kind: 'evaluate' }
+  | { readonly kind: 'area' }
   | { readonly kind: 'dependence'; readonly rows: number; readonly points: number }
   | {
       readonly kind: 'shap';
@@ -33,7 +35,7 @@ export interface Trial {
 /** What shows that both sides did the same work. */
 export interface Reply {
   readonly seconds: number;
-  /** Accuracy or R2: cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. For an isolation forest, the mean anomaly score. */
+  /** Accuracy or R2: cross-validated for a search, out of bag for out-of-bag importance, and otherwise held out. For an isolation forest, the mean anomaly score; for an area, itself. */
   readonly score: number;
   readonly leaves?: number;
   readonly bestOptions?: object;

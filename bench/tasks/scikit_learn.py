@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from joblib import parallel_config
+from sklearn import metrics
 from sklearn.base import clone
 from sklearn.ensemble import IsolationForest
 from sklearn.inspection import partial_dependence, permutation_importance
@@ -17,6 +18,26 @@ REPEATS = 5
 WARM_UP_ROWS = 500
 
 
+def count_leaves(forest):
+    return sum(int(tree.get_n_leaves()) for tree in forest.estimators_)
+
+
+def score_classes(truth, shares):
+    predicted = shares.argmax(axis=1)
+    scores = shares[:, 1] if shares.shape[1] == 2 else shares
+    for metric in (metrics.accuracy_score, metrics.balanced_accuracy_score, metrics.confusion_matrix):
+        metric(truth, predicted)
+    metrics.precision_recall_fscore_support(truth, predicted)
+    metrics.log_loss(truth, scores)
+    metrics.roc_auc_score(truth, scores, multi_class="ovr")
+    metrics.average_precision_score(truth, scores)
+
+
+def score_amounts(truth, predicted):
+    for metric in (metrics.mean_squared_error, metrics.mean_absolute_error, metrics.r2_score):
+        metric(truth, predicted)
+
+
 class TaskPeer(Peer):
     def prepare(self, source, call, trees, threads, seed):
         self.load(**source)
@@ -26,7 +47,7 @@ class TaskPeer(Peer):
             self.model = (DecisionTreeClassifier if self.classifies else DecisionTreeRegressor)(random_state=seed)
         else:
             self.model = self.create("random-forest", trees, 1, seed)
-        if call["kind"] in ("importance", "dependence"):
+        if call["kind"] in ("importance", "dependence", "evaluate"):
             self.model = self.fit_on_all_threads(self.model, slice(None)).set_params(n_jobs=1)
         # Starts the worker processes, which later calls reuse.
         return self.run(slice(None, None, max(1, len(self.train) // WARM_UP_ROWS)))
@@ -68,16 +89,25 @@ class TaskPeer(Peer):
                 return model, -model.score_samples(self.train[rows])
 
         (model, scores), timing = self.timed(fit_and_score)
-        leaves = sum(int(tree.get_n_leaves()) for tree in model.estimators_)
-        return {**timing, "score": float(scores.mean()), "leaves": leaves}
+        return {**timing, "score": float(scores.mean()), "leaves": count_leaves(model)}
 
     def dependence(self, _):
         # Its default for a regression forest averages over the trees' own weights, and never looks at the rows.
         options = {"grid_resolution": self.call["points"], "method": "brute"}
         model, rows = self.model.set_params(n_jobs=self.threads), self.test[: self.call["rows"]]
         _, timing = self.timed(lambda: partial_dependence(model, rows, [0], **options))
-        leaves = sum(int(tree.get_n_leaves()) for tree in model.estimators_)
-        return {**timing, "score": self.held_out_score(), "leaves": leaves}
+        return {**timing, "score": self.held_out_score(), "leaves": count_leaves(model)}
+
+    def evaluate(self, _):
+        model = self.model
+        score, predict = (score_classes, model.predict_proba) if self.classifies else (score_amounts, model.predict)
+        _, timing = self.timed(lambda: score(self.test_target, predict(self.test)))
+        return {**timing, "score": self.held_out_score(), "leaves": count_leaves(model)}
+
+    def area(self, rows):
+        truth, scores = self.train_target[rows] == 1, self.train[rows, 0].copy()
+        area, timing = self.timed(lambda: metrics.roc_auc_score(truth, scores))
+        return {**timing, "score": float(area)}
 
     def importance(self, rows):
         options = {"n_repeats": REPEATS, "n_jobs": self.threads, "random_state": self.seed}

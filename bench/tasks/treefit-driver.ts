@@ -35,6 +35,13 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
       return { seconds, score: scores.reduce((sum, each) => sum + each) / scores.length, leaves };
     };
   }
+  if (call.kind === 'area') {
+    const scores = train[featureNames(set)[0]] as Float32Array;
+    return async () => {
+      const [area, { seconds }] = await timed(() => treefit.rocAuc(train[target], scores, { positive: 1 }));
+      return { seconds, score: area };
+    };
+  }
   if (call.kind === 'search') {
     const { algorithm, grid, folds } = call;
     const defaults = algorithm === 'cart' ? {} : { ...forest, oobScore: false };
@@ -48,6 +55,10 @@ async function createRun(set: DataSet, { call, trees, threads, seed }: Trial): P
   const isBoosted = call.kind === 'shap' && call.library !== 'sklearn';
   const settings = isBoosted ? ({ algorithm: 'gradient-boosting', nEstimators: trees } as const) : forest;
   const model = await treefit.fit(train, { ...common, ...settings });
+  if (call.kind === 'evaluate') {
+    const reply = { score: heldOut(model), leaves: countLeaves(model) };
+    return async () => ({ ...reply, seconds: (await timed(() => treefit.evaluate(model, test)))[1].seconds });
+  }
   if (call.kind === 'shap' || call.kind === 'dependence') {
     const rows = Object.fromEntries(Object.entries(test).map(([name, cells]) => [name, cells.slice(0, call.rows)]));
     const reply = { score: heldOut(model), leaves: countLeaves(model) };
