@@ -26,6 +26,10 @@ const FILES = {
     globalThis.fitForest = () => fitEach({ fit }, ['random-forest']);
     globalThis.fitFile = (name, bytes) => fitFile({ fit, readTable }, name, bytes);`,
   'predicts.js': "import { load } from 'treefit/predict'; globalThis.used = load;",
+  'scores.js': `
+    import { rocAuc } from 'treefit';
+    import { load } from 'treefit/predict';
+    export const score = (bytes, rows) => [bytes && load(bytes).predict(rows), rocAuc([0, 1, 0, 1], [1, 2, 3, 4])];`,
   'trains.js': "import { fit, load } from 'treefit'; globalThis.used = [fit, load];",
 };
 /** Their readers are loaded only when needed. */
@@ -74,6 +78,15 @@ describe.each([
     expect(sizes).toHaveLength(1);
     expect(sizes[0]).toBeLessThanOrEqual(most);
   });
+});
+
+test.each([false, true])('a bundle with no `fit` has areas under curves (after a prediction: %s)', async (predicts) => {
+  const outdir = join(folder, `scores-${predicts}`);
+  await withEsbuild('scores.js', outdir);
+  const { score } = await import(join(outdir, 'scores.js'));
+  const rows = { x: [1, 2] };
+  const bytes = predicts && treefit.fitSync(rows, { target: ['a', 'b'], algorithm: 'cart' }).toBytes();
+  expect(score(bytes, rows)).toEqual([predicts && ['a', 'b'], 0.75]);
 });
 
 describeWithChromium('a bundled page', () => {
