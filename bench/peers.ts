@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { withSource } from './drivers/write-set.js';
 import { FORESTS, type Forest, listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
 import { MACHINE } from './format.js';
+import { trainingChart } from './peers/chart.js';
 import { compare, type Method } from './peers/compare.js';
 import { type MemoryRow, measureMemory } from './peers/memory.js';
 import { PEER_NAMES, type PeerName, type SideName } from './peers/protocol.js';
@@ -18,8 +19,15 @@ interface Flags extends Method, Required<Omit<SetOptions, 'maxRows' | 'shape'>> 
   readonly trees: number;
   readonly peers: PeerName[];
   readonly out?: string;
+  readonly chart?: string;
+  readonly from?: string[];
   readonly memory?: boolean;
   readonly side?: SideName;
+}
+
+interface Run {
+  readonly machine: string;
+  readonly rows: Row[];
 }
 
 const MEMORY_SIDES: readonly SideName[] = ['treefit', 'scikit-learn'];
@@ -37,11 +45,17 @@ const command = new Command('npm run bench:peers --')
   .option('--peers <list>', 'peers to compare with', listOf(oneOf(PEER_NAMES)), [...PEER_NAMES])
   .option('--all-peers', 'time a peer in full even if a pilot would show it to be clearly the slower')
   .option('--out <path>', 'write the figures as JSON after every row')
+  .option('--chart <path>', 'draw the training ratios as SVG')
+  .option(
+    '--from <paths>',
+    "time nothing, and take the figures from earlier runs' --out; a later row replaces its like",
+    listOf(String),
+  )
   .addOption(
     new Option(
       '--memory',
       'measure peak memory and file size on the largest set, for the first algorithm and the most threads',
-    ).conflicts(['sets', 'peers', 'allPeers', 'repeats']),
+    ).conflicts(['sets', 'peers', 'allPeers', 'repeats', 'chart', 'from']),
   )
   .addOption(
     new Option('--side <name>', 'measure the memory of one side only').choices(MEMORY_SIDES).implies({ memory: true }),
@@ -51,7 +65,17 @@ function save(flags: Flags, rows: readonly (Row | MemoryRow)[]): void {
   if (flags.out) writeFileSync(flags.out, `${JSON.stringify({ machine: MACHINE, flags, rows }, null, 2)}\n`);
 }
 
-async function runSpeed(flags: Flags): Promise<string> {
+function readRuns(paths: readonly string[]): Run {
+  const runs: Run[] = paths.map((path) => JSON.parse(readFileSync(path, 'utf8')));
+  const unfit = runs.findIndex(({ rows }) => !rows?.[0]?.peers);
+  if (unfit >= 0) throw new Error(`${paths[unfit]} does not hold the figures of a run for speed.`);
+  const latest = new Map(
+    runs.flatMap(({ rows }) => rows).map((row) => [`${row.set} ${row.algorithm} ${row.threads}`, row]),
+  );
+  return { machine: [...new Set(runs.map(({ machine }) => machine))].join('; '), rows: [...latest.values()] };
+}
+
+async function runSpeed(flags: Flags): Promise<Run> {
   const { trees, seed } = flags;
   const jobs = flags.algorithms.flatMap((algorithm) =>
     flags.threads.map((threads) => ({ algorithm, trees, threads, seed })),
@@ -70,7 +94,7 @@ async function runSpeed(flags: Flags): Promise<string> {
       }),
     );
   }
-  return speedReport(rows);
+  return { machine: MACHINE, rows };
 }
 
 async function runMemory(flags: Flags): Promise<string> {
@@ -87,6 +111,8 @@ async function runMemory(flags: Flags): Promise<string> {
 }
 
 await runCommand(command, async (flags: Flags) => {
-  const report = await (flags.memory ? runMemory(flags) : runSpeed(flags));
-  console.log(`\n${report}\n\nMeasured on ${MACHINE}.`);
+  if (flags.memory) return console.log(`\n${await runMemory(flags)}\n\nMeasured on ${MACHINE}.`);
+  const { machine, rows } = flags.from ? readRuns(flags.from) : await runSpeed(flags);
+  console.log(`\n${speedReport(rows)}\n\nMeasured on ${machine}.`);
+  if (flags.chart) writeFileSync(flags.chart, trainingChart(rows));
 });

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import { trainingChart } from '../../bench/peers/chart.js';
 import { chooseBasis } from '../../bench/peers/pilot.js';
 import { extrapolate, geometricMean, sizeShare, speedRatio, threadScaling } from '../../bench/peers/ratios.js';
 import { speedReport } from '../../bench/peers/report.js';
 import { score } from '../../bench/score.js';
+import { tagged, textsOf } from '../export/xml';
 
 const figures = (fitSeconds, predictSeconds, modelBytes?) => ({
   fitSeconds,
@@ -58,4 +60,12 @@ test('the report marks estimates and sums up the ratios', () => {
 test('scores are accuracy and R2', () => {
   expect(score('classification', ['a', 'b', 'a', 'b'], ['a', 'b', 'a', 'a'])).toBe(0.75);
   expect(score('regression', [1, 2, 3], [1, 2, 4])).toBe(0.5);
+});
+
+test("the chart's bars are as long as their ratios, and one of 1x ends on the line", () => {
+  const svg = trainingChart([row('a', 1, 2), row('a', 2, 8), row('b', 1, 16)]);
+  const [fast, even, slow] = tagged(svg, 'rect').slice(-3);
+  expect([fast.width / even.width, slow.width / even.width]).toEqual([4, 0.5]);
+  expect(tagged(svg, 'line').find(({ stroke }) => stroke === '#1a1a1a').x1).toBeCloseTo(even.x + even.width, 0);
+  expect(textsOf(svg)).toEqual(expect.arrayContaining(['a', 'b', '4.00x', '0.50x', 'random-forest, 2 threads']));
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { generate } from '../../bench/synthetic.js';
+import { generate, generateColumns } from '../../bench/synthetic.js';
 
 const shape = { rows: 2000, features: 12, classes: 7 };
 
@@ -32,4 +32,15 @@ test('held-out rows follow the rule of the training rows, with noise', () => {
   });
   expect(agreeing.length / line.rows).toBeGreaterThan(0.85);
   expect(agreeing.length / line.rows).toBeLessThan(0.95);
+});
+
+test.each([
+  ['float64', (value) => value !== Math.fround(value), 1],
+  ['few-valued', Number.isInteger, 1],
+  ['mostly-zero', (value) => value === 0, 0.95],
+  ['half-missing', Number.isNaN, 0.5],
+  ['many-categories', (value) => typeof value === 'string', 1],
+])('%s cells are as they are named', (cells, holds, share) => {
+  const { x0 } = generateColumns({ ...shape, cells }, 0, 'train');
+  expect([...x0].filter(holds).length / shape.rows).toBeCloseTo(share, 1);
 });
