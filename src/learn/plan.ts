@@ -11,6 +11,8 @@ import { combineWeights, countDraws } from './rows/weights.js';
 import { type Staged, viewOrder } from './stage/stage.js';
 
 const CELLS_SEARCHED_PER_MILLISECOND = 300_000;
+/** Of searching a cell by absolute error, where two classes or a mean cost 1. */
+const MEDIAN_COST = 6;
 
 /** What the steps of one fit share. */
 export interface Fitting extends Context, Staged {
@@ -87,6 +89,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
 
   const levels = Math.min(maximumDepth, Math.log2(rowCount + 1));
   const cellsPerTree = draws + rowCount + Math.min(rowCount, draws || rowCount) * levels * (counts.maxFeatures + 2);
-  const millisecondsPerTree = cellsPerTree / CELLS_SEARCHED_PER_MILLISECOND;
+  const cellCost = settings.criterion === 'absolute-error' ? MEDIAN_COST : Math.log2(Math.max(2, classes?.length ?? 0));
+  const millisecondsPerTree = (cellsPerTree * cellCost) / CELLS_SEARCHED_PER_MILLISECOND;
   return { ...context, ...staged, settings, weights, plan, millisecondsPerTree };
 }

@@ -64,6 +64,11 @@ function runBeforePool({ runtime, signal }: Call, batch: Batch): Promise<void> |
   return driveWork(runtime.engine, runHere(runtime.engine, { ...batch, next: () => batch.next(jobs) }), signal);
 }
 
+function runShared(call: Call, batch: Batch, threads: number): Promise<void> {
+  const most = batch.job.isTeam ? Math.max(coreCount(), SMALL_TEAM) : Infinity;
+  return runOnPool(call, batch, Math.min(threads, most), (input) => call.runJob(batch, input));
+}
+
 function runOnCopies(call: Call, batch: Batch, threads: number): Promise<void> | undefined {
   if (batch.milliseconds < COPY_MILLISECONDS) return undefined;
   return withCopies(call, batch, threads, (send, copies) => runOnPool(call, batch, copies, send));
@@ -88,8 +93,7 @@ function drive<Result>(call: Call, work: Work<Result>, threads: number, shortest
     if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
     if ('job' in step && step.milliseconds >= shortestBatch) {
       const here = shortestBatch === POOL_MILLISECONDS ? runBeforePool(call, step) : undefined;
-      const most = step.job.isTeam ? Math.max(coreCount(), SMALL_TEAM) : Infinity;
-      return here ?? runOnPool(call, step, Math.min(threads, most), (input) => call.runJob(step, input));
+      return here ?? runShared(call, step, threads);
     }
     if ('start' in step && threads > 1 && step.milliseconds >= START_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
