@@ -82,7 +82,16 @@ export function sweepBytes(tour: Tour, classCount: i32): f64 {
 function findChildren(sweep: Sweep, frame: Frame, codes: Span<f64>): usize {
   const tree = sweep.tour.tree;
   const node = frame.fork.categorical;
-  for (let row = 0; row < frame.tileCount * TILE_ROWS; row++) {
+  const rowCount = frame.tileCount * TILE_ROWS;
+  if (node.missingChild !== EVERY_CHILD && node.codes[node.codeCount - 1] < 63) {
+    // Two children and few categories: a bit for each code holds its child, and the last bit that of all higher codes.
+    let bits = -(node.missingChild as i64);
+    for (let place = 0; place < node.codeCount; place++) bits ^= (1 as i64) << node.codes[place];
+    const children = sweep.children;
+    for (let row = 0; row < rowCount; row++) children[row] = ((bits >> min(codes[row] as i32, 63)) as i32) & 1;
+    return children.address;
+  }
+  for (let row = 0; row < rowCount; row++) {
     const child = inline.always(childOf(tree, node, codes[row]));
     sweep.children[row] = child === EVERY_CHILD ? NaN : child === NO_CHILD ? node.childCount : child;
   }
