@@ -35,7 +35,7 @@ export { layOutWorkspace, openWorkspace, RECORD_BYTES } from './grow/workspace';
 export * from './inference';
 export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
 export { addNodeLosses } from './inspect/node-losses';
-export { permuterCapacity } from './inspect/permute';
+export { permuterCapacity } from './inspect/permuter';
 export { findLeaves, listMembers } from './quantiles/leaves';
 export { predictQuantiles, quantileScratchBytes } from './quantiles/search';
 export { countLines, LINE_READER_BYTES, readLine, readLines } from './read/lines';

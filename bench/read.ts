@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { median } from 'd3-array';
@@ -10,6 +9,7 @@ import seedrandom from 'seedrandom';
 import { pythonFor } from './drivers/environments.js';
 import { listOf, oneOf, positiveNumber, runCommand, wholeNumber } from './flags.js';
 import { formatBytes, formatRatio, formatSeconds, markdownTable } from './format.js';
+import { dataPath } from './sets.js';
 import { withFolder } from './temporary-folder.js';
 
 type Cell = (random: () => number, row: number) => string | number;
@@ -87,7 +87,7 @@ function writeGenerated(path: string, cells: readonly Cell[], bytes: number): vo
 
 /** Real files are unpacked first, so that parsing is what is timed. False if the file is not there. */
 function writeFile(name: string, path: string, megabytes: number): boolean {
-  const packed = fileURLToPath(new URL(`../../shared/data/${name}.csv.gz`, import.meta.url));
+  const packed = dataPath(`${name}.csv.gz`);
   if (name in GENERATED) writeGenerated(path, GENERATED[name], megabytes * 1e6);
   else if (existsSync(packed)) writeFileSync(path, gunzipSync(readFileSync(packed)));
   else console.error(`Skipping ${name}: there is no ${packed}.`);

@@ -7,6 +7,7 @@ import seedrandom from 'seedrandom';
 import { fit } from 'treefit';
 import { FORESTS, type Forest, listOf, oneOf, runCommand, wholeNumber } from './flags.js';
 import { formatBytes, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
+import { timed } from './timing.js';
 
 type Size = readonly [rows: number, features: number];
 
@@ -64,15 +65,14 @@ async function measure(size: Size, flags: Flags): Promise<Record<string, string>
   const { data, target } = generate(size, flags);
   const cells = size[0] * size[1];
   const task = classes > 0 ? 'classification' : 'regression';
-  const start = performance.now();
-  const model = await fit(data, {
+  const options = {
     target,
     task,
     algorithm,
     threads,
     ...(algorithm !== 'cart' && { nEstimators: trees }),
-  });
-  const seconds = (performance.now() - start) / 1000;
+  } as const;
+  const [model, { seconds }] = await timed(() => fit(data, options));
   const peakBytes = process.resourceUsage().maxRSS * 1024;
   return {
     Size: size.map((count) => count.toLocaleString('en-US')).join(' x '),

@@ -27,7 +27,8 @@ export interface SetOptions {
 }
 
 const HOLD_OUT_EVERY = 5;
-const DATA_FOLDER = new URL('../../shared/data/', import.meta.url);
+
+export const dataPath = (file: string): string => fileURLToPath(new URL(`../../shared/data/${file}`, import.meta.url));
 
 const GENERATED: Record<string, Shape> = {
   'two-classes': { rows: 100_000, features: 28, classes: 2 },
@@ -89,7 +90,7 @@ export async function loadSet(name: string, options: SetOptions = {}): Promise<D
   if (!SET_NAMES.includes(name)) throw new Error(`Unknown set "${name}". Choose from ${SET_NAMES.join(', ')}.`);
   if (name in FILES) {
     const { file, target, task } = FILES[name];
-    return readSet(fileURLToPath(new URL(file, DATA_FOLDER)), target, task, options.maxRows);
+    return readSet(dataPath(file), target, task, options.maxRows);
   }
   const { seed = 0, scale = 1, featureScale = 1, maxRows = Infinity } = options;
   const { rows, features, classes } = GENERATED[name];

@@ -1,13 +1,13 @@
 import { Command } from 'commander';
-import { median } from 'd3-array';
 import { withSource } from './drivers/write-set.js';
 import { listOf, oneOf, runCommand, wholeNumber } from './flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
 import { compare } from './peers/compare.js';
-import type { Job, PeerName, SetSource, SideName } from './peers/protocol.js';
-import { type Figures, type Measure, type Row, speedRatio } from './peers/ratios.js';
+import type { PeerName } from './peers/protocol.js';
+import { type Measure, type Row, speedRatio } from './peers/ratios.js';
 import { type Side, withSides } from './peers/side.js';
 import { CASES } from './shapes/cases.js';
+import { compareCold } from './shapes/first-calls.js';
 
 interface Flags {
   readonly cases: string[];
@@ -27,28 +27,6 @@ const command = new Command('npm run bench:shapes --')
   .option('--threads <list>', 'thread counts', listOf(wholeNumber(1)), [2])
   .option('--repeats <count>', 'timed fits of each side', wholeNumber(1), 3)
   .option('--seed <number>', 'seed of the data and the models', wholeNumber(0), 0);
-
-/** The median first fit and first prediction over new processes. */
-async function measureCold(name: SideName, source: SetSource, job: Job, repeats: number): Promise<Figures> {
-  const runs = [];
-  for (let repeat = 0; repeat < repeats; repeat++) {
-    const run = async ([side]: Side[]) => {
-      await side.load({ ...source, isCold: true });
-      return { fit: await side.fit(job), prediction: await side.predict() };
-    };
-    runs.push(await withSides([name], run));
-  }
-  const predictSeconds = median(runs, ({ prediction }) => prediction.seconds) as number;
-  const fitSeconds = median(runs, ({ fit }) => fit.seconds) as number;
-  return { fitSeconds, predictSeconds, firstPredictSeconds: predictSeconds, score: runs[0].prediction.score };
-}
-
-async function compareCold(source: SetSource, names: readonly PeerName[], job: Job, repeats: number): Promise<Row> {
-  const peers: Row['peers'] = {};
-  for (const name of names) peers[name] = { basis: 'full', ...(await measureCold(name, source, job, repeats)) };
-  const treefit = await measureCold('treefit', source, job, repeats);
-  return { set: source.name, ...job, treefit: { ...treefit, firstFitSeconds: treefit.fitSeconds }, peers };
-}
 
 function toCells(row: Row): Record<string, string | number> {
   const fastest = (measure: Measure) => Object.entries(row.peers).sort(([, a], [, b]) => a[measure] - b[measure])[0];

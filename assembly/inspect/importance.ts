@@ -7,7 +7,9 @@ import { Plan } from '../grow/plan';
 import { Forest } from '../predict/forest';
 import { blendRow, openTrace } from '../predict/trace';
 import { addLeaf, predictionScratchBytes } from '../predict/vote';
-import { findRestarts, loadRows, openPermuter, permuterBytes, rewalk } from './permute';
+import { loadRows, openPermuter, permuterBytes } from './permuter';
+import { findRestarts } from './restarts';
+import { rewalk } from './rewalk';
 
 export function importanceScratchBytes(forest: Forest): f64 {
   return forest.isLinked ? predictionScratchBytes(forest, 0) : permuterBytes(forest);

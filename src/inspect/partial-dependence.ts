@@ -59,7 +59,7 @@ const GRID: Rule = either(wholeNumber(2, LIMITS.gridPoints), {
   accepts: (value) => isList(value) && isBetween(value.length, 1, LIMITS.gridPoints),
 });
 
-export const DEPENDENCE_OPTIONS: OptionTable = {
+const DEPENDENCE_OPTIONS: OptionTable = {
   feature: { rule: FEATURE, argument: 'column', help: 'The feature to vary.' },
   grid: { rule: GRID, argument: 'number', help: 'At most how many values to set it to. Default: 20.' },
   individual: { rule: BOOLEAN, argument: 'switch', help: "Give each row's own curve too." },

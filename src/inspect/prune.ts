@@ -5,16 +5,7 @@ import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
 import { cutTrees } from '../jobs/cut.js';
-import { stageColumns } from '../kernel/columns.js';
-import type { Work } from '../kernel/work.js';
-import { measureNodeLosses } from '../learn/node-losses.js';
-import {
-  encodeLabelledRows,
-  LABEL_OPTIONS,
-  type LabelledRows,
-  type LabelOptions,
-} from '../learn/rows/labelled-rows.js';
-import { combineWeights } from '../learn/rows/weights.js';
+import { LABEL_OPTIONS, type LabelOptions } from '../learn/rows/labelled-rows.js';
 import { followPruning } from '../model/kept-targets.js';
 import { Model, requireSupervised } from '../model/model.js';
 import { isBoosted } from '../model/rounds.js';
@@ -22,11 +13,11 @@ import type { ModelState } from '../model/state.js';
 import { cutTree } from '../model/tree/cut-tree.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
 import type { Tree } from '../model/tree/tree.js';
-import { indexTree } from '../model/tree/tree-index.js';
 import type { TreeNode, TreeView } from '../model/tree/tree-view.js';
 import { findLinks, listSteps, type PruningPath } from '../model/tree/weakest-links.js';
 import { finishInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
+import { reduceErrors } from './reduce-errors.js';
 
 /** Exactly one of the first three says how to prune. */
 export interface PruneOptions extends LabelOptions {
@@ -92,49 +83,15 @@ function cutAtNodes(model: Model, state: ModelState, nodes: Required<PruneOption
   return state.trees.with(index, cutTree(state, tree, marks));
 }
 
-/** From the bottom up, marks each split that does no better than it would as a leaf. */
-function markUseless(tree: Tree, losses: Float64Array): Uint8Array {
-  const { firstChildren } = indexTree(tree);
-  const marks = new Uint8Array(tree.childCounts.length);
-  const least = new Float64Array(marks.length);
-  for (let node = marks.length - 1; node >= 0; node--) {
-    let kept = losses[node * 2 + 1];
-    for (let child = firstChildren[node]; child < firstChildren[node + 1]; child++) kept += least[child];
-    marks[node] = Number(losses[node * 2] <= kept * (1 + 1e-12));
-    least[node] = Math.min(losses[node * 2], kept);
-  }
-  return marks;
-}
-
-/** Class weights say what an error costs. Without them, pruning would take away the splits that find a rare class. */
-function weighErrors({ schema, settings }: ModelState, rows: LabelledRows): Work<Float64Array | null> {
-  const { classes } = rows;
-  const given = settings.classWeight;
-  const classWeight = Array.isArray(given) && classes ? classes.map((_, label) => given[label] ?? 1) : given;
-  return combineWeights({ ...rows, schema: { ...schema, classes } }, { classWeight, bootstrap: false });
-}
-
-function reduceErrors(state: ModelState, options: PruneOptions): Tree[] {
-  return finishInContext({}, function* ({ engine, region }) {
-    const rows = yield* encodeLabelledRows(state, options.validation as Data, options);
-    const range = { start: 0, end: rows.rowCount };
-    const columns = yield* stageColumns(engine, region, state.schema.features, rows.columns, range);
-    const test = { columns, targets: rows.targets, weights: yield* weighErrors(state, rows) };
-    const trees: Tree[] = [];
-    for (const tree of state.trees) {
-      trees.push(cutTree(state, tree, markUseless(tree, yield* measureNodeLosses(engine, state, tree, test))));
-    }
-    return trees;
-  });
-}
-
 function pruneState(model: Model, state: ModelState, options: PruneOptions): Partial<ModelState> {
   const { ccpAlpha, nodes, tree } = options;
   if (ccpAlpha !== undefined) {
     const settings = Object.freeze({ ...state.settings, ccpAlpha: Math.max(ccpAlpha, state.settings.ccpAlpha) });
     return { settings, trees: finishInContext({}, () => cutTrees(state, { ccpAlpha })) };
   }
-  const trees = nodes ? cutAtNodes(model, state, nodes, tree) : reduceErrors(state, options);
+  const trees = nodes
+    ? cutAtNodes(model, state, nodes, tree)
+    : reduceErrors(state, options.validation as Data, options);
   const note = `It was pruned ${nodes ? 'at chosen nodes' : 'on a validation set'} after training.`;
   return { trees, notes: [...new Set([...state.notes, note])] };
 }

@@ -10,7 +10,8 @@ import { type Average, isLabel, POSITIVE } from './averaging.js';
 import { confusionOf } from './labels.js';
 import type { Outcome } from './outcome.js';
 import { type PrecisionRecallCurve, precisionRecallCurveOf, type RocCurve, rocCurveOf } from './probabilities.js';
-import { type ArrayOptions, readAmounts, readFocus, readLabels, readScores } from './read-arrays.js';
+import { type ArrayOptions, readAmounts, readFocus, readLabels } from './read-arrays.js';
+import { readScores } from './read-scores.js';
 import { METRICS, type MetricName } from './scoring.js';
 import { type Sweep, sweepClass } from './sweep.js';
 

@@ -1,4 +1,4 @@
-// Checks the arrays that a user gives to a metric, and encodes them.
+// Checks the labels, amounts and weights that a user gives to a metric, and encodes them.
 
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
@@ -12,7 +12,7 @@ import { placeInArray } from '../data/input.js';
 import { readWeights } from '../data/kept-rows.js';
 import { inferTarget, type Target } from '../data/target.js';
 import { type Average, type Focus, resolveFocus } from './averaging.js';
-import { allocateProbabilities, type Outcome } from './outcome.js';
+import type { Outcome } from './outcome.js';
 
 export interface ArrayOptions {
   readonly weights?: ArrayLike<number>;
@@ -21,14 +21,13 @@ export interface ArrayOptions {
   readonly average?: Average;
 }
 
-/** Probabilities that were rounded for print may miss a sum of 1 by this much. */
-const SUM_TOLERANCE = 0.02;
+export type Listed = Column & { cells: ArrayLike<unknown> };
 
-function refuse(message: string): never {
+export function refuse(message: string): never {
   throw new TreefitError('INVALID_DATA', message);
 }
 
-function openArray(name: string, cells: unknown, rowCount?: number): Column & { cells: ArrayLike<unknown> } {
+export function openArray(name: string, cells: unknown, rowCount?: number): Listed {
   const title = `\`${name}\``;
   if (!isList(cells)) refuse(`${title} must be an array, but it is ${showValue(cells)}.`);
   if (rowCount !== undefined && cells.length !== rowCount) {
@@ -39,7 +38,7 @@ function openArray(name: string, cells: unknown, rowCount?: number): Column & { 
   return { cells, title, place: placeInArray };
 }
 
-function readFilled(column: Column, task: 'classification' | 'regression'): Target {
+export function readFilled(column: Column, task: 'classification' | 'regression'): Target {
   const target = finishSteps(inferTarget(column, task, false));
   if (!target.targets.includes(NaN)) return target;
   const row = target.targets.findIndex(Number.isNaN);
@@ -56,13 +55,13 @@ function readNumbers(column: Column): Float64Array {
 }
 
 /** Replaces each index by what `table` has there. */
-function renumber(indexes: Float64Array, table: readonly number[]): Float64Array {
+export function renumber(indexes: Float64Array, table: readonly number[]): Float64Array {
   if (table.every((index, own) => index === own)) return indexes;
   for (let row = 0; row < indexes.length; row++) indexes[row] = table[indexes[row]];
   return indexes;
 }
 
-function readRowWeights({ weights }: ArrayOptions, rowCount: number): Float64Array | null {
+export function readRowWeights({ weights }: ArrayOptions, rowCount: number): Float64Array | null {
   if (weights === undefined) return null;
   const input = { rowCount, columns: new Map([['weights', openArray('weights', weights, rowCount)]]), isMatrix: false };
   const values = finishSteps(readWeights(input, { target: [], sampleWeight: 'weights' })) as Float64Array;
@@ -81,7 +80,7 @@ export function readAmounts(actual: unknown, predicted: unknown, options: ArrayO
 }
 
 /** A lone label may still tell the pair that it belongs to. */
-function listClasses(labels: readonly Label[], { classes, positive }: ArrayOptions): readonly Label[] {
+export function listClasses(labels: readonly Label[], { classes, positive }: ArrayOptions): readonly Label[] {
   if (classes) return classes;
   const found = new Set(labels);
   const [first] = found;
@@ -98,7 +97,7 @@ function listClasses(labels: readonly Label[], { classes, positive }: ArrayOptio
   return [...found].sort((a, b) => (a < b ? -1 : 1));
 }
 
-function toIndexes(column: Column, target: Target, classes: readonly Label[]): Float64Array {
+export function toIndexes(column: Column, target: Target, classes: readonly Label[]): Float64Array {
   const indexes = new Map(classes.map((label, index) => [label, index]));
   const indexOfOwn = (target.classes as Label[]).map((label, own) => {
     const index = indexes.get(label);
@@ -144,77 +143,4 @@ export function readFocus(classes: readonly Label[], options: ArrayOptions): Foc
     );
   }
   return average ?? resolveFocus(classes, positive);
-}
-
-type Listed = ReturnType<typeof openArray>;
-
-function readScore(column: Column, row: number, score: unknown, areProbabilities: boolean): number {
-  if (typeof score === 'number' && (areProbabilities ? score >= 0 && score <= 1 : Number.isFinite(score))) return score;
-  const need = areProbabilities ? 'number from 0 to 1' : 'finite number';
-  throw cellError(column, row, score, `where a ${need} is needed.`);
-}
-
-function readScoreLists(column: Listed, classCount: number, areProbabilities: boolean): Float64Array {
-  const probabilities = allocateProbabilities(column.cells.length, classCount);
-  for (let row = 0; row < column.cells.length; row++) {
-    const cells = column.cells[row];
-    if (!isList(cells) || cells.length !== classCount) {
-      const found = isList(cells) ? `${cells.length} values` : showValue(cells);
-      const problem = `${column.title} has ${found} in row ${row}, for ${classCount} classes.`;
-      refuse(`${problem} Give a value for each class, and name them in \`classes\`, as in \`classes: model.classes\`.`);
-    }
-    let sum = 0;
-    for (let index = 0; index < classCount; index++) {
-      const score = readScore(column, row, cells[index], areProbabilities);
-      probabilities[row * classCount + index] = score;
-      sum += score;
-    }
-    if (areProbabilities && Math.abs(sum - 1) > SUM_TOLERANCE) {
-      refuse(`${column.title} add up to ${sum} in row ${row}, where they must add up to 1.`);
-    }
-  }
-  return probabilities;
-}
-
-/** As the second of two classes. */
-function readPositiveScores(column: Listed, areProbabilities: boolean): Float64Array {
-  const { cells } = column;
-  const probabilities = allocateProbabilities(cells.length, 2);
-  for (let row = 0; row < cells.length; row++) {
-    const score = readScore(column, row, cells[row], areProbabilities);
-    probabilities[2 * row] = 1 - score;
-    probabilities[2 * row + 1] = score;
-  }
-  return probabilities;
-}
-
-/** `scores` holds one number for each row, of the positive class, or an array with one for each class. */
-export function readScores(
-  actual: unknown,
-  scores: unknown,
-  options: ArrayOptions,
-  areProbabilities = false,
-): { outcome: Outcome; focus: Focus } {
-  const truthColumn = openArray('actual', actual);
-  const rowCount = truthColumn.cells.length;
-  const column = openArray(areProbabilities ? 'probabilities' : 'scores', scores, rowCount);
-  const truth = readFilled(truthColumn, 'classification');
-  const classes = listClasses(truth.classes as Label[], options);
-  const indexes = toIndexes(truthColumn, truth, classes);
-  const rest = { predicted: new Float64Array(0), weights: readRowWeights(options, rowCount) };
-  if (isList(column.cells[0])) {
-    const probabilities = readScoreLists(column, classes.length, areProbabilities);
-    return { outcome: { ...rest, classes, actual: indexes, probabilities }, focus: readFocus(classes, options) };
-  }
-
-  const positive = readFocus(classes, options);
-  if (typeof positive !== 'number') {
-    const problem = `${column.title} has one number for each row, which can be of one class only.`;
-    refuseOption(
-      `${problem} Name that class in \`positive\`, or give an array for each row, as \`predictProba\` does.`,
-    );
-  }
-  const probabilities = readPositiveScores(column, areProbabilities);
-  const sides = classes.map((_, index) => Number(index === positive));
-  return { outcome: { ...rest, classes: [false, true], actual: renumber(indexes, sides), probabilities }, focus: 1 };
 }

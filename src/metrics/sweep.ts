@@ -32,7 +32,7 @@ function listRows(outcome: Outcome, positive: number, scores: Float64Array, sign
   return count;
 }
 
-/** Of many classes, nearly all scores are 0. They share the last threshold, so this makes one row of each sign of them. */
+/** Spares the sort the rows of the lowest score, which of many classes are nearly all: they become one of each sign. */
 function mergeLowest(scores: Float64Array, signedWeights: Float64Array, count: number): number {
   let lowest = Infinity;
   for (let row = 0; row < count; row++) if (scores[row] < lowest) lowest = scores[row];

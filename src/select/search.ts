@@ -26,7 +26,7 @@ export interface RandomSearchOptions extends CrossValidateOptions {
   readonly iterations?: number;
 }
 
-export const GRID_SEARCH_OPTIONS: OptionTable = {
+const GRID_SEARCH_OPTIONS: OptionTable = {
   grid: {
     rule: {
       allowed: 'an object such as { maxDepth: [4, 8, null] }, or an array of them',

@@ -38,7 +38,7 @@ export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'seed'>,
   readonly shuffle?: boolean;
 }
 
-export const SPLIT_OPTIONS: OptionTable = {
+const SPLIT_OPTIONS: OptionTable = {
   ...pickOptions('target', 'featureNames'),
   testSize: {
     rule: either(wholeNumber(1), SHARE),

@@ -1,0 +1,127 @@
+// What a tree answers when one feature of a row is taken from a donor row, for every feature at once.
+//
+// A row stays on its own path until the first test that the donor's value answers otherwise. So each row is walked
+// once, to note where that happens for each feature (restarts.ts), and then on from there with one cell swapped
+// (rewalk.ts).
+
+import { Column } from '../columns/column';
+import { Carver } from '../core/carver';
+import { Records, Span } from '../core/span';
+import { BATCH_BYTES, Batch, fillCells, openBatch } from '../predict/batch';
+import { Forest } from '../predict/forest';
+import { PackedNode, PROBE_BYTES } from '../predict/route';
+import { WALKERS } from '../predict/walk';
+
+const PROBES_BYTES = (WALKERS / 4) * PROBE_BYTES;
+/** A feature has up to two cells in a row, of up to two words. */
+const HELD_WORDS = WALKERS * 4;
+
+@unmanaged
+class Restart {
+  row: i32;
+  node: PackedNode;
+}
+
+/** Rows, and the node where each stands. */
+@unmanaged
+export class Walkers {
+  rows: Span<i32>;
+  nodes: Span<PackedNode>;
+}
+
+/** A block of rows and their donors. */
+@unmanaged
+export class Permuter {
+  forest: Forest;
+  batch: Batch;
+  capacity: i32;
+  count: i32;
+  /** How many places after a row its donor is listed. */
+  donorDistance: i32;
+  listed: Span<i32>;
+  /** Where each row's own walk ends. */
+  leaves: Span<PackedNode>;
+  walking: Walkers;
+  /** In the last step, their donors went the other way. */
+  departed: Walkers;
+  stopped: Walkers;
+  probes: usize;
+  held: Span<u64>;
+  /** A bit for each row and feature: whether the feature has led off its path. */
+  met: Span<u32>;
+  /** For each feature, room for `capacity` and one more. `rewalk` puts the new leaf in the place of the node. */
+  restarts: Records<Restart>;
+  restartCounts: Span<i32>;
+
+  @inline
+  restartsOf(feature: i32): Records<Restart> {
+    return changetype<Records<Restart>>(this.restarts[feature * (this.capacity + 1)]);
+  }
+
+  @inline
+  get rowBytes(): usize {
+    return this.forest.rowBytes(this.batch.secondRun !== 0);
+  }
+
+  /** From a row's cells to its donor's. */
+  @inline
+  get toDonor(): usize {
+    return (this.donorDistance as usize) * this.rowBytes;
+  }
+
+  @inline
+  get wordsPerRow(): i32 {
+    return (this.forest.featureCount + 31) >> 5;
+  }
+}
+
+/** Enough to fill the walkers for each feature, and few enough to stay in the cache. */
+export function permuterCapacity(forest: Forest): i32 {
+  return max(16, min(4096, ((1 << 19) / forest.rowBytes(false)) as i32));
+}
+
+export function permuterBytes(forest: Forest): f64 {
+  const perRow = forest.rowBytes(true) * 2 + forest.featureCount * 9 + 48;
+  return (
+    (BATCH_BYTES as f64) +
+    4096 +
+    (PROBES_BYTES as f64) +
+    HELD_WORDS * 8 +
+    (perRow as f64) * (permuterCapacity(forest) + 2)
+  );
+}
+
+function carveWalkers(carver: Carver, capacity: i32): Walkers {
+  const walkers = carver.records<Walkers>(1)[0];
+  walkers.rows = carver.span<i32>(capacity + 4);
+  walkers.nodes = carver.span<PackedNode>(capacity + 4);
+  return walkers;
+}
+
+export function openPermuter(forest: Forest, scratch: usize): Permuter {
+  const carver = changetype<Carver>(scratch);
+  carver.end = (scratch as f64) + 64;
+  const permuter = carver.records<Permuter>(1)[0];
+  const capacity = permuterCapacity(forest);
+  permuter.forest = forest;
+  permuter.capacity = capacity;
+  permuter.listed = carver.span<i32>(capacity * 2);
+  permuter.leaves = carver.span<PackedNode>(capacity);
+  permuter.walking = carveWalkers(carver, capacity);
+  permuter.departed = carveWalkers(carver, capacity);
+  permuter.stopped = carveWalkers(carver, capacity);
+  permuter.probes = carver.bytes(PROBES_BYTES);
+  permuter.held = carver.span<u64>(HELD_WORDS);
+  permuter.met = carver.span<u32>(capacity * permuter.wordsPerRow);
+  permuter.restarts = carver.records<Restart>((capacity + 1) * forest.featureCount);
+  permuter.restartCounts = carver.span<i32>(forest.featureCount);
+  permuter.batch = openBatch(carver.bytes(0));
+  return permuter;
+}
+
+/** Follows the filling of `listed`. */
+export function loadRows(permuter: Permuter, columns: Records<Column>, count: i32, donorDistance: i32): void {
+  permuter.count = count;
+  permuter.donorDistance = donorDistance;
+  fillCells(permuter.forest, permuter.batch, columns, permuter.listed, 0, count + donorDistance);
+}
