@@ -1,8 +1,6 @@
 import type { Steps } from '../core/steps.js';
+import { PARSE_COST } from './slices.js';
 import { Collector, collectInSlices } from './collector.js';
-import { isNumberArray } from './column.js';
-import type { NumberArray } from './schema.js';
-import { inSlices, PARSE_COST } from './slices.js';
 
 /** The part of a table that apache-arrow and flechette have in common. */
 export interface ArrowTable {
@@ -11,21 +9,9 @@ export interface ArrowTable {
   getChildAt(index: number): unknown;
 }
 
-/** A run of rows. The two libraries name the bits of its known cells differently. */
-interface ArrowChunk {
-  readonly length: number;
-  readonly values: unknown;
-  readonly nullCount: number;
-  /** Of the first row's bit. */
-  readonly offset?: number;
-  readonly nullBitmap?: Uint8Array;
-  readonly validity?: Uint8Array;
-}
-
 interface ArrowColumn extends Iterable<unknown> {
   readonly type: { readonly typeId: number; readonly precision?: number; readonly scale?: number };
   readonly nullCount: number;
-  readonly data: readonly ArrowChunk[];
   toArray(): ArrayLike<unknown>;
 }
 
@@ -41,31 +27,12 @@ export function isArrowTable(data: object): data is ArrowTable {
   return typeof (data as ArrowTable).getChildAt === 'function' && Array.isArray((data as ArrowTable).schema?.fields);
 }
 
-function* readGappedNumbers({ data }: ArrowColumn, rowCount: number): Steps<Float64Array> {
-  const numbers = new Float64Array(rowCount);
-  let first = 0;
-  for (const { length, values, nullCount, offset = 0, nullBitmap, validity } of data) {
-    const part = numbers.subarray(first, first + length);
-    const known = nullCount > 0 ? (nullBitmap ?? validity) : undefined;
-    yield* inSlices(length, (start, end) => {
-      part.set((values as NumberArray).subarray(start, end), start);
-      for (let row = start, bit = offset + start; known && row < end; row++, bit++) {
-        if ((known[bit >>> 3] & (1 << (bit & 7))) === 0) part[row] = NaN;
-      }
-    });
-    first += length;
-  }
-  return numbers;
-}
-
 export function* readArrowCells(table: ArrowTable, index: number): Steps<ArrayLike<unknown>> {
   const column = table.getChildAt(index) as ArrowColumn;
   const { typeId, precision, scale = 0 } = column.type;
   // `toArray` may give the raw buffer, which knows nothing of nulls, half floats or units of time.
   const isPlain = typeId === INTEGER || (typeId === FLOAT && precision !== HALF_PRECISION);
   if (isPlain && column.nullCount === 0) return column.toArray();
-  if (isPlain && column.data.every(({ values }) => isNumberArray(values)))
-    return yield* readGappedNumbers(column, table.numRows);
   const cells = column[Symbol.iterator]();
   const collector = new Collector('', true, table.numRows);
   const collect = (start: number, end: number): void => {

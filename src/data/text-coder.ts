@@ -10,8 +10,7 @@ const MOST_TEXTS = 16_000_000;
 const SLOTS = 256;
 
 function slotOf(text: string): number {
-  const last = text.length - 1;
-  return (last * 67 + text.charCodeAt(last) * 13 + text.charCodeAt(last >> 1) * 5 + text.charCodeAt(0)) & (SLOTS - 1);
+  return (text.length * 67 + text.charCodeAt(text.length - 1) * 13 + text.charCodeAt(0)) & (SLOTS - 1);
 }
 
 export type TextLimit = 'categories' | 'classes';

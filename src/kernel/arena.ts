@@ -28,43 +28,30 @@ export class Arena {
   reclaim: () => boolean = () => false;
   onGrowth: () => void = () => {};
   /** In order of address, and never touching. */
-  readonly #free: Extent[] = [{ start: START, end: END }];
-  #takenBytes = 0;
+  readonly free: Extent[] = [{ start: START, end: END }];
+  takenBytes = 0;
 
   constructor(memory: WebAssembly.Memory) {
     this.memory = memory;
   }
 
-  get freeBytes(): number {
-    return END - START - this.#takenBytes;
-  }
-
-  get takenBytes(): number {
-    return this.#takenBytes;
-  }
-
-  listTaken(): Extent[] {
-    const starts = [START, ...this.#free.map(({ end }) => end)];
-    return starts.map((start, index) => ({ start, end: this.#free[index]?.start ?? END }));
-  }
-
   /** The lowest extent that fits, since low pages are the ones that the process has already paid for. */
   take(bytes: number): Extent | undefined {
     const size = footprint(bytes);
-    const index = this.#free.findIndex(({ start, end }) => end - start >= size);
+    const index = this.free.findIndex(({ start, end }) => end - start >= size);
     if (index < 0) return this.reclaim() ? this.take(bytes) : undefined;
-    const gap = this.#free[index];
+    const gap = this.free[index];
     const extent = { start: gap.start, end: gap.start + size };
     if (!this.#growTo(extent.end)) return undefined;
-    this.#takenBytes += size;
+    this.takenBytes += size;
     gap.start = extent.end;
-    if (gap.start === gap.end) this.#free.splice(index, 1);
+    if (gap.start === gap.end) this.free.splice(index, 1);
     return extent;
   }
 
   giveBack({ start, end }: Extent): void {
-    this.#takenBytes -= end - start;
-    const free = this.#free;
+    this.takenBytes -= end - start;
+    const free = this.free;
     let index = free.findIndex((gap) => gap.start >= end);
     if (index < 0) index = free.length;
     const merged = { start, end };
@@ -86,6 +73,15 @@ export class Arena {
     this.onGrowth();
     return true;
   }
+}
+
+export function countFreeBytes({ takenBytes }: Arena): number {
+  return END - START - takenBytes;
+}
+
+export function listTaken({ free }: Arena): Extent[] {
+  const starts = [START, ...free.map(({ end }) => end)];
+  return starts.map((start, index) => ({ start, end: free[index]?.start ?? END }));
 }
 
 /** Allocations that are released together. */

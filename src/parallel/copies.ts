@@ -2,7 +2,7 @@
 // batch, runs the same jobs at the same addresses, and at the end gives back what they wrote.
 
 import { applyChange, type Change, listChangesJob, type Piece, receiveJob } from '../jobs/copy.js';
-import { type Arena, type Extent, Region } from '../kernel/arena.js';
+import { type Arena, type Extent, listTaken, Region } from '../kernel/arena.js';
 import { inTurn } from '../kernel/drive.js';
 import type { Batch, Lane } from '../kernel/work.js';
 import type { Call } from './call.js';
@@ -51,7 +51,7 @@ class Copies {
     const region = new Region(arena);
     this.#lane = { workspace: region.allocate(batch.workspaceBytes), cancelFlag: call.cancelFlag };
     region.release();
-    this.#pieces = [...cutIntoPieces(arena.listTaken())];
+    this.#pieces = [...cutIntoPieces(listTaken(arena))];
   }
 
   readonly runJob = async (input: unknown): Promise<unknown> => {

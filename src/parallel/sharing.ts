@@ -1,7 +1,7 @@
 // How calls that overlap share the threads and the memory. Those of like size take turns, and none waits for one that
 // is far larger.
 
-import type { Arena } from '../kernel/arena.js';
+import { type Arena, countFreeBytes } from '../kernel/arena.js';
 
 const FAR_LARGER = 4;
 /** Threads beyond the cores, for batches that would otherwise wait for the long jobs of far larger ones. */
@@ -24,8 +24,8 @@ export function hasThread(running: readonly number[], milliseconds: number, thre
 }
 
 /** Many threads could fill the arena with workspaces, so some room is left for the data of other calls. */
-export function hasWorkspace({ freeBytes }: Arena, runningCount: number, bytes: number): boolean {
-  return freeBytes >= bytes * (1 + runningCount / 8);
+export function hasWorkspace(arena: Arena, runningCount: number, bytes: number): boolean {
+  return countFreeBytes(arena) >= bytes * (1 + runningCount / 8);
 }
 
 /** `claims` are those of the calls under way. */
