@@ -1,9 +1,10 @@
 // All kernels.
 
 export { binFeature } from './boost/bins';
-export { BUNDLING_BYTES, bundleFeatures, interleaveGroup, planGroups } from './boost/bundles';
+export { BUNDLING_BYTES, bundleFeatures } from './boost/bundles';
 export { planTreeBytes } from './boost/emit';
 export { measureStart, powerOfTwoBelow, startScores } from './boost/losses';
+export { interleaveRows, planPanels } from './boost/panels';
 export { assembleHands, layOutBooster, layOutHand, openHand, planBoosterData, planBoosterRules } from './boost/plan';
 // `runPiece` and `runRound` are exported for the reason given at `growNode`.
 export { boostRounds, runPiece, runRound } from './boost/steps';

@@ -4,7 +4,7 @@
 import { Column, MISSING_CODE } from '../columns/column';
 import { findBins, MISSING_BIN } from '../columns/find-bins';
 import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
-import { Records, Span } from '../core/span';
+import { Span } from '../core/span';
 import { BinnedFeature, Booster } from './booster';
 
 const VALIDATION_BLOCK = 256;
@@ -56,17 +56,16 @@ function binCategories(column: Column, counts: Span<i32>, mostBins: i32, feature
   }
 }
 
-/** `rows` lists, for each of the booster's rows, its row in `columns` or in `validation`. Only the first shape bins. */
+/** `rows` lists, for each of the booster's rows, its row in `column` or in `validation`. Only the first shape bins. */
 export function binFeature(
   booster: Booster,
   index: i32,
-  columns: Records<Column>,
-  validation: Records<Column>,
+  column: Column,
+  validation: Column,
   rows: Span<i32>,
   mostBins: i32,
   counts: Span<i32>,
 ): void {
-  const column = columns[index];
   const feature = booster.features[index];
   const bins = feature.bins;
   const rowCount = booster.trainingCount;
@@ -84,7 +83,7 @@ export function binFeature(
   const found = changetype<Span<i32>>(values.from(VALIDATION_BLOCK));
   for (let start = booster.firstValidationRow; start < booster.rowCount; start += VALIDATION_BLOCK) {
     const count = min(VALIDATION_BLOCK, booster.rowCount - start);
-    for (let row = 0; row < count; row++) values[row] = validation[index].valueOfRow(rows[start + row]);
+    for (let row = 0; row < count; row++) values[row] = validation.valueOfRow(rows[start + row]);
     findBins(feature.edges.from(1), feature.binCount - 1, feature.isCategorical, values, count, found);
     for (let row = 0; row < count; row++) bins[start + row] = found[row] as u8;
   }

@@ -44,10 +44,20 @@ export class Bundle {
   tupleCount: i32;
 }
 
-/** A few bundles with their codes laid out row by row. A group is one thread's share of a histogram. */
+/** Bundles with their codes laid out row by row, no more than fit a cache line. */
+@unmanaged
+export class Panel {
+  cells: usize;
+  firstBundle: i32;
+  width: i32;
+  firstGroup: i32;
+  groupCount: i32;
+}
+
+/** A few bundles of a panel: one thread's share of a search. */
 @unmanaged
 export class Group {
-  cells: usize;
+  panel: Panel;
   firstBundle: i32;
   width: i32;
 }
@@ -92,6 +102,8 @@ export class Booster {
   featureRoom: usize;
   bundles: Records<Bundle>;
   bundleCount: i32;
+  panels: Records<Panel>;
+  panelCount: i32;
   groups: Records<Group>;
   groupCount: i32;
   histogramBytes: usize;

@@ -8,7 +8,6 @@ const FEW_BINS = 32;
 export const BUNDLING_BYTES = MOST_BINS * FEW_BINS * 2 + MOST_BINS * 4;
 /** Taking a bundle apart costs its tuples at every node, which must stay small beside the rows. */
 const ROWS_PER_TUPLE = 64;
-export const WIDEST_GROUP = 8;
 export const BLOCK_BYTES: usize = 48;
 
 /** Returns false, having changed nothing, if the feature would make too many tuples. */
@@ -69,30 +68,4 @@ export function bundleFeatures(booster: Booster, room: Span<u8>, scratch: usize)
     for (let bin = 0; bin < feature.binCount; bin++) feature.tupleBins[bin] = bin as u8;
   }
   return booster.bundleCount;
-}
-
-/** Makes groups as wide as fit the first-level cache, in a number that the threads divide. Returns that number. */
-export function planGroups(booster: Booster, threads: i32, cells: usize): i32 {
-  const bundleCount = booster.bundleCount;
-  const count = min(bundleCount, ((bundleCount - 1) / (WIDEST_GROUP * threads) + 1) * threads);
-  for (let index = 0, first = 0; index < count; index++) {
-    const group = booster.groups[index];
-    group.firstBundle = first;
-    group.width = (bundleCount - first) / (count - index);
-    group.cells = cells + (first as usize) * booster.paddedRows;
-    first += group.width;
-  }
-  booster.groupCount = count;
-  return count;
-}
-
-export function interleaveGroup(booster: Booster, index: i32): void {
-  const group = booster.groups[index];
-  const width = group.width as usize;
-  for (let place = 0; place < group.width; place++) {
-    const codes = booster.bundles[group.firstBundle + place].codes;
-    for (let row = 0, end = booster.trainingCount, cell = group.cells + place; row < end; row++, cell += width) {
-      store<u8>(cell, codes[row]);
-    }
-  }
 }

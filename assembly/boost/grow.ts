@@ -16,6 +16,9 @@ import { runStep, Step } from './steps';
  */
 const LONGEST_STEP: f64 = 1;
 
+/** Collecting a part's buckets costs as much as adding a few hundred rows. */
+const FEWEST_PART_ROWS = 2048;
+
 function drawFeatures(sapling: Sapling, among: i32, count: i32, seed: u64, bit: i32): void {
   const order = sapling.drawOrder;
   for (let place = 0; place < count; place++) {
@@ -51,6 +54,23 @@ function takeBestProposal(sapling: Sapling, twig: Twig, child: i32): void {
   twig.gain = gain;
 }
 
+function searchGroups(hand: Hand, sapling: Sapling, rowCount: i32): void {
+  const booster = sapling.booster;
+  const scanWork = (booster.histogramBytes as f64) / 2;
+  const threads = hand.isAlone ? 1 : min(hand.size, booster.shardCount);
+  sapling.firstGroup = 0;
+  sapling.partCount = booster.panelCount < booster.groupCount && rowCount >= FEWEST_PART_ROWS * threads ? threads : 0;
+  if (sapling.partCount === 0) {
+    runStep(hand, sapling, Step.Search, booster.groupCount, (rowCount as f64) * booster.bundleCount + scanWork);
+    return;
+  }
+  for (let index = 0; index < booster.panelCount; index++) {
+    sapling.firstGroup = booster.panels[index].firstGroup;
+    runStep(hand, sapling, Step.Fill, sapling.partCount, Infinity);
+    runStep(hand, sapling, Step.Search, booster.panels[index].groupCount, scanWork / booster.panelCount);
+  }
+}
+
 /** Finds the best split of a node from its rows, and of its sibling if that holds their parent's histogram. */
 function search(hand: Hand, sapling: Sapling, filled: i32, derived: i32): void {
   const booster = sapling.booster;
@@ -68,8 +88,7 @@ function search(hand: Hand, sapling: Sapling, filled: i32, derived: i32): void {
     const seed = randomAt(sapling.seed, index);
     drawFeatures(sapling, booster.featuresPerTree, booster.featuresPerSplit, seed, Drawn.ForFilled << child);
   }
-  const work = (rowsOf(twig.sums) as f64) * booster.bundleCount + (booster.histogramBytes as f64) / 2;
-  runStep(hand, sapling, Step.Search, booster.groupCount, work);
+  searchGroups(hand, sapling, rowsOf(twig.sums));
   takeBestProposal(sapling, twig, 0);
   if (derived !== NO_NODE) takeBestProposal(sapling, sapling.twigs[derived], 1);
   if (!isKept) twig.histogram = 0;

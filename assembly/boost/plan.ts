@@ -5,10 +5,10 @@ import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
 import { assembleTeam, joinTeam, TEAM_BYTES, Team } from '../core/team';
 import { newRecord, openCarvers } from '../grow/workspace';
-import { BinnedFeature, Booster, Bundle, Group, Loss, MOST_BINS } from './booster';
-import { WIDEST_GROUP } from './bundles';
-import { BUCKET_BYTES } from './histograms';
+import { BinnedFeature, Booster, Bundle, Group, Loss, MOST_BINS, Panel } from './booster';
+import { BUCKET_BYTES, CHUNK_ROWS } from './buckets';
 import { HUBER_ROWS } from './losses';
+import { WIDEST_GROUP, WIDEST_PANEL } from './panels';
 import { DEALING_BYTES, fillDealings } from './partition';
 import { Hand, Run, Sapling, Split, Twig } from './sapling';
 
@@ -46,6 +46,7 @@ export function layOutBooster(
   booster.reciprocals = buffers.span<f32>(loss === Loss.Softmax ? rows : 0);
   booster.features = buffers.records<BinnedFeature>(featureCount);
   booster.bundles = buffers.records<Bundle>(featureCount);
+  booster.panels = buffers.records<Panel>(featureCount);
   booster.groups = buffers.records<Group>(featureCount);
   booster.team = changetype<Team>(buffers.bytes(TEAM_BYTES));
   booster.featureRoom = buffers.bytes(featureBytes(booster) * featureCount);
@@ -131,10 +132,15 @@ function layOutSapling(booster: Booster, records: Carver, buffers: Carver): Sapl
   sapling.histograms = buffers.bytes((sapling.histogramCapacity + 1) * histogramBytes);
   sapling.sides = buffers.span<u8>(MOST_BINS);
   sapling.dealings = buffers.bytes(DEALING_BYTES);
+  sapling.parts = buffers.span<usize>(booster.shardCount);
   sapling.proposals = buffers.records<Split>(booster.groupCount * 2);
   sapling.drawOrder = buffers.span<i32>(booster.featureCount);
   sapling.drawn = buffers.span<u8>(booster.featureCount);
   return sapling;
+}
+
+function bucketBytes(booster: Booster): usize {
+  return BUCKET_BYTES * (WIDEST_GROUP + 1 + min(WIDEST_PANEL, booster.bundleCount));
 }
 
 export function layOutHand(booster: Booster, workspace: usize): f64 {
@@ -142,8 +148,10 @@ export function layOutHand(booster: Booster, workspace: usize): f64 {
   const buffers = carvers[1];
   const hand = newRecord<Hand>(carvers[0]);
   hand.booster = booster;
-  hand.buckets = buffers.bytes((BUCKET_BYTES * (WIDEST_GROUP + 1)) as f64);
+  hand.buckets = buffers.bytes(bucketBytes(booster) as f64);
   hand.featureBuckets = hand.buckets + BUCKET_BYTES * WIDEST_GROUP;
+  hand.panelBuckets = hand.featureBuckets + BUCKET_BYTES;
+  hand.chunk = buffers.span<i32>(CHUNK_ROWS);
   hand.gains = buffers.span<f32>(MOST_BINS);
   hand.binSums = buffers.span<v128>(MOST_BINS);
   hand.words = buffers.span<u64>(MOST_BINS);
@@ -160,7 +168,7 @@ export function assembleHands(booster: Booster): void {
 export function openHand(booster: Booster, workspace: usize, teamSize: i32, cancelFlag: usize): Hand {
   layOutHand(booster, workspace);
   const hand = changetype<Hand>(workspace);
-  memory.fill(hand.buckets, 0, BUCKET_BYTES * (WIDEST_GROUP + 1));
+  memory.fill(hand.buckets, 0, bucketBytes(booster));
   fillDealings(changetype<Span<u32>>(hand.sapling.dealings));
   joinTeam(hand, booster.team, teamSize, cancelFlag);
   return hand;

@@ -99,6 +99,11 @@ export class Sapling {
   /** The node whose histogram is filled from its rows, and its sibling or `NO_NODE`. */
   filled: i32;
   derived: i32;
+  /** The first of the groups being searched. */
+  firstGroup: i32;
+  /** For a large node: the buckets that each part of its rows has been added to. Otherwise there are none. */
+  parts: Span<usize>;
+  partCount: i32;
   /** For each group, the best split of those two. */
   proposals: Records<Split>;
   /** A shuffle of the features, whose start is this tree's; and for each feature, bits of `Drawn`. */
@@ -135,9 +140,11 @@ export class Hand extends Member {
   sapling: Sapling;
   /** Whether it is growing a tree by itself, beside others. */
   isAlone: bool;
-  /** The raw histograms of a group, and of one feature of a bundle. All zero between uses. */
+  /** The raw histograms of a panel, of a group, and of one feature of a bundle. All zero between uses. */
+  panelBuckets: usize;
   buckets: usize;
   featureBuckets: usize;
+  chunk: Span<i32>;
   gains: Span<f32>;
   binSums: Span<v128>;
   words: Span<u64>;

@@ -5,6 +5,7 @@ import { randomAt } from '../core/random';
 import { Span } from '../core/span';
 import { announceStep, awaitNotice, awaitStep, claimTask, dismissTeam, MOST_TASKS } from '../core/team';
 import { Booster, Loss } from './booster';
+import { fillPart } from './buckets';
 import { emitSapling } from './emit';
 import { differentiateShard, normalizeShard, plantShard } from './gradients';
 import { growSapling } from './grow';
@@ -19,6 +20,7 @@ export const enum Step {
   GrowAlone,
   Differentiate,
   Plant,
+  Fill,
   Search,
   Partition,
   Measure,
@@ -41,6 +43,7 @@ function addTree(hand: Hand, output: i32): void {
 
 export function runPiece(hand: Hand, sapling: Sapling, step: Step, index: i32): void {
   if (step === Step.Search) searchGroup(hand, sapling, index);
+  else if (step === Step.Fill) fillPart(hand, sapling, index);
   else if (step === Step.Partition) partitionShard(sapling, index);
   else if (step === Step.Differentiate) differentiateShard(sapling, index);
   else if (step === Step.Plant) plantShard(sapling, index);

@@ -5,17 +5,18 @@ import type { Job } from '../kernel/work.js';
 export interface BinInput {
   readonly booster: Pointer;
   readonly features: Range;
-  readonly columns: Pointer;
-  readonly validation: Pointer;
+  /** The first feature's column to train on, and to validate on. */
+  readonly columns: readonly Pointer[];
   readonly rows: Pointer;
   readonly maxBins: number;
 }
 
 export const binJob: Job<BinInput, void, TrainingExports> = {
   name: 'bin',
-  run({ exports }, { booster, features, columns, validation, rows, maxBins }, { workspace }) {
+  run({ exports }, { booster, features, columns, rows, maxBins }, { workspace }) {
     for (let index = features.start; index < features.end; index++) {
-      exports.binFeature(booster, index, columns, validation, rows, maxBins, workspace);
+      const offset = (index - features.start) * exports.columnBytes();
+      exports.binFeature(booster, index, columns[0] + offset, columns[1] + offset, rows, maxBins, workspace);
     }
   },
 };
@@ -26,13 +27,11 @@ export const bundleJob: Job<{ booster: Pointer; room: Pointer }, number, Trainin
   run: ({ exports }, { booster, room }, { workspace }) => exports.bundleFeatures(booster, room, workspace),
 };
 
-export const interleaveJob: Job<{ booster: Pointer; groups: Range }, void, TrainingExports> = {
+export const interleaveJob: Job<{ booster: Pointer; rows: Range }, void, TrainingExports> = {
   name: 'interleave',
   // It makes a group for each member of the team that will boost.
   isTeam: true,
-  run({ exports }, { booster, groups }) {
-    for (let index = groups.start; index < groups.end; index++) exports.interleaveGroup(booster, index);
-  },
+  run: ({ exports }, { booster, rows }) => exports.interleaveRows(booster, rows.start, rows.end),
 };
 
 /** Starts the scores of `outputs`, which is 0 if they are there already. Gives their validation loss. */

@@ -103,15 +103,15 @@ interface BoostingExports {
   binFeature(
     booster: Pointer,
     index: number,
-    columns: Pointer,
+    column: Pointer,
     validation: Pointer,
     rows: Pointer,
     mostBins: number,
     scratch: Pointer,
   ): void;
   bundleFeatures(booster: Pointer, room: Pointer, scratch: Pointer): number;
-  planGroups(booster: Pointer, threads: number, cells: Pointer): number;
-  interleaveGroup(booster: Pointer, index: number): void;
+  planPanels(booster: Pointer, threads: number, cells: Pointer, staysInCache: boolean): void;
+  interleaveRows(booster: Pointer, firstRow: number, endRow: number): void;
   startScores(booster: Pointer, output: number, scratch: Pointer): void;
   measureStart(booster: Pointer, scratch: Pointer): number;
   powerOfTwoBelow(size: number): number;

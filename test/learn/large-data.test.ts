@@ -12,6 +12,7 @@ import {
   makeProblem,
   mostlyZero,
   optionsFor,
+  repeat,
   text,
   whole,
   withMissing,
@@ -86,6 +87,34 @@ describe('with tables outside the arena', () => {
     Object.assign(BUDGET, SPILLING);
     expect((await select()).rounds).toEqual(expected.rounds);
   });
+});
+
+describe('boosting', () => {
+  const boosting = { algorithm: 'gradient-boosting', criterion: undefined, nEstimators: 4 };
+
+  const [problem, other] = [600, 200].map((rows) => makeProblem({ rows, kinds, classes: 3 }));
+  const withTarget = ({ columns, targets }) => ({ ...columns, target: targets });
+
+  test.each([undefined, 0.2, withTarget(other)])(
+    'bins and resumes with tables outside the arena (%#)',
+    (validation) => {
+      const warmStart = fitSync(withTarget(problem), {
+        ...boosting,
+        target: 'target',
+        task: 'classification',
+        nEstimators: 2,
+      });
+      const settings = { ...boosting, target: 'target', warmStart, validation };
+      return assertSameWithin(SPILLING, { ...problem, columns: withTarget(problem) }, settings);
+    },
+  );
+
+  test.each([
+    [{ rows: 15_000, kinds: repeat(15, kinds).flat(), classes: 4 }, { maxFeaturesPerTree: 9 }],
+    [{ rows: 30_000, kinds: repeat(3, kinds).flat(), criterion: 'squared-error' }, { maxSamples: 0.8 }],
+  ])('fills the histograms of wide panels from parts of the rows (%#)', (shape, settings) =>
+    assertSameWithin({ cachedBins: 0 }, makeProblem(shape), { ...boosting, ...settings }),
+  );
 });
 
 test.each([

@@ -10,7 +10,7 @@ import { runOneJob, type Work } from '../../kernel/work.js';
 import { treesPerRound } from '../../model/rounds.js';
 import type { Tree } from '../../model/tree/tree.js';
 import type { Fitting } from '../plan.js';
-import { binFeatures } from './bins.js';
+import { binFeatures, layOutBins } from './bins.js';
 import { padded, planData, resumeScores } from './rows.js';
 import type { RowSet } from './validation.js';
 
@@ -78,13 +78,15 @@ export function* planBoosting(fitting: Fitting, sets: readonly RowSet[], earlier
   ] as const;
   const booster = region.allocate(exports.layOutBooster(region.allocate(exports.RECORD_BYTES.value), ...shape));
   exports.layOutBooster(booster, ...shape);
-  const scoreCount = outputs * (padded(rowCount) + padded(validationCount));
+  const paddedRows = padded(rowCount) + padded(validationCount);
+  const scoreCount = outputs * paddedRows;
   const scores = region.allocate(scoreCount * 8);
   planRules(fitting, booster, rowCount, yield* planData(fitting, booster, sets, scores));
   yield;
 
   const millisecondsPerRound = (outputs * (rowCount + 2000) * (features.length + 8)) / CELLS_BOOSTED_PER_MILLISECOND;
-  yield* binFeatures(fitting, booster, sets, millisecondsPerRound * settings.nEstimators);
+  yield* binFeatures(fitting, booster, sets);
+  yield* layOutBins(fitting, booster, rowCount, paddedRows, millisecondsPerRound * settings.nEstimators);
   if (earlier.length > 0) yield* resumeScores(fitting, sets, earlier, scores);
   const startingLoss = yield* runOneJob(
     { job: startScoresJob, milliseconds: scoreCount / SCORES_PER_MILLISECOND, workspaceBytes: rowCount * 16 },

@@ -2,12 +2,14 @@
 
 import { sum } from 'd3-array';
 import type { Pointer } from '../../kernel/exports.js';
+import type { Range } from '../../kernel/ranges.js';
 import type { Work } from '../../kernel/work.js';
 import { totalsPerRow } from '../../model/predict/totals.js';
 import { voteInStages } from '../../model/predict/vote-in-stages.js';
 import { treesPerRound } from '../../model/rounds.js';
 import type { Tree } from '../../model/tree/tree.js';
 import { type Fitting, listDirections } from '../plan.js';
+import { visitValues } from '../stage/outside.js';
 import type { RowSet } from './validation.js';
 
 export const padded = (count: number): number => Math.ceil(count / 4) * 4;
@@ -66,22 +68,24 @@ export function* resumeScores(
   const viewScores = (): Float64Array => new Float64Array(engine.memory.buffer, pointer, stride * outputs);
   viewScores().fill(0);
   for (const [index, { columns, rows }] of sets.entries()) {
-    const rowCount = (rows.at(-1) ?? -1) + 1;
     const start = index * padded(sets[0].rows.length);
     let place = 0;
-    yield* voteInStages(engine, forest, {
-      columns,
-      rowCount,
-      stops: [trees.length],
-      read(_, totals, firstRow, count) {
-        const scores = viewScores();
-        for (; rows[place] < firstRow + count; place++) {
-          const first = (rows[place] - firstRow + 1) * width - 1 - outputs;
-          for (let output = 0; output < outputs; output++) {
-            scores[output * stride + start + place] = totals[first + output];
+    const scoreSlab = (values: Pointer, slab: Range): Work<void> =>
+      voteInStages(engine, forest, {
+        columns: values,
+        rowCount: slab.end - slab.start,
+        stops: [trees.length],
+        read(_, totals, firstRow, count) {
+          const scores = viewScores();
+          for (const origin = slab.start + firstRow; rows[place] < origin + count; place++) {
+            const first = (rows[place] - origin + 1) * width - 1 - outputs;
+            for (let output = 0; output < outputs; output++) {
+              scores[output * stride + start + place] = totals[first + output];
+            }
           }
-        }
-      },
-    });
+        },
+      });
+    if (columns !== fitting.columns) yield* scoreSlab(columns, { start: 0, end: rows.length });
+    else if (rows.length > 0) yield* visitValues(fitting, scoreSlab);
   }
 }

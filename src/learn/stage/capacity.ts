@@ -14,6 +14,8 @@ export const BUDGET = {
   tableBytes: 2 ** 30,
   /** For a workspace's nodes, and again for its copies of cells. A larger tree is grown in parts. */
   workspaceRoom: 96 * 2 ** 20,
+  /** Up to this many of boosting's bins are laid out to be read from the cache, and more to be read from memory. */
+  cachedBins: 12 * 2 ** 20,
 };
 
 /** Less what does not grow with the data: a step, and beside it the totals and packed trees of out-of-bag scoring. */
@@ -24,6 +26,8 @@ const SHARED_BYTES_PER_ROW = 32;
 const WORKING_BYTES_PER_ROW = 72;
 /** Records and padding, in the data and in one workspace. */
 const BYTES_PER_FEATURE = 800;
+/** A bin by column and again by row, and a bundle's code for every two. */
+const BINNED_BYTES_PER_CELL = 2.5;
 
 /** The most that a feature's codes can take. */
 export function codeRoomOf({ categories }: Feature, cells: NumberArray, { needsValues }: Layout): number {
@@ -56,7 +60,8 @@ function refuseSize(rowCount: number, featureCount: number, keptBytes: number): 
 
 /** Refuses data that does not fit beside one workspace, and returns the bytes that are left beside two. */
 export function checkCapacity({ rowCount, schema: { features }, columns }: TrainingData, layout: Layout): number {
-  const kept = features.reduce((bytes, feature, index) => bytes + keptBytesOf(feature, columns[index], layout), 0);
+  const bins = layout.isBinned ? rowCount * features.length * BINNED_BYTES_PER_CELL : 0;
+  const kept = features.reduce((bytes, feature, index) => bytes + keptBytesOf(feature, columns[index], layout), bins);
   const perRow = SHARED_BYTES_PER_ROW + WORKING_BYTES_PER_ROW;
   const left = USABLE_BYTES - kept - features.length * BYTES_PER_FEATURE - rowCount * perRow;
   return left < 0 ? refuseSize(rowCount, features.length, kept) : left - rowCount * WORKING_BYTES_PER_ROW;

@@ -43,13 +43,16 @@ export interface Layout {
   readonly isOrdered: boolean;
   /** No kernel looks a value up while the trees grow. */
   readonly growsOnCodes?: boolean;
+  /** Boosting keeps bins beside the codes. */
+  readonly isBinned?: boolean;
 }
 
 export function layoutOf({ algorithm, task, criterion }: Settings): Layout {
   return {
     needsValues: algorithm === 'extra-trees',
     isOrdered: criterion !== null && (task === 'classification' || criterion === 'absolute-error'),
-    growsOnCodes: algorithm === 'random-forest' || algorithm === 'cart',
+    growsOnCodes: algorithm === 'random-forest' || algorithm === 'cart' || algorithm === 'gradient-boosting',
+    isBinned: algorithm === 'gradient-boosting',
   };
 }
 
