@@ -94,6 +94,22 @@ describe.each([{ classes: 3 }, { criterion: 'squared-error' }])('batches, %o', (
     expect(model.predict([])).toHaveLength(0);
   });
 
+  test.each([Float32Array, Float64Array])('of %o with nothing missing, with and without text', (Cells) => {
+    for (const kinds of [
+      [continuous, whole(8)],
+      [continuous, whole(8), text(4)],
+    ]) {
+      const problem = makeProblem({ rows: 500, kinds, ...task });
+      const model = fitSync(problem.columns, optionsFor(problem, { nEstimators: 3 }));
+      const asked = kinds.map((kind, index) => (index < 2 ? sometimesExtreme(kind) : kind));
+      for (const rows of [2, 3, 129, 131]) {
+        const { x0, x1, ...texts } = makeProblem({ rows, kinds: asked, label: () => 0 }).columns;
+        const columns = { x0: Cells.from(x0), x1: Cells.from(x1), ...texts };
+        checkPredictions(model, columns, toRecords(columns));
+      }
+    }
+  });
+
   test('of many rows give the same answers in pieces and across the pool', async () => {
     const model = train(task, { nEstimators: 30 });
     const columns = queries(40_001);
