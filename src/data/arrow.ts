@@ -1,6 +1,6 @@
 import type { Steps } from '../core/steps.js';
-import { PARSE_COST } from './slices.js';
 import { Collector, collectInSlices } from './collector.js';
+import { PARSE_COST } from './slices.js';
 
 /** The part of a table that apache-arrow and flechette have in common. */
 export interface ArrowTable {
