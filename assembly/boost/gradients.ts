@@ -1,5 +1,6 @@
 // Each row's gradient and Hessian, four rows at a time in float32, and then as whole numbers.
 
+import { logarithm } from '../core/logarithm';
 import { randomAt, toFraction } from '../core/random';
 import { Span } from '../core/span';
 import { Booster, Loss } from './booster';
@@ -81,7 +82,7 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
   const allWeights = booster.weights;
   // The quantile loss needs only signs, and no residual is too small to keep its own.
   const perTarget = f64x2.splat(loss === Loss.Quantile ? Infinity : 1 / booster.targetUnit);
-  const logUnit = f32x4.splat(Math.log(booster.targetUnit) as f32);
+  const logUnit = f32x4.splat(logarithm(booster.targetUnit) as f32);
   const delta = f32x4.splat((booster.huberDelta / booster.targetUnit) as f32);
   const label = f32x4.splat(loss === Loss.Logistic ? 1 : (sapling.output as f32));
   // The classes' steps are taken together, and each is made a little shorter to allow for that.

@@ -2,6 +2,7 @@
 
 import { expWithoutTable } from '../core/exponential';
 import { floatPair, secondFloat } from '../core/lanes';
+import { logarithm } from '../core/logarithm';
 import { findQuantile } from '../core/quantile';
 import { Span } from '../core/span';
 import { Booster, Loss } from './booster';
@@ -28,8 +29,8 @@ function bestConstant(booster: Booster, output: i32, pairs: Span<v128>): f64 {
     total += booster.weights[row];
   }
   if (loss === Loss.SquaredError) return origin + sum / total;
-  const logMean = Math.log(loss === Loss.Poisson && sum > 0 ? sum / total : max(sum / total, LEAST_SHARE));
-  return loss === Loss.Logistic ? logMean - Math.log(max(1 - sum / total, LEAST_SHARE)) : logMean;
+  const logMean = logarithm(loss === Loss.Poisson && sum > 0 ? sum / total : max(sum / total, LEAST_SHARE));
+  return loss === Loss.Logistic ? logMean - logarithm(max(1 - sum / total, LEAST_SHARE)) : logMean;
 }
 
 /** `pairs` has room for every training row under Huber's and the quantile loss. */
@@ -88,13 +89,13 @@ function lossOfRow(booster: Booster, row: i32, delta: f64): f64 {
   if (loss === Loss.Quantile) return residual * (residual > 0 ? booster.quantile : booster.quantile - 1);
   if (loss === Loss.Huber) return min(abs(residual), delta) * (abs(residual) - min(abs(residual), delta) / 2);
   if (loss === Loss.Poisson) return expWithoutTable(score) - target * score;
-  if (loss === Loss.Logistic) return max(score, 0) - target * score + Math.log1p(expWithoutTable(-abs(score)));
+  if (loss === Loss.Logistic) return max(score, 0) - target * score + logarithm(1 + expWithoutTable(-abs(score)));
   let peak = score;
   let sum: f64 = 0;
   for (let output = 1; output < booster.outputCount; output++) peak = max(peak, booster.scoresOf(output)[row]);
   for (let output = 0; output < booster.outputCount; output++)
     sum += expWithoutTable(booster.scoresOf(output)[row] - peak);
-  return peak + Math.log(sum) - booster.scoresOf(target as i32)[row];
+  return peak + logarithm(sum) - booster.scoresOf(target as i32)[row];
 }
 
 export function validationLoss(booster: Booster): f64 {

@@ -1,6 +1,7 @@
 // C4.5's estimate of a leaf's errors on new rows: the upper end of a confidence interval for its training errors.
 
 import { expWithoutTable } from '../core/exponential';
+import { logarithm } from '../core/logarithm';
 import { Learner } from './learner';
 
 /** The chance that a standard normal number is above `z`, by the series of odd powers. */
@@ -21,7 +22,7 @@ export function upperQuantile(chance: f64): f64 {
 
 function addedErrors(learner: Learner, weight: f64, errors: f64): f64 {
   if (errors < 1) {
-    const withNone = weight * (1 - expWithoutTable(Math.log(learner.plan.confidence) / weight));
+    const withNone = weight * (1 - expWithoutTable(logarithm(learner.plan.confidence) / weight));
     return withNone + errors * (addedErrors(learner, weight, 1) - withNone);
   }
   if (errors + 0.5 >= weight) return max(weight - errors, 0);

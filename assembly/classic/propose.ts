@@ -4,12 +4,13 @@
 import { Column, MISSING_CODE } from '../columns/column';
 import { Codes, gatherCodes } from '../columns/gather';
 import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
+import { logarithm } from '../core/logarithm';
 import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Span } from '../core/span';
 import { entropyTerm } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
+import { sumByCategory } from '../split/category-table';
 import { clearHistogram, fillHistogram } from '../split/histogram';
-import { sumByCategory } from '../split/subset';
 import { EXACT_BYTES } from '../split/survey';
 import { Candidate, Learner, SLACK } from './learner';
 
@@ -206,7 +207,7 @@ function proposeCut(learner: Learner, candidate: Candidate, column: Column, code
   if (sweep.cutCount === 0) return;
   // C4.5 charges for the bits that it takes to name one cut among those tried.
   if (learner.plan.isC45)
-    candidate.gain -= (Math.log(max(1, sweep.chargedCount)) * Math.LOG2E) / statistics.totalWeight;
+    candidate.gain -= (logarithm(max(1, sweep.chargedCount)) * Math.LOG2E) / statistics.totalWeight;
   candidate.isValid = i32(!learner.plan.isC45 || candidate.gain > SLACK);
   const terms = termOf(learner, sweep.bestLeftWeight) + termOf(learner, sweep.knownWeight - sweep.bestLeftWeight);
   setSplitInformation(learner, candidate, terms, secondFloat(missing));

@@ -1,7 +1,15 @@
 // Reads the cells of a list of rows, a vector at a time, and finds their range on the way.
 // The list must be padded to a multiple of four with one of its own rows.
 
-import { floatPair, highestFloat, highestWord, lowestFloat, lowestWord } from '../core/lanes';
+import {
+  floatPair,
+  highestFloat,
+  highestSingle,
+  highestWord,
+  lowestFloat,
+  lowestSingle,
+  lowestWord,
+} from '../core/lanes';
 import { Span } from '../core/span';
 import { Column } from './column';
 
@@ -11,6 +19,12 @@ export class Codes {
   count: i32;
   lowest: u32;
   highest: u32;
+
+  /** No code has its top bit set, and signed comparisons are the quicker. */
+  @inline
+  get signed(): Span<i32> {
+    return changetype<Span<i32>>(this.items);
+  }
 }
 
 @unmanaged
@@ -22,6 +36,9 @@ export class Values {
   anyMissing: i32;
 }
 
+/** From here on, a loop for the cells' own width repays the branch that picks it. */
+const MANY_ROWS = 24;
+
 /** Reads a whole word for each cell, so that one loop serves every width. The caller masks off the rest. */
 function loadFourWords(cells: usize, width: u32, rows: usize): v128 {
   let words = v128.load32_zero(cells + load<u32>(rows) * width);
@@ -30,14 +47,57 @@ function loadFourWords(cells: usize, width: u32, rows: usize): v128 {
   return v128.load32_lane(cells + load<u32>(rows, 12) * width, words, 3);
 }
 
-function cellMask(column: Column): v128 {
-  return i32x4.splat(-1 >>> (32 - column.cellBytes * 8));
+function loadFourCells<Cell>(cells: Span<Cell>, rows: usize): v128 {
+  const first = cells.addressOf(load<i32>(rows));
+  let words = sizeof<Cell>() === 4 ? v128.load32_zero(first) : v128.load_lane<Cell>(first, i32x4.splat(0), 0);
+  words = v128.load_lane<Cell>(cells.addressOf(load<i32>(rows, 4)), words, (4 / sizeof<Cell>()) as u8);
+  words = v128.load_lane<Cell>(cells.addressOf(load<i32>(rows, 8)), words, (8 / sizeof<Cell>()) as u8);
+  return v128.load_lane<Cell>(cells.addressOf(load<i32>(rows, 12)), words, (12 / sizeof<Cell>()) as u8);
+}
+
+/** Takes eight rows at a time, after any odd four. */
+function gatherMany<Cell>(address: usize, rows: Span<i32>, count: i32, codes: Codes): void {
+  const cells = changetype<Span<Cell>>(address);
+  let lowest = i32x4.splat(-1);
+  let highest = i32x4.splat(0);
+  let target = codes.items.address;
+  let source = rows.address;
+  const end = rows.addressOf(count);
+  if ((count + 3) & 4) {
+    lowest = inline.always(loadFourCells<Cell>(cells, source));
+    highest = lowest;
+    v128.store(target, lowest);
+    source += 16;
+    target += 16;
+  }
+  do {
+    const front = inline.always(loadFourCells<Cell>(cells, source));
+    source += 16;
+    const back = inline.always(loadFourCells<Cell>(cells, source));
+    v128.store(target, front);
+    v128.store(target, back, 16);
+    lowest = i32x4.min_u(lowest, i32x4.min_u(front, back));
+    highest = i32x4.max_u(highest, i32x4.max_u(front, back));
+    source += 16;
+    target += 32;
+  } while (source < end);
+  codes.count = count;
+  codes.lowest = lowestWord(lowest);
+  codes.highest = highestWord(highest);
 }
 
 export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
-  const cells = column.cells;
-  const width = column.cellBytes;
-  const mask = cellMask(column);
+  gatherWords(column.cells, column.cellBytes, rows, count, codes);
+}
+
+export function gatherWords(cells: usize, width: u32, rows: Span<i32>, count: i32, codes: Codes): void {
+  if (count >= MANY_ROWS) {
+    if (width === 1) gatherMany<u8>(cells, rows, count, codes);
+    else if (width === 2) gatherMany<u16>(cells, rows, count, codes);
+    else gatherMany<u32>(cells, rows, count, codes);
+    return;
+  }
+  const mask = i32x4.splat(-1 >>> (32 - width * 8));
   let lowest = i32x4.splat(-1);
   let highest = i32x4.splat(0);
   let target = codes.items.address;
@@ -107,4 +167,27 @@ export function gatherValues(column: Column, rows: Span<i32>, count: i32, values
   // Only training ranks numbers, and a table of categories has narrow values.
   else if (isDefined(COMPACT)) gatherValuesOf<f64, f64>(column, rows, count, values);
   else gatherValuesAs<f64>(column, rows, count, values);
+}
+
+/** For a column of float32 values, four to a vector. They take the place of `values.items`. */
+export function gatherSingles(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  const cells = column.cells;
+  let lowest = f32x4.splat(Infinity);
+  let highest = f32x4.splat(-Infinity);
+  let missing = i32x4.splat(0);
+  let target = values.items.address;
+  let source = rows.address;
+  const end = rows.addressOf(count);
+  do {
+    const four = inline.always(loadFourWords(cells, 4, source));
+    v128.store(target, four);
+    lowest = f32x4.pmin(lowest, four);
+    highest = f32x4.pmax(highest, four);
+    missing = v128.or(missing, f32x4.ne(four, four));
+    source += 16;
+    target += 16;
+  } while (source < end);
+  values.lowest = lowestSingle(lowest);
+  values.highest = highestSingle(highest);
+  values.anyMissing = i32x4.bitmask(missing);
 }

@@ -55,3 +55,49 @@ export function secondLanes(left: v128, right: v128): v128 {
 export function larger(left: f64, right: f64): f64 {
   return firstFloat(f64x2.pmax(f64x2.splat(left), f64x2.splat(right)));
 }
+
+/** The sum of all four words, in every lane. */
+export function spreadWordSum(words: v128): v128 {
+  const pairs = i32x4.add(words, swapHalves(words));
+  return i32x4.add(pairs, swapNeighbours(pairs));
+}
+
+export function sumOfWords(words: v128): i32 {
+  return i32x4.extract_lane(spreadWordSum(words), 0);
+}
+
+export function lowestSingle(singles: v128): f32 {
+  const pairs = f32x4.pmin(singles, swapHalves(singles));
+  return f32x4.extract_lane(f32x4.pmin(pairs, swapNeighbours(pairs)), 0);
+}
+
+export function highestSingle(singles: v128): f32 {
+  const pairs = f32x4.pmax(singles, swapHalves(singles));
+  return f32x4.extract_lane(f32x4.pmax(pairs, swapNeighbours(pairs)), 0);
+}
+
+/** Each lane of `words` takes the one before it, and the first the last of `earlier`. */
+export function shiftLanesUp(earlier: v128, words: v128): v128 {
+  return v128.shuffle<u32>(earlier, words, 3, 4, 5, 6);
+}
+
+/** A mask of one word for each of the four cells at an address, which is set if the cell is above the cut. */
+export function sidesOfFour<Cell>(cell: usize, cuts: v128): v128 {
+  const front = v128.gt<Cell>(v128.load(cell), cuts);
+  if (sizeof<Cell>() === 4) return front;
+  return v128.shuffle<u32>(front, v128.gt<Cell>(v128.load(cell, 16), cuts), 0, 2, 4, 6);
+}
+
+/** The low half of each word of `low`, under the high half of each word of `high`. */
+export function alternateHalves(low: v128, high: v128): v128 {
+  return v128.shuffle<u16>(low, high, 0, 9, 2, 11, 4, 13, 6, 15);
+}
+
+export function spreadLastWord(words: v128): v128 {
+  return v128.shuffle<u32>(words, words, 3, 3, 3, 3);
+}
+
+/** The last two words, as the first two. */
+export function backWords(words: v128): v128 {
+  return secondLanes(words, words);
+}

@@ -1,15 +1,23 @@
 // Turns the winner of a search into a node, and has its rows dealt out by the same test.
 
 import { Column, MISSING_CODE } from '../columns/column';
-import { Codes, gatherCodes, gatherValues } from '../columns/gather';
+import { Codes, gatherCodes, gatherWords } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Span } from '../core/span';
-import { codeSides } from '../split/cut-gain';
 import { isTiny, locateTinyCut } from '../split/pairwise';
-import { interpolate, replaceMissing, tossCoins, tossForRows } from '../split/random-cut';
+import {
+  gatherAs,
+  holdsSingles,
+  interpolate,
+  replaceMissing,
+  roundDown,
+  tossCoins,
+  tossForRows,
+} from '../split/random-cut';
+import { Search } from '../split/search';
 import { Bud, Grower, Node } from './grower';
-import { dealRows } from './partition';
+import { dealAndNarrow, dealRows } from './partition';
 
 const NO_SIDE = -1;
 
@@ -18,9 +26,17 @@ function setMissingChild(node: Node, bud: Bud, seenOnSide: i32): void {
   node.missingChild = seenOnSide === NO_SIDE ? i32(bud.leftCount * 2 <= bud.count) : seenOnSide;
 }
 
-function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+/** The winner's codes, which the search may have kept. */
+function codesOfWinner(search: Search, column: Column): Codes {
+  const codes = search.waiting.codes;
+  if (search.keptFeature !== search.feature)
+    gatherCodes(column, search.statistics.rows, search.statistics.count, codes);
+  return codes;
+}
+
+function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
-  gatherCodes(column, search.statistics.rows, bud.count, codes);
+  const codes = codesOfWinner(search, column);
   const highestKnown = codes.highest;
   const anyMissing = codes.lowest === MISSING_CODE;
   if (anyMissing) placeMissing(codes, search.missingGoesLeft !== 0);
@@ -29,31 +45,29 @@ function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column, code
     // Missing against known is always written with the known values on the left.
     search.missingGoesLeft = 0;
     search.cut = highestKnown;
-    applyBestCut(grower, bud, node, column, codes);
+    applyBestCut(grower, bud, node, column);
     return;
   }
-  dealRows(grower, bud, codes, search.cut);
+  dealAndNarrow(grower, bud, codes, search.cut);
   setMissingChild(node, bud, anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
   // Looking the values up here would stall on two cache misses, so that is left for when the tree is written out.
   node.holdsCodes = i32(codes.highest <= highestKnown);
   node.threshold = node.holdsCodes ? reinterpret<f64>(tagKey(codes.highest, codes.lowest)) : Infinity;
 }
 
-function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+function applyRandomCodeCut(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
-  gatherCodes(column, search.statistics.rows, bud.count, codes);
-  dealRows(grower, bud, codes, search.cut);
+  dealRows<i32>(grower, bud, codesOfWinner(search, column).signed, search.cut);
   setMissingChild(node, bud, NO_SIDE);
   node.threshold = interpolate(column.valueAt(search.cut), column.valueAt(search.cut + 1), search.threshold);
 }
 
-function applyRandomCut(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+function applyRandomCut<Value>(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
-  const values = search.values;
-  gatherValues(column, search.statistics.rows, bud.count, values);
-  if (values.anyMissing) replaceMissing(values, bud.count, search.missingGoesLeft);
-  codeSides<f64>(values.items, bud.count, search.threshold, codes.items);
-  dealRows(grower, bud, codes, 0);
+  const values = search.keptValues;
+  if (search.keptFeature !== search.feature) gatherAs<Value>(column, search.statistics, values);
+  if (values.anyMissing) replaceMissing<Value>(values, bud.count, search.missingGoesLeft);
+  dealRows<Value>(grower, bud, changetype<Span<Value>>(values.items), roundDown<Value>(search.threshold));
   setMissingChild(node, bud, values.anyMissing ? search.missingGoesLeft ^ 1 : NO_SIDE);
   node.threshold = values.lowest < values.highest ? search.threshold : Infinity;
 }
@@ -74,16 +88,16 @@ function listCategories(grower: Grower, node: Node, listed: Span<u32>, length: i
   node.runLength = grower.categoryCount - node.runStart;
 }
 
-function applySubset(grower: Grower, bud: Bud, node: Node, column: Column, codes: Codes): void {
+function applySubset(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
   const sides = search.categoryMarks;
-  const items = codes.items;
+  const codes = search.current.codes;
   gatherCodes(column, search.statistics.rows, bud.count, codes);
   const anyMissing = codes.lowest === MISSING_CODE;
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 1;
-  for (let index = 0, count = bud.count; index < count; index++) items[index] = sides[items[index]];
-  dealRows(grower, bud, codes, 0);
+  gatherWords(sides.address, 4, codes.signed, bud.count, codes);
+  dealRows<i32>(grower, bud, codes.signed, 0);
   setMissingChild(node, bud, anyMissing ? sides[MISSING_CODE] : NO_SIDE);
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 0;
@@ -117,14 +131,12 @@ function listTossedCategories(grower: Grower, node: Node, codes: Codes): void {
   listCategories(grower, node, search.bestCategories, length);
 }
 
-function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column, sides: Codes): void {
+function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
-  const codes = search.waiting.codes;
-  const tosses = changetype<Span<i32>>(sides.items);
-  gatherCodes(column, search.statistics.rows, bud.count, codes);
-  tossForRows(codes, search.cut, tosses);
-  codeSides<i32>(tosses, bud.count, -1, sides.items);
-  dealRows(grower, bud, sides, 0);
+  const codes = codesOfWinner(search, column);
+  const tosses = changetype<Span<i32>>(search.keptValues.items);
+  if (search.keptFeature !== search.feature) tossForRows(codes, search.cut, tosses);
+  dealRows<i32>(grower, bud, tosses, -1);
   setMissingChild(node, bud, codes.lowest === MISSING_CODE ? tossGoesRight(MISSING_CODE, search.cut) : NO_SIDE);
   // A category that the node never saw is rare, so it must not pass for one of the many.
   if (grower.plan.isolates && codes.lowest !== MISSING_CODE) node.missingChild ^= 1;
@@ -135,14 +147,14 @@ export function applySplit(grower: Grower, bud: Bud): void {
   const search = grower.search;
   const node = grower.nodes[bud.node];
   const column = grower.blocks[bud.block].columns[search.feature];
-  const codes = search.current.codes;
   node.feature = search.feature;
   node.runLength = 0;
   node.holdsCodes = 0;
   if (!grower.plan.cutsAtRandom) {
-    if (column.categoryCount > 0) applySubset(grower, bud, node, column, codes);
-    else applyBestCut(grower, bud, node, column, codes);
-  } else if (column.categoryCount > 0) applyRandomSubset(grower, bud, node, column, codes);
-  else if (column.isEvenlySpaced) applyRandomCodeCut(grower, bud, node, column, codes);
-  else applyRandomCut(grower, bud, node, column, codes);
+    if (column.categoryCount > 0) applySubset(grower, bud, node, column);
+    else applyBestCut(grower, bud, node, column);
+  } else if (column.categoryCount > 0) applyRandomSubset(grower, bud, node, column);
+  else if (column.isEvenlySpaced) applyRandomCodeCut(grower, bud, node, column);
+  else if (holdsSingles(column)) applyRandomCut<f32>(grower, bud, node, column);
+  else applyRandomCut<f64>(grower, bud, node, column);
 }

@@ -1,8 +1,9 @@
 // Which rows a tree sees. A bootstrap is a count for each row, and sample weights are the odds of the draw.
 
 import { randomAt, toFraction, toIndex } from '../core/random';
-import { Records, Span } from '../core/span';
-import { Sample } from '../impurity/statistics';
+import { Span } from '../core/span';
+import { labelledCount } from '../counts/rows';
+import { Block } from './grower';
 import { listIsolatedRows } from './isolation';
 import { Plan } from './plan';
 
@@ -54,23 +55,29 @@ export function markRowsInBag(plan: Plan, seed: u64, bits: Span<u8>): void {
 }
 
 /** Gives every row its weight and target, lists those that the tree sees, and returns how many they are. */
-export function listRootRows(plan: Plan, seed: u64, counts: Span<u32>, rows: Span<i32>, samples: Records<Sample>): i32 {
+export function listRootRows(plan: Plan, seed: u64, rows: Span<i32>, whole: Block, needsSamples: bool): i32 {
+  const samples = whole.samples;
   if (plan.isolates) return listIsolatedRows(plan, seed, rows, samples);
   const rowCount = plan.rowCount;
   const drawCount = plan.drawCount;
-  if (drawCount > 0) memory.fill(counts.address, 0, (rowCount as usize) << 2);
+  const counts = whole.labelledCounts;
+  const targets = plan.targets;
+  const weights = drawCount > 0 ? changetype<Span<f64>>(0) : plan.weights;
+  const hasClasses = plan.classCount > 0;
+  const undrawn = i32x4.splat(i32(drawCount === 0));
+  for (let row = 0; row < rowCount; row += 4) counts.setVector(row, undrawn);
   for (let draw = 0; draw < drawCount; draw++) counts[inline.always(drawRow(plan, seed, draw))] += 1;
   let listed = 0;
   for (let row = 0; row < rowCount; row++) {
-    let weight: f64 = 1;
-    if (drawCount > 0) weight = counts[row] as i32;
-    else if (plan.weights.address !== 0) weight = plan.weights[row];
-    const sample = samples[row];
-    sample.weight = weight;
-    if (plan.classCount > 0) sample.label = plan.targets[row] as i32;
-    else sample.target = plan.targets[row];
+    const count = counts[row] as i32;
+    const label = reinterpret<i64>(targets[row] + 4503599627370496.0) as i32;
+    counts[row] = labelledCount(label, count);
     rows[listed] = row;
-    listed += i32(weight > 0);
+    listed += i32(weights.address === 0 ? count > 0 : weights[row] > 0);
+    if (!needsSamples) continue;
+    samples[row].weight = weights.address === 0 ? count : weights[row];
+    if (hasClasses) samples[row].label = label;
+    else samples[row].target = targets[row];
   }
   return listed;
 }

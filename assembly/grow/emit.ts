@@ -7,8 +7,11 @@ import { Criterion } from '../impurity/criterion';
 import { List, TreeArrays } from '../tree/arrays';
 import { Grower, HANDED_OVER, LEAF, Node } from './grower';
 
+/** Few enough to stay in the first-level cache from the first look at them to the last. */
+const BATCH_NODES = 256;
+
 export function emittedBytes(leaves: f64, leafWeights: f64, categories: f64): f64 {
-  return 4096 + leaves * 96 + leafWeights * 12 + categories * 4;
+  return 8192 + leaves * 96 + leafWeights * 12 + categories * 4;
 }
 
 function reserve<Element>(list: List<Element>, carver: Carver, length: i32): void {
@@ -76,29 +79,54 @@ function emitValue(node: Node, tree: TreeArrays): void {
   tree.impurities.push(node.impurity);
 }
 
-/** Sorts the nodes into splits and leaves without a branch, and returns the number of splits. */
-function traverse(grower: Grower, tree: TreeArrays, queue: Span<Node>, splits: Span<Node>, leaves: Span<Node>): i32 {
+/** Brings the values beside each cut into the cache. Nothing waits for them, so the misses overlap. */
+function touchTables(grower: Grower, splits: Span<Node>, count: i32): void {
+  const columns = grower.plan.columns;
+  let bits = 0;
+  for (let index = 0; index < count; index++) {
+    const node = splits[index];
+    const column = columns[node.feature];
+    const table = column.table;
+    const codes = reinterpret<u64>(node.threshold);
+    const width = column.valueBytes & -(node.holdsCodes & i32(table !== 0));
+    bits |= load<i32>(table + positionOf(codes) * width) | load<i32>(table + keyOf(codes) * width);
+  }
+  store<i32>(splits.addressOf(count), bits);
+}
+
+function emitLeaves(grower: Grower, leaves: Span<Node>, count: i32, tree: TreeArrays): void {
+  const keepsMeans = grower.plan.classCount === 0 && grower.plan.criterion !== Criterion.AbsoluteError;
+  for (let index = 0; index < count; index++) {
+    const node = leaves[index];
+    if (node.feature === HANDED_OVER) tree.grafts.push(node.link);
+    else emitLeaf(grower, node, tree);
+    if (node.feature === LEAF && keepsMeans) emitValue(node, tree);
+  }
+}
+
+/** Writes out a stretch of the queue, and returns the queue's new end. Sorting splits from leaves takes no branch. */
+function emitBatch(grower: Grower, tree: TreeArrays, queue: Span<Node>, start: i32, end: i32, splits: Span<Node>): i32 {
   const nodes = grower.nodes;
   const childCounts = tree.childCounts.items;
+  const leaves = splits.from(BATCH_NODES + 1);
+  const children = queue.from(tree.features.length * 2 + 1);
   let splitCount = 0;
-  queue[0] = nodes[0];
-  for (let start = 0, end = 1, leafCount = 0; start < end; start = end, end = splitCount * 2 + 1) {
-    // The nodes lie scattered. Reading a level in a loop of its own lets the cache misses overlap.
-    for (let head = start; head < end; head++) childCounts[head] = queue[head].feature;
-    for (let head = start; head < end; head++) {
-      const node = queue[head];
-      const isSplit = i32(childCounts[head] >= 0);
-      childCounts[head] = isSplit * 2 + i32(childCounts[head] === HANDED_OVER);
-      queue[splitCount * 2 + 1] = nodes[node.link];
-      queue[splitCount * 2 + 2] = nodes[node.link + 1];
-      splits[splitCount] = node;
-      leaves[leafCount] = node;
-      splitCount += isSplit;
-      leafCount += isSplit ^ 1;
-    }
+  // The nodes lie scattered. Reading them in a loop of its own lets the cache misses overlap.
+  for (let head = start; head < end; head++) childCounts[head] = queue[head].feature;
+  for (let head = start; head < end; head++) {
+    const node = queue[head];
+    const isSplit = i32(childCounts[head] >= 0);
+    childCounts[head] = isSplit * 2 + i32(childCounts[head] === HANDED_OVER);
+    children[splitCount * 2] = nodes[node.link];
+    children[splitCount * 2 + 1] = nodes[node.link + 1];
+    splits[splitCount] = node;
+    leaves[head - start - splitCount] = node;
+    splitCount += isSplit;
   }
-  tree.childCounts.length = grower.nodeCount;
-  return splitCount;
+  if (!grower.plan.cutsAtRandom) touchTables(grower, splits, splitCount);
+  for (let index = 0; index < splitCount; index++) emitSplit(grower, splits[index], tree);
+  emitLeaves(grower, leaves, end - start - splitCount, tree);
+  return tree.features.length * 2 + 1;
 }
 
 /** The arrays last until growing goes on. */
@@ -113,17 +141,15 @@ export function emitTree(grower: Grower): TreeArrays {
     grower.handedOverCount,
   );
   const queue = carver.span<Node>(grower.nodeCount);
-  const splits = carver.span<Node>(grower.nodeCount >> 1);
-  const leaves = carver.span<Node>(grower.nodeCount >> 1);
-  const splitCount = traverse(grower, tree, queue, splits, leaves);
-  const keepsMedians = grower.plan.criterion === Criterion.AbsoluteError;
-  for (let index = 0; index < splitCount; index++) emitSplit(grower, splits[index], tree);
-  for (let index = 0; index <= splitCount; index++) {
-    const node = leaves[index];
-    if (node.feature === HANDED_OVER) tree.grafts.push(node.link);
-    else emitLeaf(grower, node, tree);
-    if (node.feature === LEAF && grower.plan.classCount === 0 && !keepsMedians) emitValue(node, tree);
+  const batch = carver.span<Node>(BATCH_NODES * 2 + 2);
+  queue[0] = grower.nodes[0];
+  for (let start = 0, queued = 1; start < queued; ) {
+    const end = min(queued, start + BATCH_NODES);
+    queued = emitBatch(grower, tree, queue, start, end, batch);
+    start = end;
   }
+  tree.childCounts.length = grower.nodeCount;
+  const keepsMedians = grower.plan.criterion === Criterion.AbsoluteError;
   for (let index = 0; keepsMedians && index < grower.nodeCount; index++) {
     if (queue[index].feature !== HANDED_OVER) emitValue(queue[index], tree);
   }

@@ -32,6 +32,7 @@ export class Bud {
   constantCount: i32;
   /** Which copy of the columns its row numbers refer to. */
   block: i32;
+  isCounted: i32;
 }
 
 export const LEAF = -1;
@@ -59,7 +60,9 @@ export class Node {
 @unmanaged
 export class Block {
   columns: Records<Column>;
+  /** Counted nodes read the second, and others the first. */
   samples: Records<Sample>;
+  labelledCounts: Span<u32>;
   rowCount: i32;
   /** Where the next block's cells may start. */
   end: usize;

@@ -1,5 +1,6 @@
 // An isolation tree is an extra tree that tries one feature at a node, on a few rows that all have different targets.
 
+import { logarithm } from '../core/logarithm';
 import { randomAt, toIndex } from '../core/random';
 import { Records, Span } from '../core/span';
 import { Sample } from '../impurity/statistics';
@@ -35,5 +36,5 @@ export function listIsolatedRows(plan: Plan, seed: u64, rows: Span<i32>, samples
 
 /** The mean number of random cuts that isolate one of this many rows, as scikit-learn estimates it. */
 export function meanPathLength(rows: f64): f64 {
-  return rows <= 2 ? rows - 1 : 2 * (Math.log(rows - 1) + EULER_GAMMA - (rows - 1) / rows);
+  return rows <= 2 ? rows - 1 : 2 * (logarithm(rows - 1) + EULER_GAMMA - (rows - 1) / rows);
 }

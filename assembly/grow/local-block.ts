@@ -4,20 +4,20 @@
 import { Column } from '../columns/column';
 import { copyCells, copyColumn } from '../columns/copy';
 import { Carver } from '../core/carver';
-import { Records } from '../core/span';
+import { Records, Span } from '../core/span';
 import { Sample } from '../impurity/statistics';
 import { Block, Bud, Grower } from './grower';
 
 const DEEPEST_BLOCK = 6;
 const SHRINK_FACTOR = 4;
-/** A block this small stays in the second-level cache as it is. */
-const CACHED_BYTES: f64 = 1048576;
+/** What a subtree reads of a block this small mostly stays in the second-level cache. */
+const CACHED_BYTES: f64 = 2097152;
 const FEWEST_ROWS = 32;
 
 /** The copies fit in `room` bytes, so in very large data they start further down. */
 export function layOutBlocks(grower: Grower, records: Carver, buffers: Carver, room: i32): void {
   const plan = grower.plan;
-  grower.bytesPerRow = offsetof<Sample>() as i32;
+  grower.bytesPerRow = (offsetof<Sample>() as i32) + 4;
   for (let feature = 0; feature < plan.featureCount; feature++) grower.bytesPerRow += plan.columns[feature].cellBytes;
   // Each block is at most this share of the last, so the series has a sum.
   const bytesPerCopiedRow = ((grower.bytesPerRow as f64) * SHRINK_FACTOR) / (SHRINK_FACTOR - 1);
@@ -29,8 +29,9 @@ export function layOutBlocks(grower: Grower, records: Carver, buffers: Carver, r
   const whole = grower.blocks[0];
   whole.columns = plan.columns;
   whole.samples = buffers.records<Sample>(plan.rowCount);
+  whole.labelledCounts = buffers.span<u32>(plan.rowCount);
   whole.rowCount = plan.rowCount;
-  whole.end = buffers.bytes(bytesPerCopiedRow * grower.mostCopiedRows + DEEPEST_BLOCK * 48 * plan.featureCount);
+  whole.end = buffers.bytes(bytesPerCopiedRow * grower.mostCopiedRows + DEEPEST_BLOCK * 48 * (plan.featureCount + 1));
 }
 
 export function isWorthCopying(grower: Grower, bud: Bud): bool {
@@ -48,9 +49,17 @@ export function goLocal(grower: Grower, bud: Bud): void {
   const source = grower.blocks[bud.block];
   const block = grower.blocks[bud.block + 1];
   const rows = grower.rows.from(bud.start);
-  block.samples = changetype<Records<Sample>>(source.end);
-  copyCells<v128>(changetype<usize>(source.samples), rows, bud.count, source.end);
-  let cells = changetype<usize>(block.samples[bud.count]);
+  let cells = source.end;
+  if (!bud.isCounted) {
+    block.samples = changetype<Records<Sample>>(cells);
+    copyCells<v128>(changetype<usize>(source.samples), rows, bud.count, cells);
+    cells += bud.count * offsetof<Sample>();
+  }
+  if (grower.plan.counts) {
+    block.labelledCounts = changetype<Span<u32>>(cells);
+    copyCells<u32>(source.labelledCounts.address, rows, bud.count, cells);
+    cells += ((bud.count + 3) << 2) & ~15;
+  }
   for (let place = grower.constantCount; place < grower.plan.featuresPerTree; place++) {
     const feature = grower.drawOrder[place];
     copyColumn(source.columns[feature], rows, bud.count, block.columns[feature], cells);

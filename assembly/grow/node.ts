@@ -1,5 +1,6 @@
 // The steps of one node: summarise its rows, and then either split it or make it a leaf.
 
+import { countRows, HEAVIEST_COUNTED, prepareCounts } from '../counts/rows';
 import { countClasses, prepareClasses } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { findMedian, prepareMedian } from '../impurity/median';
@@ -7,6 +8,7 @@ import { findMean, prepareMoments, regressionImpurity, restoreSmallMean } from '
 import { padPayloads, TALLY_BYTES } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
 import { lowerCeiling } from '../split/pairwise';
+import { PAIRWISE_ROWS } from '../split/rank-few';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
 import { applySplit } from './apply-split';
@@ -15,13 +17,30 @@ import { endDraws, proposeDrawnFeatures, proposeFeatures, startDraws } from './f
 import { Bud, Grower, LEAF } from './grower';
 import { goLocal, isWorthCopying } from './local-block';
 
-/** Returns whether the node is pure. */
+/** Gathers read whole vectors of rows, so the next node's first rows make way for copies of one of ours. */
+export function padRows(grower: Grower, bud: Bud): v128 {
+  const rows = grower.rows.from(bud.start);
+  const displaced = rows.vector(bud.count);
+  rows.setVector(bud.count, i32x4.splat(rows[0]));
+  return displaced;
+}
+
+/** Follows `padRows`. Returns whether the node is pure. */
 export function summarizeNode(grower: Grower, bud: Bud): bool {
   const statistics = grower.search.statistics;
   statistics.count = bud.count;
   statistics.rows = grower.rows.from(bud.start);
   statistics.samples = grower.blocks[bud.block].samples;
-  if (grower.plan.classCount > 0) return countClasses(statistics);
+  statistics.labelledCounts = grower.blocks[bud.block].labelledCounts;
+  statistics.isCounted = false;
+  if (grower.plan.classCount > 0) {
+    if (!bud.isCounted) {
+      const isPure = countClasses(statistics);
+      bud.isCounted = i32(statistics.totalWeight <= HEAVIEST_COUNTED && grower.plan.counts);
+      if (!bud.isCounted) return isPure;
+    }
+    return countRows(statistics, grower.search.current.codes);
+  }
   const isPure = findMean(statistics);
   if (grower.plan.criterion === Criterion.Poisson) restoreSmallMean(statistics);
   return isPure;
@@ -67,16 +86,23 @@ export function makeLeaf(grower: Grower, bud: Bud): void {
 
 /** Most leaves of a full tree have one row, and need no statistics. */
 export function makeLeafOfOneRow(grower: Grower, bud: Bud, nodeIndex: i32, place: i32): void {
-  const sample = grower.blocks[bud.block].samples[grower.rows[place]];
+  const block = grower.blocks[bud.block];
+  const row = grower.rows[place];
   const node = grower.nodes[nodeIndex];
   node.feature = LEAF;
   node.link = 1;
   node.runStart = grower.leafWeightCount;
   node.runLength = 1;
-  node.value = sample.target;
   node.impurity = 0;
-  grower.leafClasses[grower.leafWeightCount] = sample.label;
-  grower.leafWeights[grower.leafWeightCount++] = sample.weight;
+  const leaf = grower.leafWeightCount++;
+  if (bud.isCounted) {
+    grower.leafClasses[leaf] = block.labelledCounts[row] >> 16;
+    grower.leafWeights[leaf] = (block.labelledCounts[row] & 0xffff) as i32;
+  } else {
+    node.value = block.samples[row].target;
+    grower.leafClasses[leaf] = block.samples[row].label;
+    grower.leafWeights[leaf] = block.samples[row].weight;
+  }
 }
 
 function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
@@ -84,20 +110,21 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   const search = grower.search;
   const statistics = search.statistics;
   statistics.positiveRows = bud.count;
-  if (plan.classCount > 0) prepareClasses(statistics, criterion);
+  if (statistics.isCounted) prepareCounts(statistics, bud.count > PAIRWISE_ROWS && !plan.cutsAtRandom);
+  else if (plan.classCount > 0) prepareClasses(statistics, criterion);
   else prepareMoments(statistics, criterion);
   if (criterion === Criterion.AbsoluteError)
     prepareMedian(statistics, grower.nodes[bud.node].value, grower.nodes[bud.node].impurity);
-  padPayloads(statistics);
+  if (!statistics.isCounted) padPayloads(statistics);
   // A side that weighs exactly the minimum must not be lost to rounding.
   statistics.minimumLeafWeight = plan.minimumWeightShare * bud.rootWeight * statistics.weightScale * (1 - 1e-14);
   statistics.lowestMean = bud.lowestMean;
   statistics.highestMean = bud.highestMean;
-  const forbidsCuts =
-    plan.isMonotonic || plan.minimumLeafRows > 1 || plan.minimumWeightShare > 0 || statistics.positiveRows < bud.count;
+  const forbidsCuts = plan.forbidsCuts || statistics.positiveRows < bud.count;
   statistics.bucketBytes = statistics.sumBytes + (forbidsCuts ? TALLY_BYTES : 0);
   search.feature = NO_FEATURE;
   search.waitingFeature = NO_FEATURE;
+  search.keptFeature = NO_FEATURE;
   search.bestGain = NO_GAIN;
   search.floor = NO_GAIN;
   search.ceiling = statistics.cost;
@@ -150,6 +177,7 @@ function searchAndApply(grower: Grower, bud: Bud): bool {
 export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
   const plan = grower.plan;
   const statistics = grower.search.statistics;
+  const displaced = padRows(grower, bud);
   const isPure = summarizeNode(grower, bud);
   if (bud.depth === 0) bud.rootWeight = statistics.totalWeight;
   if (plan.criterion === Criterion.AbsoluteError) recordMedian(grower, bud);
@@ -157,16 +185,11 @@ export function growNode(grower: Grower, bud: Bud, mayGoLocal: bool): bool {
     !isPure && bud.depth < plan.maximumDepth && bud.count >= max(plan.minimumSplitRows, plan.minimumLeafRows * 2);
   if (isSplit) {
     startDraws(grower, bud.constantCount);
-
-    // Gathers read whole vectors of rows, so the next node's first rows make way for copies of one of ours.
-    const rows = statistics.rows;
-    const displaced = rows.vector(bud.count);
-    rows.setVector(bud.count, i32x4.splat(rows[0]));
     if (mayGoLocal && isWorthCopying(grower, bud)) goLocal(grower, bud);
     isSplit = searchAndApply(grower, bud);
-    rows.setVector(bud.count, displaced);
     endDraws(grower);
   }
+  grower.rows.setVector(bud.start + bud.count, displaced);
   if (!isSplit) {
     makeLeaf(grower, bud);
     return false;

@@ -2,47 +2,57 @@
 
 import { Codes } from '../columns/gather';
 import { storeChosen } from '../core/compress';
-import { highestWord, lowestWord } from '../core/lanes';
+import { isOn, Off, On } from '../core/flag';
+import { highestWord, lowestWord, sidesOfFour } from '../core/lanes';
 import { Span } from '../core/span';
 import { Bud, Grower } from './grower';
 
 /**
- * Moves the rows whose codes are up to `cut` before the others. It also narrows the range of `codes` to the two that
+ * Moves the rows whose cells are up to `cut` before the others. Given codes, it also narrows their range to the two that
  * lie nearest on either side. It may write to the three places after the node's rows.
  */
-export function dealRows(grower: Grower, bud: Bud, codes: Codes, cut: u32): void {
+function deal<Cell, Narrows>(grower: Grower, bud: Bud, cells: Span<Cell>, cut: Cell, codes: Codes): void {
   const shuffles = grower.search.shuffles;
-  const cuts = i32x4.splat(cut);
+  const cuts = v128.splat<Cell>(cut);
   const rows = grower.rows.addressOf(bud.start);
   const end = rows + (bud.count << 2);
   // The slots are no longer needed, so the right side waits there.
   const waiting = grower.search.statistics.slots.address;
   let below = i32x4.splat(0);
-  let above = i32x4.splat(-1);
+  let above = i32x4.splat(i32.MAX_VALUE);
   let left = rows;
   let right = waiting;
-  let code = codes.items.address;
+  let cell = cells.address;
   let row = rows;
-  const inRange = i32x4.splat(bud.count);
-  let places = i32x4(0, 1, 2, 3);
+  let choice: i32;
   do {
-    const four = v128.load(code);
-    const goesLeft = i32x4.le_u(four, cuts);
-    // The copies of a row that pad the last vector are sent right, where they fall past the end.
-    const choice = i32x4.bitmask(v128.and(goesLeft, i32x4.gt_s(inRange, places)));
+    const goesRight = sidesOfFour<Cell>(cell, cuts);
     const fourRows = v128.load(row);
-    below = i32x4.max_u(below, v128.and(four, goesLeft));
-    above = i32x4.min_u(above, v128.or(four, goesLeft));
-    left = storeChosen(left, fourRows, choice, shuffles);
-    right = storeChosen(right, fourRows, choice ^ 15, shuffles);
-    places = i32x4.add(places, i32x4.splat(4));
-    code += 16;
+    if (isOn<Narrows>()) {
+      below = i32x4.max_u(below, v128.andnot(v128.load(cell), goesRight));
+      above = i32x4.min_u(above, v128.or(v128.load(cell), v128.not(goesRight)));
+    }
+    choice = i32x4.bitmask(goesRight);
+    left = storeChosen(left, fourRows, choice ^ 15, shuffles);
+    right = storeChosen(right, fourRows, choice, shuffles);
+    cell += 4 * sizeof<Cell>();
     row += 16;
   } while (row < end);
+  // The copies of a row that pad the last vector came last on their side.
+  left -= popcnt((choice ^ 15) >> (((bud.count - 1) & 3) + 1)) << 2;
   bud.leftCount = ((left - rows) >> 2) as i32;
   for (right = waiting; left < end; left += 16, right += 16) v128.store(left, v128.load(right));
+  if (!isOn<Narrows>()) return;
   codes.lowest = highestWord(below);
   codes.highest = lowestWord(above);
+}
+
+export function dealRows<Cell>(grower: Grower, bud: Bud, cells: Span<Cell>, cut: Cell): void {
+  deal<Cell, Off>(grower, bud, cells, cut, changetype<Codes>(0));
+}
+
+export function dealAndNarrow(grower: Grower, bud: Bud, codes: Codes, cut: u32): void {
+  deal<i32, On>(grower, bud, codes.signed, cut, codes);
 }
 
 /**

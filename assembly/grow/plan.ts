@@ -55,6 +55,22 @@ export class Plan {
     return this.directions.address !== 0;
   }
 
+  @inline
+  get forbidsCuts(): bool {
+    return this.isMonotonic || this.minimumLeafRows > 1 || this.minimumWeightShare > 0;
+  }
+
+  @inline
+  get hasWholeWeights(): bool {
+    return this.drawCount > 0 ? !this.balancesEachDraw : this.weights.address === 0;
+  }
+
+  /** Whether nodes are counted once they are light enough. */
+  @inline
+  get counts(): bool {
+    return this.hasWholeWeights && this.criterion === Criterion.Gini && !this.forbidsCuts;
+  }
+
   /** Of ID3 and C4.5, whose gains are for one unit of weight. ID3's covers only rounding. */
   @inline
   get gainTolerance(): f64 {

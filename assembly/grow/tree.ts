@@ -2,11 +2,12 @@
 
 import { randomAt } from '../core/random';
 import { copyRecord } from '../core/span';
+import { HEAVIEST_COUNTED } from '../counts/rows';
 import { listRootRows } from './bootstrap';
 import { narrowBounds } from './bounds';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
-import { growNode, makeLeaf, makeLeafOfOneRow, summarizeNode } from './node';
+import { growNode, makeLeaf, makeLeafOfOneRow, padRows, summarizeNode } from './node';
 import { undealRows } from './partition';
 
 /** Handing over a sliver and the rest would gain nothing, and copy the rest. */
@@ -110,7 +111,9 @@ function growBestFirst(grower: Grower): void {
     const bud = grower.buds[popFromHeap(grower, --size)];
     if (leaves >= grower.plan.maximumLeaves) {
       undealRows(grower, bud);
+      const displaced = padRows(grower, bud);
       summarizeNode(grower, bud);
+      grower.rows.setVector(bud.start + bud.count, displaced);
       makeLeaf(grower, bud);
       continue;
     }
@@ -143,15 +146,11 @@ function balanceClasses(grower: Grower, root: Bud): void {
 
 /** Draws the tree's features and rows, and makes them the first bud. */
 export function plantRoot(grower: Grower, seed: u64): void {
+  const plan = grower.plan;
   const root = grower.buds[0];
   drawTreeFeatures(grower, seed);
-  root.count = listRootRows(
-    grower.plan,
-    seed,
-    grower.search.current.codes.items,
-    grower.rows,
-    grower.blocks[0].samples,
-  );
+  root.isCounted = i32(plan.counts && (plan.drawCount > 0 ? plan.drawCount : plan.rowCount) <= HEAVIEST_COUNTED);
+  root.count = listRootRows(plan, seed, grower.rows, grower.blocks[0], root.isCounted === 0);
   root.seed = randomAt(seed, -2);
   root.start = 0;
   root.depth = 0;

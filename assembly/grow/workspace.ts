@@ -7,15 +7,18 @@ import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Records, Span } from '../core/span';
+import { HEAVIEST_COUNTED } from '../counts/rows';
 import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Statistics, TALLY_BYTES } from '../impurity/statistics';
+import { mostCategoryBytes } from '../split/category-table';
 import { Histogram } from '../split/histogram';
 import { TINY_ROWS } from '../split/pairwise';
+import { RANK_WORDS } from '../split/rank-few';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
-import { MOST_ENUMERATED, mostCategoryBytes } from '../split/subset';
-import { histogramBytes, MOST_BUCKETS, PAIRWISE_ROWS } from '../split/survey';
+import { MOST_ENUMERATED } from '../split/subset';
+import { histogramBytes, MOST_BUCKETS } from '../split/survey';
 import { emittedBytes } from './emit';
 import { openDraws } from './feature-draw';
 import { Bud, Grower, INDEPENDENT_ROWS, Node } from './grower';
@@ -44,7 +47,7 @@ function layOutHistogram(
   histogram.below = buffers.bytes(bytes);
   histogram.gains = buffers.span<f64>(bucketCount);
   histogram.bounds = buffers.span<f64>(bucketCount);
-  histogram.ranks = buffers.span<u32>(PAIRWISE_ROWS);
+  histogram.ranks = buffers.span<u32>(RANK_WORDS);
   return histogram;
 }
 
@@ -60,8 +63,10 @@ function layOutStatistics(plan: Plan, records: Carver, buffers: Carver): Statist
   statistics.running = buffers.span<f64>(classCount);
   statistics.entropyTerms = plan.entropyTerms;
   statistics.classTerms = buffers.span<v128>(classCount + 1);
-  statistics.hasWholeWeights = plan.drawCount > 0 ? !plan.balancesEachDraw : plan.weights.address === 0;
+  statistics.hasWholeWeights = plan.hasWholeWeights;
   statistics.minimumLeafRows = plan.minimumLeafRows;
+  statistics.classCounts = buffers.span<u16>(classCount);
+  statistics.classSteps = buffers.span<u16>(classCount);
   return statistics;
 }
 
@@ -81,7 +86,7 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.waiting = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);
   search.current.codes.items = buffers.span<u32>(rowCount);
-  search.waiting.codes.items = buffers.span<u32>(plan.cutsAtRandom && mostCategories === 0 ? 0 : rowCount);
+  search.waiting.codes.items = buffers.span<u32>(rowCount);
   search.refinements = records.records<Histogram>(DEEPEST_REFINEMENT);
   for (let depth = 0; depth < DEEPEST_REFINEMENT && !plan.cutsAtRandom; depth++) {
     layOutHistogram(search.refinements[depth], records, buffers, MOST_BUCKETS, bytes);
@@ -89,19 +94,31 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   const subsetLength = plan.cutsAtRandom ? 0 : rowCount + DEEPEST_REFINEMENT * 4;
   search.subsetCodes = buffers.span<u32>(subsetLength);
   search.subsetPositions = buffers.span<i32>(subsetLength);
-  search.runningSums = buffers.span<v128>(plan.cutsAtRandom && plan.classCount > 0 ? rowCount : 0);
+  search.runningSums = buffers.span<v128>(
+    plan.classCount > 0 ? (plan.cutsAtRandom ? rowCount : HEAVIEST_COUNTED / 4 + 1) : 0,
+  );
   search.values = newRecord<Values>(records);
   search.values.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
+  search.keptValues = newRecord<Values>(records);
+  search.keptValues.items = buffers.span<f64>(plan.cutsAtRandom ? rowCount : 0);
 
   const subsets = 1 << (MOST_ENUMERATED - 1);
   const categoryBuckets = (mostCategories === 0 ? 0 : max(categories, subsets) + 2) as f64;
   // ID3 and C4.5 have a bucket for each category however large that is.
-  const enoughBytes = plan.isClassic ? Infinity : mostCategoryBytes(plan.rowCount) + (subsets + 2) * bucketBytes;
+  const enoughBytes = plan.isClassic
+    ? Infinity
+    : mostCategoryBytes(plan.rowCount, bucketBytes) + (subsets + 2) * bucketBytes;
   const categoryBytes = min(categoryBuckets * bucketBytes, enoughBytes);
   search.byCategory = layOutHistogram(newRecord<Histogram>(records), records, buffers, 0, categoryBytes + bytes);
-  search.inOrder = layOutHistogram(newRecord<Histogram>(records), records, buffers, categoryBuckets, categoryBytes);
+  search.inOrder = layOutHistogram(
+    newRecord<Histogram>(records),
+    records,
+    buffers,
+    categoryBuckets,
+    max(categoryBytes, categoryBuckets * 16) + bytes,
+  );
   search.presentCategories = buffers.span<u32>(categories);
-  search.orderedCategories = buffers.span<u32>(categories);
+  search.categoryKeys = buffers.span<u32>(categories);
   search.bestCategories = buffers.span<u32>(categories);
   search.projection = buffers.span<f64>(plan.classCount);
 

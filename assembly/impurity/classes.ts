@@ -2,6 +2,7 @@
 // of rows. Only the classes that are present get slots, so deep nodes are cheap however many there are.
 
 import { firstFloat, firstLanes, larger, secondLanes } from '../core/lanes';
+import { timesLogarithm } from '../core/logarithm';
 import { Span } from '../core/span';
 import { Criterion } from './criterion';
 import { storeMoments } from './moments';
@@ -10,15 +11,14 @@ import { MOMENT_BYTES, Scan, Statistics, setCost, setWeight } from './statistics
 export const ENTROPY_TERM_COUNT = 4096;
 
 export function fillEntropyTerms(terms: Span<f64>): void {
-  terms[0] = 0;
-  for (let weight = 1; weight < ENTROPY_TERM_COUNT; weight++) terms[weight] = weight * Math.log(weight);
+  for (let weight = 0; weight < ENTROPY_TERM_COUNT; weight++) terms[weight] = timesLogarithm(weight);
 }
 
 /** `weight * ln(weight)`. Most weights are small counts of rows, and are looked up. */
 export function entropyTerm(terms: Span<f64>, weight: f64): f64 {
   const whole = (reinterpret<i64>(weight + 4503599627370496.0) as i32) & (ENTROPY_TERM_COUNT - 1);
   if ((whole as f64) === weight) return terms[whole];
-  return weight > 0 ? weight * Math.log(weight) : 0;
+  return timesLogarithm(weight);
 }
 
 /**
@@ -98,13 +98,25 @@ function classCost(statistics: Statistics, criterion: Criterion): f64 {
     const share = statistics.classShares[index];
     if (criterion === Criterion.Gini) cost += weight * share * (1 - share);
     else if (criterion === Criterion.Error) cost = min(cost, weight * (1 - share));
-    else if (share > 0) cost -= weight * share * Math.log(share);
+    else cost -= weight * timesLogarithm(share);
   }
   return cost;
 }
 
 export function classBytes(classCount: i32): usize {
   return (((classCount + 3) >> 2) as usize) << 5;
+}
+
+export function shareClasses(statistics: Statistics): void {
+  const classCount = statistics.classCount;
+  const scale = statistics.weightScale;
+  const perWeight = 1 / statistics.weight;
+  for (let index = 0; index < classCount; index++) {
+    statistics.classShares[index] = statistics.classWeights[index] * scale * perWeight;
+  }
+  // Scans take four classes at a time.
+  statistics.classShares.setVector(classCount, f64x2.splat(0));
+  statistics.classShares[classCount + 2] = 0;
 }
 
 export function prepareClasses(statistics: Statistics, criterion: Criterion): void {
@@ -115,13 +127,7 @@ export function prepareClasses(statistics: Statistics, criterion: Criterion): vo
   }
   const scale = statistics.weightScale;
 
-  const perWeight = 1 / statistics.weight;
-  for (let index = 0; index < classCount; index++) {
-    statistics.classShares[index] = statistics.classWeights[index] * scale * perWeight;
-  }
-  // Scans take four classes at a time.
-  statistics.classShares.setVector(classCount, f64x2.splat(0));
-  statistics.classShares[classCount + 2] = 0;
+  shareClasses(statistics);
   statistics.classWeights[classCount] = 0;
   for (let index = 0; scale !== 1 && index < statistics.count; index++) {
     statistics.payloads[index] = f64x2.mul(statistics.payloads[index], f64x2.splat(scale));

@@ -1,4 +1,5 @@
-import { logWithoutTables } from '../core/logarithm';
+import { firstFloat } from '../core/lanes';
+import { logarithm, timesLogarithms } from '../core/logarithm';
 
 /** In the order of `CRITERIA` in src/kernel/exports.ts. */
 export const enum Criterion {
@@ -11,8 +12,10 @@ export const enum Criterion {
 }
 
 /** The half Poisson deviance of predicting `mean` for a target of `mean * (1 + excess)`, in units of `mean`. */
-export function poissonDeviance(excess: f64): f64 {
-  return excess <= -1 ? 1 : (1 + excess) * Math.log1p(excess) - excess;
+export function poissonDeviances(excesses: v128): v128 {
+  // Taking 1 away again gives the excess that the logarithm saw, so that rounding cancels.
+  const ratios = f64x2.pmax(f64x2.splat(0), f64x2.add(excesses, f64x2.splat(1)));
+  return f64x2.sub(timesLogarithms(ratios), f64x2.sub(ratios, f64x2.splat(1)));
 }
 
 /** The half Poisson deviance of predicting `mean` for a target of `mean + distance`. */
@@ -21,6 +24,6 @@ export function poissonLoss(mean: f64, distance: f64): f64 {
   const excess = distance / mean;
   // A row that weighs next to nothing can lie so far above the mean that their ratio overflows.
   return excess < 1e100
-    ? mean * poissonDeviance(excess)
-    : distance * (logWithoutTables(distance) - logWithoutTables(mean) - 1);
+    ? mean * firstFloat(poissonDeviances(f64x2.splat(excess)))
+    : distance * (logarithm(distance) - logarithm(mean) - 1);
 }

@@ -19,7 +19,7 @@ export class Sample {
 
   @inline
   set label(label: i32) {
-    store<i64>(changetype<usize>(this), label, offsetof<Sample>('target'));
+    store<i32>(changetype<usize>(this), label, offsetof<Sample>('target'));
   }
 }
 
@@ -55,6 +55,7 @@ export class Statistics {
   /** No row's target is further than this from the mean. */
   reach: f64;
   minimumLeafWeight: f64;
+  perWeight: f64;
   /** Under monotonic constraints: the bounds on the true mean of either side. */
   lowestMean: f64;
   highestMean: f64;
@@ -67,6 +68,7 @@ export class Statistics {
   rows: Span<i32>;
   /** Indexed by row. The arrays after it are indexed by position in the node. */
   samples: Records<Sample>;
+  labelledCounts: Span<u32>;
   slots: Span<u32>;
 
   payloads: Span<v128>;
@@ -91,9 +93,32 @@ export class Statistics {
   classTerms: Span<v128>;
   hasWholeWeights: bool;
 
+  /** See assembly/counts/rows.ts. Its `slots` are then planes. */
+
+  isCounted: bool;
+  countedWeight: i32;
+  planeCount: i32;
+  classCounts: Span<u16>;
+  /** How far one row of each class moves a side from the node's shares, in fixed point. */
+  classSteps: Span<u16>;
+
+  /** A counted node's payloads. */
+  @inline
+  get words(): Span<u32> {
+    return changetype<Span<u32>>(this.payloads);
+  }
+
   @inline
   sampleAt(position: i32): Sample {
     return this.samples[this.rows[position]];
+  }
+
+  /** In a counted node, only its word has a row's weight. */
+  @inline
+  weightAt(position: i32): f64 {
+    if (!this.isCounted) return this.sampleAt(position).weight;
+    const word = this.words[position];
+    return ((word | (word >> 16)) & 0xffff) as i32;
   }
 
   @inline
@@ -113,14 +138,8 @@ export class Statistics {
   }
 
   @inline
-  allowsCut(leftRows: f64, leftWeight: f64): bool {
-    const fewestRows = this.minimumLeafRows as f64;
-    const lightest = this.minimumLeafWeight;
-    return (
-      leftRows >= fewestRows &&
-      (this.count as f64) - leftRows >= fewestRows &&
-      (lightest === 0 || (leftWeight >= lightest && this.weight - leftWeight >= lightest))
-    );
+  allowsSide(rows: f64, weight: f64): bool {
+    return rows >= (this.minimumLeafRows as f64) && (this.minimumLeafWeight === 0 || weight >= this.minimumLeafWeight);
   }
 }
 

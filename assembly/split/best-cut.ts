@@ -6,23 +6,29 @@ import { placeMissing } from '../columns/missing';
 import { larger } from '../core/lanes';
 import { isTiny, proposeTinyCut } from './pairwise';
 import { settleWaiting } from './refine';
-import { Proposal, Search } from './search';
+import { NO_FEATURE, Proposal, Search } from './search';
 import { surveyCodes } from './survey';
 
-export function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
+/** Has the surveyed histogram wait, if it could still win. */
+export function considerCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
   const histogram = search.current;
-  if (isTiny(search.statistics)) {
-    proposeTinyCut(search, feature, histogram.codes, missingGoesLeft);
-    return;
-  }
-  surveyCodes(search, histogram);
   if (!search.admits(histogram.bestBound)) return;
   search.floor = larger(search.floor, histogram.bestGain);
   settleWaiting(search);
   search.current = search.waiting;
   search.waiting = histogram;
   search.waitingFeature = feature;
+  search.keptFeature = feature;
   search.waitingMissingGoesLeft = i32(missingGoesLeft);
+}
+
+function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
+  if (isTiny(search.statistics)) {
+    proposeTinyCut(search, feature, search.current.codes, missingGoesLeft);
+    return;
+  }
+  surveyCodes(search, search.current);
+  considerCurrent(search, feature, missingGoesLeft);
 }
 
 export function proposeBestCut(search: Search, feature: i32, column: Column): Proposal {
@@ -37,6 +43,7 @@ export function proposeBestCut(search: Search, feature: i32, column: Column): Pr
     gatherCodes(column, statistics.rows, statistics.count, search.current.codes);
     placeMissing(search.current.codes, true);
     surveyCurrent(search, feature, true);
+    if (search.keptFeature === feature) search.keptFeature = NO_FEATURE;
   }
   return Proposal.Made;
 }

@@ -1,121 +1,166 @@
-// Orders the categories of a node so that a good subset is a prefix. `search.words` receives their buckets in order.
+// Gives each category of a node a key, such that a good subset is those whose keys are up to some cut.
 //
-// With two classes or a mean, ordering by the mean makes the best subset a prefix. With more classes no order does, so
-// categories are ordered along the direction in which their class shares differ most.
+// With two classes or a mean, the mean is such a key, and the subset is the best. With more classes no key is sure to
+// be, so categories are placed along the direction in which their class shares differ most.
 
-import { firstFloat, floatPair, larger, secondFloat } from '../core/lanes';
+import { firstLanes, floatPair, larger, secondLanes } from '../core/lanes';
 import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
-import { Span } from '../core/span';
+import { clearVectors, Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
+import { rankPairwise } from './rank-few';
 import { Search } from './search';
 
-const POWER_STEPS = 4;
+const POWER_STEPS = 2;
 const KEY_SCALE = 0.49;
+/** So many categories leave room for their numbers below their keys, which then differ and can be ranked. */
+const FEW_BITS = 5;
 
-function classWeightsOf(search: Search, category: i32): Span<f64> {
-  return changetype<Span<f64>>(search.byCategory.bucket(search.statistics, category));
+/** For each category: its weight, and its weight times its mean. */
+function sumsOf(search: Search): Span<v128> {
+  return changetype<Span<v128>>(search.inOrder.below);
 }
 
-/** How far a category's class shares lie from the node's, along `direction`. */
-function project(statistics: Statistics, weights: Span<f64>, direction: Span<f64>): f64 {
-  let total: f64 = 0;
-  let sum: f64 = 0;
+/** The mean of `direction` over the node's rows. */
+function expectedOf(statistics: Statistics, direction: Span<f64>): f64 {
   let expected: f64 = 0;
-  for (let index = 0; index < statistics.classCount; index++) {
-    total += weights[index];
-    sum += weights[index] * direction[index];
+  for (let index = 0; index < statistics.classCount; index++)
     expected += statistics.classShares[index] * direction[index];
-  }
-  return sum / total - expected;
+  return expected;
 }
 
-/** `project` for every category at once, from the rows. Their codes number the categories from 0. */
-function projectRows(search: Search, count: i32, direction: Span<f64>): Span<f64> {
+/** Takes each class as the number that `direction` gives it, less the node's mean of those. */
+function project(search: Search, count: i32, direction: Span<f64>, byRows: bool): void {
   const statistics = search.statistics;
-  const categories = search.current.codes.items;
-  const sums = changetype<Span<v128>>(search.byCategory.below);
-  const distances = changetype<Span<f64>>(search.spareWords);
-  memory.fill(sums.address, 0, count << 4);
-  let expected: f64 = 0;
-  for (let index = 0, row = 0; index < statistics.classCount; index++) {
-    expected += statistics.classShares[index] * direction[index];
-    for (; row < statistics.classEnds[index]; row++) {
-      const weight = statistics.sampleAt(row).weight;
-      sums[categories[row]] = f64x2.add(sums[categories[row]], floatPair(weight, weight * direction[index]));
+  const sums = sumsOf(search);
+  const expected = expectedOf(statistics, direction);
+  if (byRows) {
+    const categories = search.current.codes.items;
+    clearVectors(sums.address, count << 4);
+    for (let index = 0, row = 0; index < statistics.classCount; index++) {
+      const factors = floatPair(1, direction[index] - expected);
+      for (const end = statistics.classEnds[index]; row < end; row++) {
+        const category = categories[row];
+        sums[category] = f64x2.add(sums[category], f64x2.mul(f64x2.splat(statistics.weightAt(row)), factors));
+      }
     }
+    return;
   }
+  direction[statistics.classCount] = 0;
   for (let category = 0; category < count; category++) {
-    distances[category] = secondFloat(sums[category]) / firstFloat(sums[category]) - expected;
-  }
-  return distances;
-}
-
-function stepByRows(search: Search, count: i32, direction: Span<f64>, next: Span<f64>): void {
-  const statistics = search.statistics;
-  const categories = search.current.codes.items;
-  const distances = projectRows(search, count, direction);
-  for (let index = 0, row = 0; index < statistics.classCount; index++) {
-    for (; row < statistics.classEnds[index]; row++) {
-      next[index] += statistics.sampleAt(row).weight * distances[categories[row]];
+    const weights = changetype<Span<f64>>(search.byCategory.bucket(statistics, category));
+    let total = f64x2.splat(0);
+    let sum = total;
+    for (let index = 0; index < statistics.classCount; index += 2) {
+      total = f64x2.add(total, weights.vector(index));
+      sum = f64x2.add(sum, f64x2.mul(weights.vector(index), f64x2.sub(direction.vector(index), f64x2.splat(expected))));
     }
+    sums[category] = f64x2.add(firstLanes(total, sum), secondLanes(total, sum));
   }
 }
 
-function stepByBuckets(search: Search, count: i32, direction: Span<f64>, next: Span<f64>): void {
+/** Of a category and the next. */
+function twoMeans(sums: Span<v128>, category: i32): v128 {
+  return f64x2.div(secondLanes(sums[category], sums[category + 1]), firstLanes(sums[category], sums[category + 1]));
+}
+
+/** Gives each class the sum of its rows' categories' means. */
+function projectBack(search: Search, count: i32, direction: Span<f64>, byRows: bool): void {
+  const statistics = search.statistics;
+  const means = changetype<Span<f64>>(search.spareWords);
+  for (let category = 0; category < count; category += 2) means.setVector(category, twoMeans(sumsOf(search), category));
+  if (byRows) {
+    const categories = search.current.codes.items;
+    for (let index = 0, row = 0; index < statistics.classCount; index++) {
+      let sum: f64 = 0;
+      for (const end = statistics.classEnds[index]; row < end; row++)
+        sum += statistics.weightAt(row) * means[categories[row]];
+      direction[index] = sum;
+    }
+    return;
+  }
+  for (let index = 0; index < statistics.classCount; index += 2) {
+    let sums = f64x2.splat(0);
+    let cell = search.byCategory.bucket(statistics, 0) + (index << 3);
+    for (let category = 0; category < count; category++, cell += statistics.bucketBytes) {
+      sums = f64x2.add(sums, f64x2.mul(v128.load(cell), f64x2.splat(means[category])));
+    }
+    direction.setVector(index, sums);
+  }
+}
+
+/** Projects on the first principal component, found by power iteration. No entry of it is above 1 in size. */
+function projectOnComponent(search: Search, count: i32, byRows: bool): void {
   const classCount = search.statistics.classCount;
-  for (let category = 0; category < count; category++) {
-    const weights = classWeightsOf(search, category);
-    const distance = project(search.statistics, weights, direction);
-    for (let index = 0; index < classCount; index++) next[index] += weights[index] * distance;
-  }
-}
-
-/** The first principal component, by power iteration. No entry is above 1 in size. */
-function findDirection(search: Search, count: i32, byRows: bool): Span<f64> {
-  const statistics = search.statistics;
-  const classCount = statistics.classCount;
   const direction = search.projection;
-  const next = statistics.running;
   for (let index = 0; index < classCount; index++) direction[index] = 1 / ((index + 1) as f64);
+  project(search, count, direction, byRows);
   for (let step = 0; step < POWER_STEPS && classCount > 2; step++) {
-    for (let index = 0; index < classCount; index++) next[index] = 0;
-    if (byRows) stepByRows(search, count, direction, next);
-    else stepByBuckets(search, count, direction, next);
+    projectBack(search, count, direction, byRows);
     let largest: f64 = 0;
-    for (let index = 0; index < classCount; index++) largest = larger(largest, abs(next[index]));
+    for (let index = 0; index < classCount; index++) largest = larger(largest, abs(direction[index]));
     if (largest === 0) break;
-    for (let index = 0; index < classCount; index++) direction[index] = next[index] / largest;
+    for (let index = 0; index < classCount; index++) direction[index] /= largest;
+    project(search, count, direction, byRows);
   }
-  return direction;
 }
 
-/** For a key inside (-1, 1). Adding 1.5 * 2^21 leaves 32 bits of fixed point in the low word. */
-function tagCategory(key: f64, category: i32): u64 {
-  return tagKey(reinterpret<i64>(key + 3145729.0) as u32, category);
-}
-
-/** As `orderCategories`, for classes and with no buckets. */
-export function orderCategoriesByRows(search: Search, count: i32): void {
-  const distances = projectRows(search, count, findDirection(search, count, true));
-  for (let category = 0; category < count; category++) {
-    search.words[category] = tagCategory(distances[category] * KEY_SCALE, category);
-  }
-  sortTaggedKeys(search.words, count, search.spareWords, search.sortCounters);
-}
-
-export function orderCategories(search: Search, count: i32): void {
+function sumMoments(search: Search, count: i32, byRows: bool): void {
   const statistics = search.statistics;
-  const direction = statistics.countsClasses ? findDirection(search, count, false) : search.projection;
-  const scale = KEY_SCALE / (statistics.countsClasses ? 1 : statistics.reach);
-  for (let category = 0; category < count; category++) {
-    const bucket = search.byCategory.bucket(statistics, category);
-    const sums = f64x2.add(v128.load(bucket), v128.load(bucket, 16));
-    const key = statistics.countsClasses
-      ? project(statistics, classWeightsOf(search, category), direction)
-      : secondFloat(sums) / firstFloat(sums);
-    search.words[category] = tagCategory(key * scale, category);
+  const sums = sumsOf(search);
+  if (byRows) {
+    const categories = search.current.codes.items;
+    const payloads = statistics.payloads;
+    clearVectors(sums.address, count << 4);
+    for (let row = 0, end = statistics.count; row < end; row++)
+      sums[categories[row]] = f64x2.add(sums[categories[row]], payloads[row]);
+    return;
   }
-  sortTaggedKeys(search.words, count, search.spareWords, search.sortCounters);
+  const bucketBytes = statistics.bucketBytes;
+  for (
+    let category = 0, bucket = search.byCategory.bucket(statistics, 0);
+    category < count;
+    category++, bucket += bucketBytes
+  ) {
+    sums[category] = f64x2.add(v128.load(bucket), v128.load(bucket, 16));
+  }
+}
+
+/**
+ * Writes keys of 30 bits. The sums come from the buckets of `byCategory`, or with `byRows` from the current codes,
+ * which must number the categories from 0.
+ */
+export function keyCategories(search: Search, count: i32, byRows: bool): Span<u32> {
+  const statistics = search.statistics;
+  const hasClasses = statistics.countsClasses || (byRows && statistics.isCounted);
+  if (hasClasses) projectOnComponent(search, count, byRows);
+  else sumMoments(search, count, byRows);
+  const keys = search.categoryKeys;
+  const sums = sumsOf(search);
+  const scales = f64x2.splat(KEY_SCALE / (hasClasses ? 1 : statistics.reach));
+  // For a number inside (-1, 1), adding 1 + 1.5 * 2^23 leaves 30 bits of fixed point in the low word.
+  const offsets = f64x2.splat(12582913);
+  for (let category = 0; category < count; category += 2) {
+    const fixed = f64x2.add(f64x2.mul(twoMeans(sums, category), scales), offsets);
+    keys.setVector(category, v128.shuffle<u32>(fixed, fixed, 0, 2, 0, 2));
+  }
+  return keys;
+}
+
+/** Puts the categories in `search.words` in order of key, and of number where keys are equal. */
+export function orderCategories(search: Search, keys: Span<u32>, count: i32): void {
+  const words = search.words;
+  if (count > 1 << FEW_BITS) {
+    for (let category = 0; category < count; category++) words[category] = tagKey(keys[category], category);
+    sortTaggedKeys(words, count, search.spareWords, search.sortCounters);
+    return;
+  }
+  const ranks = search.inOrder.ranks;
+  let numbers = i32x4(0, 1, 2, 3);
+  for (let category = 0; category < count; category += 4, numbers = i32x4.add(numbers, i32x4.splat(4))) {
+    keys.setVector(category, v128.or(i32x4.shl(i32x4.shr_u(keys.vector(category), FEW_BITS - 1), FEW_BITS), numbers));
+  }
+  rankPairwise(keys, count, ranks);
+  for (let category = 0; category < count; category++) words[ranks[category]] = category;
 }
 
 /** Puts the categories whose key is 0 first, and returns their number. */

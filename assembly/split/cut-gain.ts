@@ -1,7 +1,8 @@
 // The gain of one given cut, for extra trees. Cells are codes or values, and those above the cut go right.
 
-import { firstFloat, firstLanes, secondLanes } from '../core/lanes';
+import { firstFloat, firstLanes, secondLanes, sidesOfFour } from '../core/lanes';
 import { Span } from '../core/span';
+import { gainOfCountedCut } from '../counts/scan';
 import { Scan, Statistics } from '../impurity/statistics';
 import { scanHistogram } from './scan';
 import { squaredErrorGain } from './scan-moments';
@@ -11,11 +12,11 @@ import { surveyCodes } from './survey';
 /** A 64-bit mask for each of the first two cells at an address. */
 function frontIsRight<Cell>(cell: usize, cuts: v128): v128 {
   const isRight = v128.gt<Cell>(v128.load(cell), cuts);
-  return isFloat<Cell>() ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
+  return sizeof<Cell>() === 8 ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
 }
 
 function backIsRight<Cell>(cell: usize, cuts: v128): v128 {
-  if (isFloat<Cell>()) return v128.gt<Cell>(v128.load(cell, 16), cuts);
+  if (sizeof<Cell>() === 8) return v128.gt<Cell>(v128.load(cell, 16), cuts);
   const isRight = v128.gt<Cell>(v128.load(cell), cuts);
   return v128.shuffle<u32>(isRight, isRight, 2, 2, 3, 3);
 }
@@ -99,20 +100,25 @@ function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
 }
 
 /** Code 0 for the left side and 1 for the right. `sides` may be the cells themselves. */
-export function codeSides<Cell>(cells: Span<Cell>, count: i32, cut: Cell, sides: Span<u32>): void {
+function codeSides<Cell>(cells: Span<Cell>, count: i32, cut: Cell, sides: Span<u32>): void {
   const cuts = v128.splat<Cell>(cut);
   for (let index = 0; index < count; index += 4) {
-    const cell = cells.addressOf(index);
-    const isRight = v128.shuffle<u32>(frontIsRight<Cell>(cell, cuts), backIsRight<Cell>(cell, cuts), 0, 2, 4, 6);
-    sides.setVector(index, i32x4.neg(isRight));
+    sides.setVector(index, i32x4.neg(sidesOfFour<Cell>(cells.addressOf(index), cuts)));
   }
+}
+
+/** Whether `gainOfCut` does without the current codes. */
+export function leavesCells(statistics: Statistics): bool {
+  return !statistics.hasTally && statistics.scan <= Scan.Error;
 }
 
 export function gainOfCut<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
   const statistics = search.statistics;
-  if (!statistics.hasTally) {
-    if (statistics.scan === Scan.Moments) return momentGain<Cell>(statistics, cells, cut);
-    if (statistics.countsClasses) return classGain<Cell>(search, cells, cut);
+  if (statistics.isCounted) return gainOfCountedCut<Cell>(search, cells, cut);
+  if (leavesCells(statistics)) {
+    return statistics.scan === Scan.Moments
+      ? momentGain<Cell>(statistics, cells, cut)
+      : classGain<Cell>(search, cells, cut);
   }
   const codes = search.current.codes;
   codeSides<Cell>(cells, statistics.count, cut, codes.items);

@@ -18,13 +18,13 @@ export const enum Bucketing {
   ByRank,
   /** Several codes to a bucket, so the best cut may lie inside one. */
   Coarse,
-  /** No buckets: the rows were swept in order, and `cut` is the answer. */
-  Swept,
+  /** No buckets: `cut` is the answer. */
+  Settled,
 }
 
 @unmanaged
 export class Histogram {
-  /** The largest gain of an edge, and the largest that any cut could have. */
+  /** The largest gain of an edge, or a little less in coarse planes, and the largest that any cut could have. */
   bestGain: f64;
   bestBound: f64;
   codes: Codes;
@@ -43,6 +43,14 @@ export class Histogram {
   gains: Span<f64>;
   bounds: Span<f64>;
   ranks: Span<u32>;
+
+  @inline
+  settle(cut: u32, gain: f64): void {
+    this.bucketing = Bucketing.Settled;
+    this.cut = cut;
+    this.bestGain = gain;
+    this.bestBound = gain;
+  }
 
   @inline
   bucket(statistics: Statistics, index: i32): usize {

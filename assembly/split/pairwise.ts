@@ -14,7 +14,9 @@ export const TINY_ROWS = 12;
 const CEILING_ROWS = 5;
 
 export function isTiny(statistics: Statistics): bool {
-  return statistics.count <= TINY_ROWS && statistics.scan === Scan.Moments && !statistics.hasTally;
+  return (
+    statistics.count <= TINY_ROWS && statistics.scan === Scan.Moments && !statistics.hasTally && !statistics.isCounted
+  );
 }
 
 function convertCodes(codes: Codes, keys: Span<f64>): void {

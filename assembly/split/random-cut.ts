@@ -2,11 +2,15 @@
 // value, or a subset that takes each category on the toss of a coin.
 
 import { Column } from '../columns/column';
-import { Codes, gatherCodes, gatherValues, Values } from '../columns/gather';
+import { Codes, gatherCodes, gatherSingles, gatherValues, Values } from '../columns/gather';
 import { toFraction, toIndex } from '../core/random';
 import { Span } from '../core/span';
-import { gainOfCut } from './cut-gain';
+import { Statistics } from '../impurity/statistics';
+import { gainOfCut, leavesCells } from './cut-gain';
 import { Proposal, Search } from './search';
+
+/** In a smaller node, the branch that keeps the leader's cells costs more than gathering them again. */
+const FEWEST_KEPT_ROWS = 32;
 
 export function interpolate(lowest: f64, highest: f64, fraction: f64): f64 {
   // This form cannot overflow, as the difference of the ends can.
@@ -35,13 +39,31 @@ export function tossForRows(codes: Codes, seed: u32, tosses: Span<i32>): bool {
 }
 
 /** No value is infinite in training, so an infinity can stand for a missing one. */
-export function replaceMissing(values: Values, count: i32, goesLeft: i32): void {
-  const items = values.items;
-  const infinity = f64x2.splat(goesLeft ? -Infinity : Infinity);
-  for (let index = 0; index < count + 3; index += 2) {
-    const two = items.vector(index);
-    items.setVector(index, v128.bitselect(two, infinity, f64x2.eq(two, two)));
+export function replaceMissing<Value>(values: Values, count: i32, goesLeft: i32): void {
+  const items = changetype<Span<Value>>(values.items);
+  const infinity = v128.splat<Value>((goesLeft ? -Infinity : Infinity) as Value);
+  for (let index = 0; index < count + 3; index += 16 / sizeof<Value>()) {
+    const some = items.vector(index);
+    items.setVector(index, v128.bitselect(some, infinity, v128.eq<Value>(some, some)));
   }
+}
+
+/** Cells that are float32 stay so, and twice as many fit in a vector. */
+export function holdsSingles(column: Column): bool {
+  return column.table === 0 && column.valueBytes === 4;
+}
+
+export function gatherAs<Value>(column: Column, statistics: Statistics, values: Values): void {
+  if (sizeof<Value>() === 4) gatherSingles(column, statistics.rows, statistics.count, values);
+  else gatherValues(column, statistics.rows, statistics.count, values);
+}
+
+/** The highest `Value` that is not above the threshold, which parts all others as the threshold does. */
+export function roundDown<Value>(threshold: f64): Value {
+  if (sizeof<Value>() === 8) return threshold as Value;
+  const nearest = reinterpret<i32>(threshold as f32);
+  const isAbove = i32((reinterpret<f32>(nearest) as f64) > threshold);
+  return reinterpret<f32>(nearest - (((nearest >> 31) | 1) & -isAbove)) as Value;
 }
 
 function drawFromCodes(search: Search, feature: i32, column: Column): Proposal {
@@ -63,10 +85,10 @@ function drawFromCodes(search: Search, feature: i32, column: Column): Proposal {
   return Proposal.Made;
 }
 
-function drawFromValues(search: Search, feature: i32, column: Column): Proposal {
+function drawFromValues<Value>(search: Search, feature: i32, column: Column): Proposal {
   const statistics = search.statistics;
   const values = search.values;
-  gatherValues(column, statistics.rows, statistics.count, values);
+  gatherAs<Value>(column, statistics, values);
   let threshold = values.highest;
   let missingGoesLeft = 0;
   if (values.lowest < values.highest) {
@@ -76,11 +98,30 @@ function drawFromValues(search: Search, feature: i32, column: Column): Proposal 
   } else if (values.lowest > values.highest || values.anyMissing === 0) return Proposal.Constant;
   // Parting the known values from the missing ones puts nothing in order.
   else search.direction = 0;
-  if (values.anyMissing) replaceMissing(values, statistics.count, missingGoesLeft);
-  search.offer(feature, gainOfCut<f64>(search, values.items, threshold), threshold, 0, missingGoesLeft);
+  if (values.anyMissing) replaceMissing<Value>(values, statistics.count, missingGoesLeft);
+  const gain = gainOfCut<Value>(search, changetype<Span<Value>>(values.items), roundDown<Value>(threshold));
+  search.offer(feature, gain, threshold, 0, missingGoesLeft);
   return Proposal.Made;
 }
 
+/** Sets the leader's cells aside, so that they need not be gathered again. */
+function keepIfLeading(search: Search, feature: i32): void {
+  const statistics = search.statistics;
+  if (statistics.count < FEWEST_KEPT_ROWS || search.feature !== feature || !leavesCells(statistics)) return;
+  const values = search.values;
+  const histogram = search.current;
+  search.values = search.keptValues;
+  search.current = search.waiting;
+  search.keptValues = values;
+  search.waiting = histogram;
+  search.keptFeature = feature;
+}
+
 export function proposeAtRandom(search: Search, feature: i32, column: Column): Proposal {
-  return column.isEvenlySpaced ? drawFromCodes(search, feature, column) : drawFromValues(search, feature, column);
+  let proposal: Proposal;
+  if (column.isEvenlySpaced) proposal = drawFromCodes(search, feature, column);
+  else if (holdsSingles(column)) proposal = drawFromValues<f32>(search, feature, column);
+  else proposal = drawFromValues<f64>(search, feature, column);
+  keepIfLeading(search, feature);
+  return proposal;
 }

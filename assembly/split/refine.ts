@@ -4,12 +4,14 @@
 import { Codes } from '../columns/gather';
 import { storeChosen } from '../core/compress';
 import { highestWord, larger, lowestWord } from '../core/lanes';
+import { Span } from '../core/span';
+import { addRowsBelow } from '../counts/planes';
+import { Statistics } from '../impurity/statistics';
 import { Bucketing, Histogram } from './histogram';
-import { scanHistogram } from './scan';
 import { NO_FEATURE, Search } from './search';
-import { fillBuckets } from './survey';
+import { fillBuckets, scanBuckets } from './survey';
 
-/** A run spans at most a quarter of its histogram, and codes have fewer than 27 bits. */
+/** A run spans at most a quarter of its histogram, and codes have at most 30 bits. */
 export const DEEPEST_REFINEMENT = 16;
 
 /** Copies the codes from `lowest` to `highest`, with their positions, without a branch. */
@@ -23,7 +25,7 @@ function selectRows(source: Histogram, lowest: u32, highest: u32, subset: Histog
   const four = i32x4.splat(4);
   let places = i32x4(0, 1, 2, 3);
   let target = chosenPositions.address;
-  codes.setVector(count, i32x4.splat(-1));
+  codes.setVector(count, i32x4.splat(i32.MAX_VALUE));
   for (let code = codes.address, end = codes.addressOf(count); code < end; code += 16) {
     target = storeChosen(target, places, i32x4.bitmask(i32x4.le_u(i32x4.sub(v128.load(code), start), width)), shuffles);
     places = i32x4.add(places, four);
@@ -51,6 +53,17 @@ function findRange(codes: Codes): void {
   codes.highest = highestWord(highest);
 }
 
+function sumBucketsBelow(statistics: Statistics, coarse: Histogram, first: i32, fine: Histogram): void {
+  const end = coarse.bucket(statistics, first);
+  for (let offset: usize = 0; offset < statistics.bucketBytes; offset += 16) {
+    let sum = f64x2.splat(0);
+    for (let bucket = coarse.below; bucket < end; bucket += statistics.bucketBytes) {
+      sum = f64x2.add(sum, v128.load(bucket + offset));
+    }
+    v128.store(fine.below + offset, sum);
+  }
+}
+
 /** `source` holds at least the rows of `coarse`, and the subset stacks are free from `top`. */
 function refineRun(
   search: Search,
@@ -75,15 +88,9 @@ function refineRun(
   findRange(fine.codes);
   if (fine.codes.lowest === nodeHighest) return;
   fillBuckets(statistics, fine, fine.codes.highest === nodeHighest);
-  for (let offset: usize = 0; offset < statistics.bucketBytes; offset += 16) {
-    let sum = f64x2.splat(0);
-    const end = coarse.bucket(statistics, first);
-    for (let bucket = coarse.below; bucket < end; bucket += statistics.bucketBytes) {
-      sum = f64x2.add(sum, v128.load(bucket + offset));
-    }
-    v128.store(fine.below + offset, sum);
-  }
-  scanHistogram(statistics, fine);
+  if (statistics.isCounted) addRowsBelow(statistics, coarse, first, fine);
+  else sumBucketsBelow(statistics, coarse, first, fine);
+  scanBuckets(statistics, fine);
   search.floor = larger(search.floor, fine.bestGain);
   // Keeping only the subsets that halve their source holds the stacks to about the size of the node.
   if (fine.codes.count * 2 > source.codes.count) locateCut(search, fine, source, depth + 1, top);
@@ -92,7 +99,7 @@ function refineRun(
 
 /** The lowest cut that ties with the best edge, or -1 if that edge repeats one below the histogram. */
 export function cutOfBestEdge(histogram: Histogram, tolerance: f64): i32 {
-  if (histogram.bucketing === Bucketing.Swept) return histogram.cut;
+  if (histogram.bucketing === Bucketing.Settled) return histogram.cut;
   const tie = histogram.bestGain - tolerance;
   const gains = histogram.gains;
   if (histogram.bucketing === Bucketing.ByRank) {
@@ -110,23 +117,39 @@ export function cutOfBestEdge(histogram: Histogram, tolerance: f64): i32 {
   return histogram.codes.lowest + (edge << histogram.shift);
 }
 
+/** A bit for each bound from `first` on. */
+function admittedOfEight(bounds: Span<f64>, first: i32, least: v128): i32 {
+  const address = bounds.addressOf(first);
+  const front = i16x8.narrow_i32x4_s(f64x2.ge(v128.load(address), least), f64x2.ge(v128.load(address, 16), least));
+  const back = i16x8.narrow_i32x4_s(f64x2.ge(v128.load(address, 32), least), f64x2.ge(v128.load(address, 48), least));
+  return i16x8.bitmask(i16x8.narrow_i32x4_s(front, back));
+}
+
 function locateCut(search: Search, histogram: Histogram, source: Histogram, depth: i32, top: i32): void {
   if (!search.admits(histogram.bestBound)) return;
   if (histogram.bucketing === Bucketing.Coarse) {
     const bounds = histogram.bounds;
     const bucketCount = histogram.bucketCount;
     // Each run costs a pass over the codes, so runs that lie close are joined.
-    const widestGap = 2 + (bucketCount >> 5);
+    const widestGap = 9 + (bucketCount >> 5);
     const longestRun = max(1, bucketCount >> 2);
     if (search.admits(histogram.gains[0])) {
       search.accept(search.waitingFeature, histogram.gains[0], histogram.codes.lowest, search.waitingMissingGoesLeft);
     }
+    for (let index = 0; index < 8; index += 2) bounds.setVector(bucketCount + index, f64x2.splat(NaN));
     for (let first = 1; first < bucketCount; first++) {
-      if (!search.admits(bounds[first])) continue;
+      const least = f64x2.splat(search.leastAdmitted);
+      let admitted = admittedOfEight(bounds, first, least);
+      if (admitted === 0) {
+        first += 7;
+        continue;
+      }
+      first += ctz(admitted);
+      const end = min(bucketCount, first + longestRun) - 1;
       let last = first;
-      const end = min(bucketCount, first + longestRun);
-      for (let index = first + 1; index < end && index - last <= widestGap; index++) {
-        if (search.admits(bounds[index])) last = index;
+      for (let next = first + 1; next <= end && next - last <= widestGap; next += 8) {
+        admitted = admittedOfEight(bounds, next, least) & ((2 << min(end - next, 7)) - 1);
+        last = select<i32>(next + 31 - clz(admitted), last, admitted);
       }
       refineRun(search, histogram, first, last, source, depth, top);
       first = last;

@@ -5,7 +5,7 @@ import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/l
 import { clearVectors, Span } from '../core/span';
 
 import { Statistics } from '../impurity/statistics';
-import { Histogram, NO_GAIN } from './histogram';
+import { Histogram } from './histogram';
 import { squaredErrorGain } from './scan-moments';
 
 function addDeviations(before: v128, classWeights: v128, shares: v128, bucketWeight: v128): v128 {
@@ -88,50 +88,44 @@ export function scanGini<WithBounds>(statistics: Statistics, histogram: Histogra
   histogram.bestBound = firstFloat(f64x2.pmax(bestGain, bestBound));
 }
 
-/** Adds a bucket to the running left side, and returns the misclassified weight of the left side and the right. */
-function advanceSides(statistics: Statistics, bucket: Span<f64>): v128 {
-  const running = statistics.running;
-  const classWeights = statistics.classWeights;
-  const scale = statistics.weightScale;
-
-  let weights = f64x2.splat(0);
-  let heaviest = f64x2.splat(0);
-  for (let index = 0, count = statistics.classCount; index < count; index++) {
-    const left = running[index] + bucket[index];
-    const right = classWeights[index] * scale - left;
-    running[index] = left;
-    weights = f64x2.add(weights, floatPair(left, right));
-    heaviest = f64x2.pmax(heaviest, floatPair(left, right));
-  }
-
-  return f64x2.sub(weights, heaviest);
-}
-
 /**
- * Misclassification. More rows never lower a side's cost, so no cut inside a bucket can do better than leaving the
- * bucket out of both sides.
+ * Misclassification. A cut gains only if its sides answer with different classes, and then gains what those get right
+ * beyond the node's own majority. Inside a bucket, the most is when each side has all the bucket's rows of its class.
  */
 export function scanErrors(statistics: Statistics, histogram: Histogram): void {
-  clearVectors(statistics.running.address, statistics.sumBytes);
-  let bestGain = NO_GAIN;
-  let bestBound = NO_GAIN;
-  let leftBefore: f64 = 0;
-  if (histogram.positions.address !== 0) {
-    leftBefore = firstFloat(advanceSides(statistics, changetype<Span<f64>>(histogram.below)));
-  }
+  const running = statistics.running;
+  const classWeights = statistics.classWeights;
+  const classCount = statistics.classCount;
+  const scale = statistics.weightScale;
+  const majority = f64x2.splat(statistics.weight - statistics.cost);
+  const zero = f64x2.splat(0);
   const isCoarse = histogram.shift > 0;
   const count = isCoarse ? histogram.bucketCount : histogram.edgeCount;
-  for (let index = 0; index < count; index++) {
-    const costs = advanceSides(statistics, changetype<Span<f64>>(histogram.bucket(statistics, index)));
-    const gain = statistics.cost - firstFloat(costs) - secondFloat(costs);
-    histogram.gains[index] = gain;
-    if (index < histogram.edgeCount) bestGain = larger(bestGain, gain);
-    if (isCoarse && index > 0) {
-      const bound = statistics.cost - leftBefore - secondFloat(costs);
-      histogram.bounds[index] = bound;
-      bestBound = larger(bestBound, bound);
+  let bestGain: f64 = 0;
+  let bestBound: f64 = 0;
+  clearVectors(running.address, statistics.sumBytes);
+  for (let index = histogram.positions.address === 0 ? 0 : -1; index < count; index++) {
+    const bucket = changetype<Span<f64>>(histogram.bucket(statistics, index));
+    // The first lane is for the edge, and the second for the bound.
+    let heaviestLeft = zero;
+    let heaviestRight = zero;
+    let correct = majority;
+    for (let place = 0; place < classCount; place++) {
+      const before = running[place];
+      const after = before + bucket[place];
+      const left = f64x2.splat(after);
+      const right = f64x2.sub(f64x2.splat(classWeights[place] * scale), floatPair(after, before));
+      running[place] = after;
+      correct = f64x2.pmax(correct, f64x2.pmax(f64x2.add(left, heaviestRight), f64x2.add(right, heaviestLeft)));
+      heaviestLeft = f64x2.pmax(heaviestLeft, left);
+      heaviestRight = f64x2.pmax(heaviestRight, right);
     }
-    leftBefore = firstFloat(costs);
+    if (index < 0) continue;
+    const gains = f64x2.sub(correct, majority);
+    histogram.gains[index] = firstFloat(gains);
+    histogram.bounds[index] = secondFloat(gains);
+    if (index < histogram.edgeCount) bestGain = larger(bestGain, firstFloat(gains));
+    if (isCoarse && index > 0) bestBound = larger(bestBound, secondFloat(gains));
   }
   histogram.bestGain = bestGain;
   histogram.bestBound = larger(bestGain, bestBound);

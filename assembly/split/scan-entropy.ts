@@ -6,18 +6,16 @@
 // the left. Both of those are known from the edges, so the bound costs no more logarithms.
 
 import { isOn, Off, On } from '../core/flag';
-import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
-import { clearVectors, Span } from '../core/span';
-import { ENTROPY_TERM_COUNT, entropyTerm } from '../impurity/classes';
+import { firstFloat, floatPair, larger, spreadSum } from '../core/lanes';
+import { timesLogarithms } from '../core/logarithm';
+import { clearVectors } from '../core/span';
+import { ENTROPY_TERM_COUNT } from '../impurity/classes';
 import { Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
 
 /** T of both lanes. With `Whole`, they are whole numbers that the table holds. */
 function termsOf<Whole>(table: usize, weights: v128): v128 {
-  if (!isOn<Whole>()) {
-    const terms = changetype<Span<f64>>(table);
-    return floatPair(entropyTerm(terms, firstFloat(weights)), entropyTerm(terms, secondFloat(weights)));
-  }
+  if (!isOn<Whole>()) return timesLogarithms(weights);
   // Adding 2^49 leaves eight times the number in the low bits.
   const offsets = f64x2.add(weights, f64x2.splat(562949953421312));
   const first = v128.load64_zero(table + i32x4.extract_lane(offsets, 0));

@@ -5,8 +5,17 @@
 // that much deviation. Together these bound the gain of every cut that the bucket hides.
 
 import { isOn } from '../core/flag';
-import { firstFloat, firstLanes, highestFloat, larger, secondFloat, secondLanes } from '../core/lanes';
-import { poissonDeviance } from '../impurity/criterion';
+import {
+  firstFloat,
+  firstLanes,
+  floatPair,
+  highestFloat,
+  larger,
+  secondFloat,
+  secondLanes,
+  spreadSum,
+} from '../core/lanes';
+import { poissonDeviances } from '../impurity/criterion';
 import { Statistics } from '../impurity/statistics';
 import { Histogram, NO_GAIN } from './histogram';
 
@@ -62,10 +71,11 @@ export function scanMoments<WithBounds>(statistics: Statistics, histogram: Histo
   histogram.bestBound = highestFloat(f64x2.pmax(bestGain, bestBound));
 }
 
-/** One side's gain, given the sum of targets that it would have at the node's mean. It falls as that sum grows. */
-function poissonSideGain(expected: f64, deviation: f64): f64 {
-  const feasible = larger(expected, -deviation);
-  return feasible * poissonDeviance(deviation / feasible);
+/** Given the sum of targets that each side would have at the node's mean. The gain falls as either sum grows. */
+function poissonGain(left: f64, right: f64, deviation: f64): f64 {
+  const deviations = floatPair(deviation, -deviation);
+  const feasible = f64x2.pmax(floatPair(left, right), f64x2.neg(deviations));
+  return firstFloat(spreadSum(f64x2.mul(feasible, poissonDeviances(f64x2.div(deviations, feasible)))));
 }
 
 export function scanPoisson(statistics: Statistics, histogram: Histogram, withBounds: bool): void {
@@ -81,18 +91,14 @@ export function scanPoisson(statistics: Statistics, histogram: Histogram, withBo
     const left = larger(firstFloat(after) * mean, least);
     const right = larger(total - left, least);
     const deviation = secondFloat(after);
-    const gain =
-      index < histogram.edgeCount ? poissonSideGain(left, deviation) + poissonSideGain(right, -deviation) : NO_GAIN;
+    const gain = index < histogram.edgeCount ? poissonGain(left, right, deviation) : NO_GAIN;
     histogram.gains[index] = gain;
     bestGain = larger(bestGain, gain);
     if (withBounds && index > 0) {
       const leftAtLeast = larger(firstFloat(before) * mean, least);
       const highest = secondFloat(before) + load<f64>(bucket, 24);
       const lowest = secondFloat(before) + load<f64>(bucket, 8);
-      const bound = larger(
-        poissonSideGain(leftAtLeast, highest) + poissonSideGain(right, -highest),
-        poissonSideGain(leftAtLeast, lowest) + poissonSideGain(right, -lowest),
-      );
+      const bound = larger(poissonGain(leftAtLeast, right, highest), poissonGain(leftAtLeast, right, lowest));
       histogram.bounds[index] = bound;
       bestBound = larger(bestBound, bound);
     }

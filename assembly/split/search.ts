@@ -1,4 +1,5 @@
 import { Values } from '../columns/gather';
+import { larger } from '../core/lanes';
 import { Random } from '../core/random';
 import { Records, Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
@@ -34,6 +35,9 @@ export class Search {
   waiting: Histogram;
   waitingFeature: i32;
   waitingMissingGoesLeft: i32;
+  /** The feature whose cells, as they were gathered, are still in `waiting` or `keptValues`. */
+  keptFeature: i32;
+  keptValues: Values;
   /** Takes the next feature. */
   current: Histogram;
   /** One for each depth of refinement. */
@@ -60,7 +64,7 @@ export class Search {
   categoryMarks: Span<u32>;
   /** The code in each bucket of `byCategory`. */
   presentCategories: Span<u32>;
-  orderedCategories: Span<u32>;
+  categoryKeys: Span<u32>;
   projection: Span<f64>;
 
   /** For absolute error: the neighbours of each row, and the cost of both sides of each cut. */
@@ -73,6 +77,12 @@ export class Search {
   admits(gain: f64): bool {
     const tolerance = this.statistics.tolerance;
     return gain >= this.floor - tolerance && gain > this.bestGain + tolerance;
+  }
+
+  /** A bound below this rules a split out, and one above it does not. */
+  @inline
+  get leastAdmitted(): f64 {
+    return larger(this.floor - this.statistics.tolerance, this.bestGain + this.statistics.tolerance);
   }
 
   /** `accept` if `admits`, for when nothing is waiting. It has no branch, so the next feature need not wait for it. */

@@ -1,118 +1,61 @@
 // Proposes a subset of a categorical feature's values. Missing counts as one more category.
 
 import { Column } from '../columns/column';
-import { Codes, gatherCodes } from '../columns/gather';
+import { Codes, gatherCodes, gatherWords } from '../columns/gather';
 import { positionOf, tagKey } from '../core/sort';
-import { Span } from '../core/span';
-import { Scan, Statistics } from '../impurity/statistics';
-import { surveyCurrent } from './best-cut';
-import { groupCategories, orderCategories, orderCategoriesByRows } from './category-order';
-import { addBucket, clearHistogram, fillHistogram, Histogram, NO_GAIN } from './histogram';
+import { clearVectors, Span } from '../core/span';
+import { MOST_COUNTED_CATEGORIES, scoreCountedCategories } from '../counts/subset';
+import { shareClasses } from '../impurity/classes';
+import { Scan } from '../impurity/statistics';
+import { considerCurrent } from './best-cut';
+import { groupCategories, keyCategories, orderCategories } from './category-order';
+import { fillCategories, hasBucketsFor, numberCategories, sumByCategory } from './category-table';
+import { chanceGain, MANY_CATEGORIES, verdictOf } from './chance';
+import { addBucket, clearHistogram, NO_GAIN } from './histogram';
+import { strikeForbiddenEdges } from './limits';
 import { isTiny, proposeTinySubset } from './pairwise';
 import { cutOfBestEdge, outbids, settleWaiting } from './refine';
-import { scanHistogram } from './scan';
+import { scanHistogram, scoreEdges } from './scan';
 import { Proposal, Search } from './search';
-import { sweepAbsoluteError } from './sweep-absolute';
+import { surveyCodes } from './survey';
 
 /** With more than two classes, or zeros under Poisson, every subset is tried up to this many categories. */
 export const MOST_ENUMERATED = 8;
-/** A feature with more categories than this can fit noise well enough to crowd out real features. */
-const MANY_CATEGORIES = 32;
 
-/**
- * Up to `MANY_CATEGORIES` always have a bucket each, and more do if they fit in this. They always fit for a mean or a
- * few classes. With many classes most of such a table would be zeros, and the rows are read in its place.
- */
-export function mostCategoryBytes(rowCount: i32): f64 {
-  return (min<i32>(max(rowCount, 1024), 1 << 20) as f64) * 64;
-}
-
-function hasBucketsFor(statistics: Statistics, count: i32): bool {
-  const bytes = (count as f64) * (statistics.bucketBytes as f64);
-  return count <= MANY_CATEGORIES || bytes <= mostCategoryBytes(statistics.count);
-}
-
-/** Renumbers the codes from 0 in order of appearance, so that the work follows the rows and not the feature. */
-function numberCategories(search: Search, codes: Codes): i32 {
-  const marks = search.categoryMarks;
-  const present = search.presentCategories;
-  const items = codes.items;
-  let count: u32 = 0;
-  for (let index = 0, rowCount = codes.count; index < rowCount; index++) {
-    const code = items[index];
-    let mark = marks[code];
-    if (mark === 0) {
-      present[count] = code;
-      mark = ++count;
-      marks[code] = mark;
-    }
-    items[index] = mark - 1;
-  }
-  for (let category = 0; category < (count as i32); category++) marks[present[category]] = 0;
-  items.setVector(codes.count, i32x4.splat(0));
-  return count;
-}
-
-/** Closes the gaps that absent codes left in `byCategory`. */
-function dropEmptyBuckets(search: Search, lowest: u32): i32 {
-  const bucketBytes = search.statistics.bucketBytes;
-  const first = search.byCategory.bucket(search.statistics, 0);
-  let count = 0;
-  for (let index = 0; index < search.byCategory.bucketCount; index++) {
-    let bits = i32x4.splat(0);
-    for (let offset: usize = 0; offset < bucketBytes; offset += 16) {
-      const sums = v128.load(first + index * bucketBytes + offset);
-      v128.store(first + count * bucketBytes + offset, sums);
-      bits = v128.or(bits, sums);
-    }
-    search.presentCategories[count] = lowest + index;
-    count += i32(v128.any_true(bits));
-  }
-  return count;
-}
-
-function fillCategories(search: Search, codes: Codes, bucketCount: i32, lowest: u32): void {
-  search.byCategory.codes = codes;
-  clearHistogram(search.statistics, search.byCategory, bucketCount, true);
-  fillHistogram(search.statistics, search.byCategory, codes.items, 0 - lowest, 0);
-}
-
-/** Gives `byCategory` a bucket for each category in the node, and returns their number. */
-export function sumByCategory(search: Search, codes: Codes): i32 {
-  const statistics = search.statistics;
-  const span = (codes.highest - codes.lowest + 1) as i32;
-  // Scaling down can turn a light category's weight to zero, and its bucket would then pass for an absent one.
-  const isDense = span <= codes.count && statistics.scan !== Scan.Absolute && statistics.weightScale >= 1;
-  const bucketCount = isDense ? span : numberCategories(search, codes);
-  fillCategories(search, codes, bucketCount, isDense ? codes.lowest : 0);
-  return isDense ? dropEmptyBuckets(search, codes.lowest) : bucketCount;
-}
-
-/**
- * Scores the cuts between `groupCount` groups of the categories in `search.words`. The first `firstGroupSize` form one
- * group. The rest form a group each, or a single one if there are only two groups.
- */
-function scoreGroups(search: Search, count: i32, firstGroupSize: i32, groupCount: i32): Histogram {
+/** Scores the cuts between the categories in `search.words`, or with `leftCount` only the one after so many. */
+function scoreOrder(search: Search, count: i32, leftCount: i32): void {
   const statistics = search.statistics;
   const inOrder = search.inOrder;
-  const isAbsolute = statistics.scan === Scan.Absolute;
-  if (!isAbsolute) clearHistogram(statistics, inOrder, groupCount, true);
-  for (let place = 0; place < count; place++) {
-    const category = positionOf(search.words[place]);
-    const group = min(max(place - firstGroupSize + 1, 0), groupCount - 1);
-    search.orderedCategories[place] = search.presentCategories[category];
-    if (isAbsolute) search.categoryMarks[category] = group;
-    else addBucket(statistics, inOrder.bucket(statistics, group), search.byCategory.bucket(statistics, category), 1);
-  }
-  if (isAbsolute) {
-    const codes = search.byCategory.codes;
-    for (let index = 0; index < codes.count; index++) codes.items[index] = search.categoryMarks[codes.items[index]];
-    for (let category = 0; category < count; category++) search.categoryMarks[category] = 0;
-    sweepAbsoluteError(search, search.byCategory);
-    return search.byCategory;
+  const bucketBytes = statistics.bucketBytes;
+  const first = search.byCategory.bucket(statistics, 0);
+  const words = search.words;
+  if (leftCount > 0) {
+    clearHistogram(statistics, inOrder, 2, true);
+    for (let place = 0; place < count; place++) {
+      addBucket(
+        statistics,
+        inOrder.bucket(statistics, i32(place >= leftCount)),
+        first + positionOf(words[place]) * bucketBytes,
+        1,
+      );
+    }
+  } else {
+    inOrder.bucketCount = count;
+    inOrder.edgeCount = count - 1;
+    let target = inOrder.below;
+    clearVectors(target, bucketBytes);
+    for (let place = 0; place < count; place++) {
+      let source = first + positionOf(words[place]) * bucketBytes;
+      const end = source + bucketBytes;
+      do {
+        v128.store(target + bucketBytes, v128.load(source));
+        v128.store(target + bucketBytes, v128.load(source, 16), 16);
+        source += 32;
+        target += 32;
+      } while (source < end);
+    }
   }
   scanHistogram(statistics, inOrder);
-  return inOrder;
 }
 
 /** In Gray code order each subset differs from the last by one category, so a scan of those changes visits them all. */
@@ -126,7 +69,8 @@ function groupByBestSubset(search: Search, count: i32): i32 {
     const sign: f64 = ((step ^ (step >> 1)) >> category) & 1 ? 1 : -1;
     addBucket(statistics, inOrder.bucket(statistics, step - 1), search.byCategory.bucket(statistics, category), sign);
   }
-  scanHistogram(statistics, inOrder);
+  scoreEdges(statistics, inOrder);
+  if (statistics.hasTally) strikeForbiddenEdges(statistics, inOrder);
   const best = cutOfBestEdge(inOrder, statistics.tolerance) + 1;
   const subset = best ^ (best >> 1);
   for (let category = 0; category < count; category++)
@@ -134,48 +78,40 @@ function groupByBestSubset(search: Search, count: i32): i32 {
   return groupCategories(search, count);
 }
 
-/**
- * What a free choice among `count` categories gains on pure noise, beyond what one fixed cut does. Each category adds
- * one degree of freedom, and the node's cost is spread over one for each row.
- */
-function chanceGain(statistics: Statistics, count: i32): f64 {
-  return (statistics.cost * ((count - 2) as f64)) / ((statistics.count - 1) as f64);
+/** Makes the subset the best so far if it is. The caller then lists its categories and sets `cut`. */
+function takesLead(search: Search, feature: i32, count: i32, gain: f64, discount: f64): bool {
+  if (!outbids(search, gain - discount)) return false;
+  search.accept(feature, gain - discount, 0, 0);
+  search.discount = discount;
+  search.bestCategoryCount = count;
+  return true;
 }
 
-/** Offers the first `leftCount` of `orderedCategories` against the rest. */
-function offerSubset(
-  search: Search,
-  feature: i32,
-  column: Column,
-  count: i32,
-  leftCount: i32,
-  fullGain: f64,
-): Proposal {
-  const discount = column.categoryCount > MANY_CATEGORIES ? chanceGain(search.statistics, count) : 0;
-  const gain = fullGain - discount;
-  if (outbids(search, gain)) {
-    search.accept(feature, gain, leftCount, 0);
-    search.discount = discount;
-    search.bestCategoryCount = count;
-    const spare = search.bestCategories;
-    search.bestCategories = search.orderedCategories;
-    search.orderedCategories = spare;
+/** Gives each row its category's key for a code. */
+function keyRows(search: Search, codes: Codes, count: i32): Span<u32> {
+  const keys = keyCategories(search, count, true);
+  let differing: u32 = 0;
+  for (let category = 1; category < count; category++) differing |= keys[category] ^ keys[0];
+  // Equal keys gain nothing by parting, unless that is the only cut there is or is allowed.
+  if (differing === 0 || search.statistics.hasTally || search.statistics.scan === Scan.Absolute) {
+    orderCategories(search, keys, count);
+    for (let place = 0; place < count; place++) keys[positionOf(search.words[place])] = place;
   }
-  return gain < 0 && discount > 0 ? Proposal.Weak : Proposal.Made;
+  gatherWords(keys.address, 4, changetype<Span<i32>>(codes.items), codes.count, codes);
+  return keys;
 }
 
-/** Takes each row's place in the order of the categories as a number, and searches that with no rival. */
+/** Searches the keys as if they were a numeric feature, which takes neither a sort nor a bucket for each category. */
 function proposeByRows(search: Search, feature: i32, column: Column, codes: Codes, count: i32): Proposal {
-  orderCategoriesByRows(search, count);
-  const places = changetype<Span<u32>>(search.spareWords);
-  for (let place = 0; place < count; place++) {
-    places[positionOf(search.words[place])] = place;
-    search.orderedCategories[place] = search.presentCategories[positionOf(search.words[place])];
-  }
-  for (let index = 0; index < codes.count; index++) codes.items[index] = places[codes.items[index]];
-  codes.lowest = 0;
-  codes.highest = count - 1;
+  const discount = chanceGain(search.statistics, column, count);
+  const keys = keyRows(search, codes, count);
+  const histogram = search.current;
+  surveyCodes(search, histogram);
+  const verdict = verdictOf(histogram.bestBound, discount);
+  if (!search.admits(histogram.bestBound - discount) && verdict === verdictOf(histogram.bestGain, discount))
+    return verdict;
 
+  // The search for the cut has no rival, since the discount has yet to be taken off.
   settleWaiting(search);
   const rival = search.feature;
   const rivalGain = search.bestGain;
@@ -184,31 +120,56 @@ function proposeByRows(search: Search, feature: i32, column: Column, codes: Code
   const floor = search.floor;
   search.bestGain = NO_GAIN;
   search.floor = NO_GAIN;
-  surveyCurrent(search, feature, false);
+  considerCurrent(search, feature, false);
   settleWaiting(search);
   const gain = search.bestGain;
-  const leftCount = search.cut + 1;
+  const cut = search.cut;
   search.accept(rival, rivalGain, rivalCut, rivalMissingGoesLeft);
   search.floor = floor;
-  return offerSubset(search, feature, column, count, leftCount, gain);
+  if (takesLead(search, feature, count, gain, discount)) {
+    let left = 0;
+    for (let category = 0, right = count - 1; category < count; category++) {
+      const goesLeft = i32(keys[category] <= cut);
+      search.bestCategories[select<i32>(left, right, goesLeft)] = search.presentCategories[category];
+      left += goesLeft;
+      right -= goesLeft ^ 1;
+    }
+    search.cut = left;
+  }
+  return verdictOf(gain, discount);
 }
 
 function proposeByBuckets(search: Search, feature: i32, column: Column, count: i32): Proposal {
   const statistics = search.statistics;
-  let firstGroupSize = 1;
-  let groupCount = 2;
+  const discount = chanceGain(statistics, column, count);
   const hasNoSureOrder = statistics.countsClasses
     ? statistics.classCount > 2
     : statistics.positiveRows < statistics.count;
-  if (hasNoSureOrder && count <= MOST_ENUMERATED) {
-    firstGroupSize = groupByBestSubset(search, count);
-  } else {
-    orderCategories(search, count);
-    groupCount = count;
+  let leftCount = 0;
+  if (hasNoSureOrder && count <= MOST_ENUMERATED) leftCount = groupByBestSubset(search, count);
+  else orderCategories(search, keyCategories(search, count, false), count);
+  scoreOrder(search, count, leftCount);
+  const gain = search.inOrder.bestGain;
+  if (takesLead(search, feature, count, gain, discount)) {
+    search.cut = leftCount > 0 ? leftCount : cutOfBestEdge(search.inOrder, statistics.tolerance) + 1;
+    for (let place = 0; place < count; place++)
+      search.bestCategories[place] = search.presentCategories[positionOf(search.words[place])];
   }
-  const scored = scoreGroups(search, count, firstGroupSize, groupCount);
-  const leftCount = firstGroupSize + cutOfBestEdge(scored, statistics.tolerance);
-  return offerSubset(search, feature, column, count, leftCount, scored.bestGain);
+  return verdictOf(gain, discount);
+}
+
+function proposeByCounts(search: Search, feature: i32, column: Column, codes: Codes): Proposal {
+  const statistics = search.statistics;
+  const listed = search.presentCategories;
+  const count = scoreCountedCategories(statistics, codes, search.byCategory, search.inOrder, listed);
+  const discount = chanceGain(statistics, column, count);
+  const gain = search.inOrder.bestGain;
+  if (takesLead(search, feature, count, gain, discount)) {
+    search.cut = cutOfBestEdge(search.inOrder, statistics.tolerance) + 1;
+    search.presentCategories = search.bestCategories;
+    search.bestCategories = listed;
+  }
+  return verdictOf(gain, discount);
 }
 
 export function proposeSubset(search: Search, feature: i32, column: Column): Proposal {
@@ -221,11 +182,16 @@ export function proposeSubset(search: Search, feature: i32, column: Column): Pro
     proposeTinySubset(search, feature, codes);
     return Proposal.Made;
   }
+  if (statistics.isCounted) {
+    if (statistics.classCount === 2 && codes.highest - codes.lowest < (MOST_COUNTED_CATEGORIES as u32))
+      return proposeByCounts(search, feature, column, codes);
+    shareClasses(statistics);
+  }
   if (hasBucketsFor(statistics, min((codes.highest - codes.lowest + 1) as i32, codes.count))) {
     return proposeByBuckets(search, feature, column, sumByCategory(search, codes));
   }
   const count = numberCategories(search, codes);
   if (!hasBucketsFor(statistics, count)) return proposeByRows(search, feature, column, codes, count);
-  fillCategories(search, codes, count, 0);
+  fillCategories(search, codes, count, 0, false);
   return proposeByBuckets(search, feature, column, count);
 }

@@ -1,14 +1,14 @@
 // The first look at a feature's codes: bucket them in the cheapest way that suits, and scan.
 
-import { Span } from '../core/span';
+import { fillPlanes } from '../counts/planes';
+import { gainOfCountedCut, scanPlanes } from '../counts/scan';
 import { Scan, Statistics } from '../impurity/statistics';
 import { Bucketing, clearHistogram, fillHistogram, Histogram } from './histogram';
+import { PAIRWISE_ROWS, rankCodes } from './rank-few';
 import { scanHistogram } from './scan';
 import { Search } from './search';
 import { sweepAbsoluteError } from './sweep-absolute';
 
-/** Up to this many rows, comparing every pair is quicker than bounding and refining. */
-export const PAIRWISE_ROWS = 48;
 const FEWEST_BUCKETS: u32 = 16;
 /** Keeps a coarse histogram in the first-level cache. */
 const COARSE_BYTES: u32 = 16384;
@@ -16,30 +16,10 @@ const COARSE_BYTES: u32 = 16384;
 export const EXACT_BYTES: u32 = 98304;
 const EXACT_BYTES_PER_ROW: u32 = 16;
 
-export const MOST_BUCKETS = EXACT_BYTES / 32 + 2;
+export const MOST_BUCKETS = EXACT_BYTES / 16 + 12;
 
 export function histogramBytes(bucketBytes: f64): f64 {
   return max(EXACT_BYTES as f64, (max(FEWEST_BUCKETS * 3, PAIRWISE_ROWS) as f64) * bucketBytes) + 8 * bucketBytes;
-}
-
-/** Equal codes share the last of their ranks, so the highest code always has the last bucket. */
-function rankPairwise(codes: Span<u32>, count: i32, ranks: Span<u32>): void {
-  const end = codes.addressOf(count);
-  for (let index = 0; index < count; index += 8) {
-    const front = codes.vector(index);
-    const back = codes.vector(index + 4);
-    let frontRanks = i32x4.splat(count - 1);
-    let backRanks = frontRanks;
-    let address = codes.address;
-    do {
-      const other = v128.load32_splat(address);
-      frontRanks = i32x4.add(frontRanks, i32x4.gt_s(other, front));
-      backRanks = i32x4.add(backRanks, i32x4.gt_s(other, back));
-      address += 4;
-    } while (address < end);
-    ranks.setVector(index, frontRanks);
-    ranks.setVector(index + 4, backRanks);
-  }
 }
 
 export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNode: bool): void {
@@ -55,14 +35,15 @@ export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNo
     if (range > count + 2) {
       histogram.bucketing = Bucketing.ByRank;
       keys = histogram.ranks;
-      rankPairwise(codes.items, count, keys);
+      rankCodes(codes, keys);
       bias = 0;
       bucketCount = count;
     }
   } else {
-    const bucketBytes = statistics.bucketBytes as u32;
+    // A counted bucket is smaller than this, but its scan is not as much quicker.
+    const bucketBytes = (statistics.isCounted ? statistics.planeCount * 4 + 12 : statistics.bucketBytes) as u32;
     if (range >= max(FEWEST_BUCKETS * 3, min(count * EXACT_BYTES_PER_ROW, EXACT_BYTES) / bucketBytes)) {
-      const budget = max(FEWEST_BUCKETS, min(min(count >> 2, range >> 3), COARSE_BYTES / bucketBytes));
+      const budget = max(FEWEST_BUCKETS, min(min(count >> 1, range >> 3), COARSE_BYTES / bucketBytes));
       histogram.bucketing = Bucketing.Coarse;
       shift = 32 - clz(range / budget);
       bias += (1 << shift) - 1;
@@ -70,17 +51,30 @@ export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNo
     }
   }
   histogram.shift = shift;
-  clearHistogram(statistics, histogram, bucketCount, endsNode);
-  fillHistogram(statistics, histogram, keys, bias, shift);
+  histogram.bucketCount = bucketCount;
+  histogram.edgeCount = bucketCount - i32(endsNode);
+  if (statistics.isCounted) fillPlanes(statistics, histogram, keys, bias, shift);
+  else {
+    clearHistogram(statistics, histogram, bucketCount, endsNode);
+    fillHistogram(statistics, histogram, keys, bias, shift);
+  }
+}
+
+export function scanBuckets(statistics: Statistics, histogram: Histogram): void {
+  if (statistics.isCounted) scanPlanes(statistics, histogram);
+  else scanHistogram(statistics, histogram);
 }
 
 /** For codes of the whole node that are not all equal. */
 export function surveyCodes(search: Search, histogram: Histogram): void {
-  if (search.statistics.scan === Scan.Absolute) {
-    sweepAbsoluteError(search, histogram);
-    return;
+  const statistics = search.statistics;
+  const codes = histogram.codes;
+  if (statistics.scan === Scan.Absolute) sweepAbsoluteError(search, histogram);
+  else if (statistics.isCounted && codes.highest - codes.lowest === 1) {
+    histogram.settle(codes.lowest, gainOfCountedCut<i32>(search, codes.signed, codes.lowest));
+  } else {
+    histogram.direction = search.direction;
+    fillBuckets(statistics, histogram, true);
+    scanBuckets(statistics, histogram);
   }
-  histogram.direction = search.direction;
-  fillBuckets(search.statistics, histogram, true);
-  scanHistogram(search.statistics, histogram);
 }

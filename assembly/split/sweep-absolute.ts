@@ -5,7 +5,7 @@
 
 import { keyOf, positionOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Statistics } from '../impurity/statistics';
-import { Bucketing, Histogram, NO_GAIN } from './histogram';
+import { Histogram, NO_GAIN } from './histogram';
 import { Search } from './search';
 
 function weightAt(statistics: Statistics, position: i32): f64 {
@@ -67,16 +67,19 @@ export function sweepAbsoluteError(search: Search, histogram: Histogram): void {
   addSideCosts(search, true);
   addSideCosts(search, false);
   let bestGain = NO_GAIN;
+  let cut: u32 = 0;
   let leftWeight: f64 = 0;
   for (let edge = 0; edge < count - 1; edge++) {
     leftWeight += weightAt(statistics, positionOf(words[edge]));
     const gain = statistics.cost - search.edgeCosts[edge];
     if (keyOf(words[edge]) === keyOf(words[edge + 1]) || gain <= bestGain + statistics.tolerance) continue;
-    if (!statistics.allowsCut(edge + 1, leftWeight)) continue;
+    if (
+      !statistics.allowsSide(edge + 1, leftWeight) ||
+      !statistics.allowsSide(count - edge - 1, statistics.weight - leftWeight)
+    )
+      continue;
     bestGain = gain;
-    histogram.cut = keyOf(words[edge]);
+    cut = keyOf(words[edge]);
   }
-  histogram.bucketing = Bucketing.Swept;
-  histogram.bestGain = bestGain;
-  histogram.bestBound = bestGain;
+  histogram.settle(cut, bestGain);
 }

@@ -2,7 +2,7 @@
 // Children follow their parents, so one backward pass sees all children before the split.
 
 import { Carver } from '../core/carver';
-import { logWithoutTables } from '../core/logarithm';
+import { timesLogarithm } from '../core/logarithm';
 import { Span } from '../core/span';
 import { Criterion, poissonLoss } from '../impurity/criterion';
 import { TreeArrays } from './arrays';
@@ -33,7 +33,7 @@ function findWeights(tree: TreeArrays, weights: Span<f64>): void {
 function addClassImpurity(criterion: Criterion, impurity: f64, share: f64): f64 {
   if (criterion === Criterion.Gini) return impurity + share * (1 - share);
   if (criterion === Criterion.Error) return min(impurity, 1 - share);
-  return impurity - (share * logWithoutTables(share)) / Math.LN2;
+  return impurity - timesLogarithm(share) / Math.LN2;
 }
 
 /** The mean loss that a child's rows add by being predicted at their parent's mean, and not their own. */

@@ -1,7 +1,7 @@
 import { fitSync } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { checkTree } from '../oracles/check-tree';
-import { range } from '../oracles/impurity';
+import { range, sum } from '../oracles/impurity';
 import {
   CLASS_CRITERIA,
   CRITERIA,
@@ -174,6 +174,32 @@ describe('categories', () => {
     const kinds = [withMissing(text(values), 0.1), text(4), continuous, text(2)];
     for (const weights of ['none', 'fractional']) {
       checkCart({ rows: 300, kinds, criterion, classes, weights }, { maxDepth: 10 });
+    }
+  });
+
+  // Too many to enumerate, but the best subset is the best cut of the categories' means.
+  test.each(['gini', 'entropy', 'error', 'squared-error'])('%s, many values', (criterion) => {
+    const sidesImpurity = (problem, column) => {
+      const { root } = fitSync({ column }, optionsFor(problem, { algorithm: 'cart', maxDepth: 1 })).trees[0];
+      return sum(root.children, (child) => child.impurity * child.weight);
+    };
+    const sizes = [
+      [600, 50],
+      [600, 200],
+      [9000, 200],
+      [9000, 3000],
+    ];
+    for (const [rows, values] of sizes) {
+      for (const weights of ['none', 'fractional']) {
+        const problem = makeProblem({ rows, kinds: [text(values)], criterion, weights });
+        const sums = new Map();
+        problem.columns.x0.forEach((value, row) => {
+          const [weight, total] = sums.get(value) ?? [0, 0];
+          sums.set(value, [weight + problem.weights[row], total + problem.weights[row] * problem.targets[row]]);
+        });
+        const means = problem.columns.x0.map((value) => sums.get(value)[1] / sums.get(value)[0]);
+        expect(sidesImpurity(problem, problem.columns.x0)).toBeCloseTo(sidesImpurity(problem, means), 6);
+      }
     }
   });
 });

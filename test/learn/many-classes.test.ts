@@ -9,6 +9,7 @@ import {
   mapColumns,
   optionsFor,
   text,
+  whole,
   withMissing,
 } from '../oracles/problems';
 import { listNodes } from '../oracles/router';
@@ -46,4 +47,15 @@ test('30,000 categories by 10,000 classes train, though two tables of them would
   const data = { code: rows.map((row) => `c${row % 30_000}`), label: rows.map((row) => `k${row % 10_000}`) };
   const model = fitSync(data, { target: 'label', algorithm: 'cart', criterion: 'entropy', maxDepth: 1 });
   expect(model.trees[0].leafCount).toBe(2);
+});
+
+test('among many classes, a column of many categories wins the root if it tells them apart, and not if it is noise', () => {
+  const rootFeature = (label) => {
+    const problem = makeProblem({ rows: 4000, kinds: [text(1000), continuous], classes: 7, label });
+    return fitSync(problem.columns, optionsFor(problem, { algorithm: 'cart', maxDepth: 1 })).trees[0].root.feature;
+  };
+  const blur = (share, label) => (random, row, columns) =>
+    random() < share ? label(columns.x0[row], columns.x1[row]) : whole(7)(random);
+  expect(rootFeature(blur(0.8, (category) => Number(category.slice(1)) % 7))).toBe('x0');
+  expect(rootFeature(blur(0.4, (_, number) => Math.floor(number * 7)))).toBe('x1');
 });
