@@ -39,6 +39,7 @@ function lossOf(leaf: u64, isRegression: bool, target: f64): f64 {
 export function permuteOutOfBag(
   forest: Forest,
   tree: i32,
+  columns: Records<Column>,
   plan: Plan,
   seed: u64,
   inBag: Span<u8>,
@@ -61,7 +62,7 @@ export function permuteOutOfBag(
   for (let start = 0; start < total; start += permuter.capacity) {
     const count = min(permuter.capacity, total - start);
     for (let index = 0; index <= count; index++) permuter.listed[index] = rows[order[start + index]];
-    loadRows(permuter, plan.columns, count, 1);
+    loadRows(permuter, columns, count, 1);
     findRestarts(permuter, forest.trees[tree]);
     for (let feature = 0; feature < forest.featureCount; feature++) {
       const restarts = permuter.restartsOf(feature);

@@ -13,6 +13,7 @@ import type { EncodedRows, NumberArray } from '../data/schema.js';
 import { slabsOf } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { type Model, requireState } from '../model/model.js';
+import { isWorthNarrowing, type Narrowed, narrowForest } from '../model/predict/narrow-forest.js';
 import { predictTotals } from '../model/predict/predict-rows.js';
 import { decide, writeProbabilities } from '../model/predict/totals.js';
 import type { Forest } from '../model/state.js';
@@ -70,29 +71,39 @@ const DEPENDENCE_OPTIONS: OptionTable = {
 
 type Curves = Pick<PartialDependence, 'average' | 'individual'>;
 
+/** Packed forests are cached by identity, so a model keeps its narrowed one. */
+const narrowed = new WeakMap<Forest, Narrowed>();
+
+function narrowOnce(whole: Forest): Narrowed {
+  if (!isWorthNarrowing(whole)) return { forest: whole, indexes: [...whole.schema.features.keys()] };
+  if (!narrowed.has(whole)) narrowed.set(whole, narrowForest(whole));
+  return narrowed.get(whole) as Narrowed;
+}
+
 /**
  * Predicts every row at every point. A row's copies go side by side, since they take much the same ways through a tree,
  * which then stay in the cache. `grids` has the cells of each feature that is set, by its index.
  */
 export function* traceCurves(
   { engine, report }: Context,
-  forest: Forest,
+  whole: Forest,
   { rowCount, columns }: EncodedRows,
   grids: ReadonlyMap<number, NumberArray>,
   keepsRows: boolean,
 ): Work<Curves> {
+  const { forest, indexes } = narrowOnce(whole);
   const { classes } = forest.schema;
   const [{ length: pointCount }] = grids.values();
   const outputs = new Array<number>(classes?.length ?? 1).fill(0);
   const sums = Array.from({ length: pointCount }, () => outputs.slice());
   const individual = Array.from({ length: keepsRows ? rowCount : 0 }, (): number[][] => new Array(pointCount));
   // The copies are made here and then staged, so a slab is kept to a quarter of the usual size.
-  for (const { start, end } of slabsOf(rowCount * pointCount, (columns.length + outputs.length + 1) * 32)) {
+  for (const { start, end } of slabsOf(rowCount * pointCount, (indexes.length + outputs.length + 1) * 32)) {
     const [rows, points] = [new Uint32Array(end - start), new Uint32Array(end - start)];
     listCopies(start, pointCount, rows, points);
     const copies: NumberArray[] = [];
-    for (const [index, cells] of columns.entries()) {
-      copies.push(yield* takeValues(grids.get(index) ?? cells, grids.has(index) ? points : rows));
+    for (const index of indexes) {
+      copies.push(yield* takeValues(grids.get(index) ?? columns[index], grids.has(index) ? points : rows));
     }
     yield* predictTotals(engine, forest, { rowCount: end - start, columns: copies }, (totals, first, count) => {
       for (let copy = 0; copy < count; copy++) {

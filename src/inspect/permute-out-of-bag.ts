@@ -1,54 +1,79 @@
-import { range } from 'd3-array';
+import { max, range } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { treeSeed } from '../core/seeds.js';
-import { layOutPermutation, permuteOutOfBagJob } from '../jobs/permute.js';
-import { runRanges } from '../kernel/ranges.js';
+import { layOutPermutation, type PermutedTree, permuteOutOfBagJob } from '../jobs/permute.js';
+import type { Region } from '../kernel/arena.js';
+import { pickColumns } from '../kernel/columns.js';
+import { type Range, runRanges } from '../kernel/ranges.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import type { Fitting } from '../learn/plan.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
+import { isWorthNarrowing, narrowForest } from '../model/predict/narrow-forest.js';
 import { packForest } from '../model/predict/packed-forest.js';
 import { groupsOf } from '../model/predict/vote-in-groups.js';
+import type { Forest } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
 
 const CELLS_PER_MILLISECOND = 200_000;
+
+/** `indexes` tells where the features of a narrowed tree stand in the data. */
+type Packed = Omit<PermutedTree, 'drawSeed' | 'shuffleSeed'> & { readonly indexes?: number[] };
+
+/** Each tree has rows of its own, so in wide data each is packed alone, with only its own features. */
+function* packTrees({ engine, columns }: Fitting, region: Region, whole: Forest): Work<Packed[]> {
+  const alone = whole.trees.map((tree) => ({ ...whole, trees: [tree] }));
+  if (!alone.every(isWorthNarrowing)) {
+    const forest = yield* packForest(engine, region, whole);
+    return alone.map((_, index) => ({ forest, index, columns, featureCount: whole.schema.features.length }));
+  }
+  const packed: Packed[] = [];
+  for (const each of alone) {
+    const { forest, indexes } = narrowForest(each);
+    const own = { columns: pickColumns(engine, region, columns, indexes), featureCount: indexes.length, indexes };
+    packed.push({ forest: yield* packForest(engine, region, forest), index: 0, ...own });
+  }
+  return packed;
+}
 
 /** Breiman's importance: the rise in each tree's error on the rows that it did not draw, averaged over the trees. */
 export function* permuteOutOfBag(fitting: Fitting, trees: readonly Tree[], seed: number): Work<readonly Importance[]> {
   const { engine, data, plan, report } = fitting;
   const { schema, rowCount } = data;
-  const featureCount = schema.features.length;
   // A tree on its own answers with its likeliest class.
   const settings = { ...fitting.settings, voting: 'hard' } as const;
   const tally = new ImportanceTally(schema.features);
   let done = 0;
-  for (const group of groupsOf(trees, { start: 0, end: trees.length }, featureCount * 64)) {
-    yield* withRegion(engine, function* (region) {
-      const forest = yield* packForest(engine, region, {
-        schema,
-        settings,
-        trees: trees.slice(group.start, group.end),
-      });
-      const rises = new Array<Float64Array | null>(group.end - group.start);
-      const seedTree = (index: number) => ({
-        index,
-        drawSeed: treeSeed(settings.seed, group.start + index),
-        shuffleSeed: treeSeed(seed, group.start + index),
-      });
-      yield* runRanges({
-        job: permuteOutOfBagJob,
-        milliseconds: (rises.length * rowCount * (featureCount + 30)) / 2 / CELLS_PER_MILLISECOND,
-        workspaceBytes:
-          layOutPermutation(featureCount, rowCount).scratch + engine.exports.importanceScratchBytes(forest),
-        count: rises.length,
-        inputOf: ({ start, end }) => ({ forest, plan, featureCount, rowCount, trees: range(start, end).map(seedTree) }),
-        accept(found, { start }) {
-          for (const [place, rise] of found.entries()) rises[start + place] = rise;
-          done += found.length;
-          report({ phase: 'permute', done, total: trees.length });
-        },
-      });
-      for (const each of rises) tally.add(each);
+
+  function* permuteGroup(region: Region, group: Range): Work<void> {
+    const packed = yield* packTrees(fitting, region, { schema, settings, trees: trees.slice(group.start, group.end) });
+    const widest = max(packed, ({ featureCount }) => featureCount) as number;
+    const scratchBytes = max(packed, ({ forest }) => engine.exports.importanceScratchBytes(forest)) as number;
+    const rises = new Array<Float64Array | null>(packed.length);
+    const seedTree = (place: number): PermutedTree => {
+      const { indexes: _, ...tree } = packed[place];
+      const [drawSeed, shuffleSeed] = [settings.seed, seed].map((each) => treeSeed(each, group.start + place));
+      return { ...tree, drawSeed, shuffleSeed };
+    };
+    yield* runRanges({
+      job: permuteOutOfBagJob,
+      milliseconds: (packed.length * rowCount * (widest + 30)) / 2 / CELLS_PER_MILLISECOND,
+      workspaceBytes: layOutPermutation(widest, rowCount).scratch + scratchBytes,
+      count: packed.length,
+      inputOf: ({ start, end }) => ({ plan, rowCount, trees: range(start, end).map(seedTree) }),
+      accept(found, { start }) {
+        for (const [place, rise] of found.entries()) rises[start + place] = rise;
+        done += found.length;
+        report({ phase: 'permute', done, total: trees.length });
+      },
     });
+    for (const [place, { indexes }] of packed.entries()) {
+      const found = rises[place];
+      tally.add(found && indexes ? new Map(indexes.map((index, own) => [index, found[own]])) : found);
+    }
+  }
+
+  for (const group of groupsOf(trees, { start: 0, end: trees.length }, schema.features.length * 64)) {
+    yield* withRegion(engine, (region) => permuteGroup(region, group));
   }
   if (tally.count > 0) return tally.list();
   throw new TreefitError('INVALID_DATA', 'No tree left a row out of its bag. Use more rows or trees.');

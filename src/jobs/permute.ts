@@ -3,12 +3,21 @@ import type { Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
 
-export interface OutOfBagPermutation {
+export interface PermutedTree {
   readonly forest: Pointer;
-  readonly plan: Pointer;
+  /** Its place in that forest. */
+  readonly index: number;
+  /** One for each of that forest's features. */
+  readonly columns: Pointer;
   readonly featureCount: number;
+  readonly drawSeed: bigint;
+  readonly shuffleSeed: bigint;
+}
+
+interface OutOfBagPermutation {
+  readonly plan: Pointer;
   readonly rowCount: number;
-  readonly trees: readonly { readonly index: number; readonly drawSeed: bigint; readonly shuffleSeed: bigint }[];
+  readonly trees: readonly PermutedTree[];
 }
 
 /** Offsets in the workspace. */
@@ -24,12 +33,12 @@ export function layOutPermutation(
 /** For each tree that left rows out, the rise in its loss on them when each feature is shuffled. */
 export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[], TrainingExports> = {
   name: 'permute-out-of-bag',
-  run({ exports, memory }, { forest, plan, featureCount, rowCount, trees }, { workspace }) {
-    const offsets = layOutPermutation(featureCount, rowCount);
-    const [inBag, rows, scratch] = [offsets.inBag, offsets.rows, offsets.scratch].map((offset) => workspace + offset);
-    return trees.map(({ index, drawSeed, shuffleSeed }) => {
+  run({ exports, memory }, { plan, rowCount, trees }, { workspace }) {
+    return trees.map(({ forest, index, columns, featureCount, drawSeed, shuffleSeed }) => {
+      const offsets = layOutPermutation(featureCount, rowCount);
+      const [inBag, rows, scratch] = [offsets.inBag, offsets.rows, offsets.scratch].map((offset) => workspace + offset);
       exports.markRowsInBag(plan, drawSeed, inBag);
-      const count = exports.permuteOutOfBag(forest, index, plan, shuffleSeed, inBag, workspace, rows, scratch);
+      const count = exports.permuteOutOfBag(forest, index, columns, plan, shuffleSeed, inBag, workspace, rows, scratch);
       return count > 0 ? new Float64Array(memory.buffer, workspace, featureCount).slice() : null;
     });
   },

@@ -61,3 +61,12 @@ export function* stageColumns(
   }
   return columns;
 }
+
+/** A list of some staged columns. No cell is copied. */
+export function pickColumns(engine: Kernel, region: Region, columns: Pointer, indexes: readonly number[]): Pointer {
+  const size = engine.exports.columnBytes();
+  const picked = region.allocate(indexes.length * size);
+  const viewOf = (list: Pointer, index: number) => new Uint8Array(engine.memory.buffer, list + index * size, size);
+  for (const [place, index] of indexes.entries()) viewOf(picked, place).set(viewOf(columns, index));
+  return picked;
+}

@@ -256,6 +256,7 @@ export interface TrainingExports extends LocalExports, BoostingExports {
   permuteOutOfBag(
     forest: Pointer,
     tree: number,
+    columns: Pointer,
     plan: Pointer,
     seed: bigint,
     inBag: Pointer,

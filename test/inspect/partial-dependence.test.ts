@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { assertClose } from '../oracles/assertions';
 import { mean, range } from '../oracles/impurity';
 import { createPicker, EVERY_ALGORITHM, mixFit } from '../oracles/mixes';
-import { continuous, makeProblem, optionsFor, repeat, toRecords } from '../oracles/problems';
+import { continuous, makeProblem, optionsFor, repeat, text, toRecords } from '../oracles/problems';
 
 const answers = (model, records) =>
   model.classes.length > 0 ? model.predictProba(records) : Array.from(model.predict(records), (value) => [value]);
@@ -32,6 +32,17 @@ test.each(EVERY_ALGORITHM)('%s agrees with predicting changed rows', async (algo
     await assertPredicted(fitSync(data, options), toRecords(data), { feature: 'x0', by: 'x1', grid: 6, byGrid: 3 });
   }
 });
+
+test.each(['random-forest', 'gradient-boosting', 'c4.5'])(
+  '%s agrees where most features go untested',
+  async (algorithm) => {
+    const { columns, targets } = makeProblem({ rows: 40, kinds: [...repeat(40, continuous), text(3)], classes: 3 });
+    const size = algorithm !== 'c4.5' && { nEstimators: 2 };
+    const model = fitSync(columns, { target: targets, task: 'classification', algorithm, ...size });
+    const [feature, by] = [0, -1].map((place) => model.importances.at(place).feature);
+    await assertPredicted(model, toRecords(columns), { feature, by, grid: 4, byGrid: 2 });
+  },
+);
 
 const data = {
   age: range(101),

@@ -83,6 +83,7 @@ test.each([
     [text(20), withMissing(text(100), 0.1), text(700), withMissing(continuous, 0.1)],
   ],
   ['more than 32 features', 400, repeat(70, withMissing(whole(5), 0.1))],
+  ['far more features than splits', 30, [text(100), text(3), ...repeat(60, withMissing(continuous, 0.1))]],
   ['several blocks of rows', 24_000, [continuous, withMissing(text(5), 0.1)]],
 ])('both kinds are right with %s', async (_, rows, kinds) => {
   const { columns, targets } = makeProblem({ rows, kinds, classes: 3 });
@@ -109,6 +110,17 @@ test('both kinds rank a weak signal above noise, where impurity does not', async
   }
 });
 
+function checkCurve(model, data, { trees, errors }, points) {
+  const bags = model.trees.map((_, index) => new Set(listOutOfBag(model, data.y, index)));
+  for (const point of points) {
+    const losses = toRecords(data).flatMap((record, row) => {
+      const unseen = model.trees.filter((_, index) => index < trees[point] && bags[index].has(row));
+      return unseen.length > 0 ? lossOf(naiveOutput(unseen, record), record.y) : [];
+    });
+    assertClose(errors[point], mean(losses), `${trees[point]} trees`);
+  }
+}
+
 test.each(['gini', 'squared-error'])(
   'the out-of-bag curve for %s is the error of the first trees',
   async (criterion) => {
@@ -117,16 +129,16 @@ test.each(['gini', 'squared-error'])(
     const { trees, errors, metric } = await oobCurve(model, data);
     expect([trees.length, new Set(trees).size, trees[0], trees.at(-1)]).toEqual([100, 100, 1, 130]);
     expect(metric).toBe(criterion === 'gini' ? 'error-rate' : 'mse');
-    const bags = model.trees.map((_, index) => new Set(listOutOfBag(model, data.y, index)));
-    for (const point of [0, 1, 2, 10, 60, 99]) {
-      const losses = toRecords(data).flatMap((record, row) => {
-        const unseen = model.trees.filter((_, index) => index < trees[point] && bags[index].has(row));
-        return unseen.length > 0 ? lossOf(naiveOutput(unseen, record), record.y) : [];
-      });
-      assertClose(errors[point], mean(losses), `${trees[point]} trees`);
-    }
+    checkCurve(model, data, { trees, errors }, [0, 1, 2, 10, 60, 99]);
   },
 );
+
+test('the out-of-bag curve is right with far more features than splits', async () => {
+  const { columns, targets } = makeProblem({ rows: 40, kinds: [...repeat(50, continuous), text(3)], classes: 3 });
+  const data = { ...columns, y: targets };
+  const model = fitSync(data, { target: 'y', task: 'classification', nEstimators: 6 });
+  checkCurve(model, data, await oobCurve(model, data), range(6));
+});
 
 describe('out-of-bag figures', () => {
   const problem = makeProblem({ rows: 60, kinds: [continuous, text(3)], weights: 'whole' });
@@ -166,4 +178,13 @@ describe('out-of-bag figures', () => {
       /`scoring` is for held-out/,
     );
   });
+});
+
+test('trees that test no feature give importances of 0', async () => {
+  const { columns, targets } = makeProblem({ rows: 40, kinds: repeat(3, continuous) });
+  const data = { ...columns, y: targets };
+  const model = fitSync(data, { target: 'y', nEstimators: 5, minSamplesSplit: 100 });
+  const importances = await permutationImportance(model, data, { oob: true });
+  expect(importances.map(({ importance }) => importance)).toEqual([0, 0, 0]);
+  assertClose((await oobCurve(model, data)).errors.at(-1), 1 - model.oob.score, 'error');
 });

@@ -4,6 +4,7 @@ import type { Settings } from '../../core/settings.js';
 import type { TrainingData } from '../../data/schema.js';
 import { orderRowsJob } from '../../jobs/rank.js';
 import { ColumnRecord } from '../../kernel/column-record.js';
+import { pickColumns } from '../../kernel/columns.js';
 import type { Pointer } from '../../kernel/exports.js';
 import { type Engine, runOneJob, type Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
@@ -93,11 +94,8 @@ export function* stageData(context: Context, data: TrainingData, layout: Layout,
 
 /** The same data with only some of its features, and all their tables in the arena. No cell is copied. */
 export function keepFeatures({ engine, region }: Context, staged: Staged, indexes: readonly number[]): Staged {
-  const bytes = engine.exports.columnBytes();
-  const columns = region.allocate(indexes.length * bytes);
+  const columns = pickColumns(engine, region, staged.columns, indexes);
   for (const [place, index] of indexes.entries()) {
-    const record = new Uint8Array(engine.memory.buffer, staged.columns + index * bytes, bytes);
-    new Uint8Array(engine.memory.buffer, columns + place * bytes, bytes).set(record);
     const table = staged.outside?.tables.get(index);
     if (table) new ColumnRecord(engine, columns, place).setTable(region.copyIn(table));
   }
