@@ -2,6 +2,7 @@
 
 import { writeFile } from 'node:fs/promises';
 import asc from 'assemblyscript/asc';
+import binaryen from 'assemblyscript/binaryen';
 import { BASE, type Binary, ZERO } from '../src/kernel/binary.js';
 
 /** How the import of the memory starts: two names after their lengths, and its kind. */
@@ -33,9 +34,32 @@ function encode(bytes: Uint8Array): Binary {
   };
 }
 
+/**
+ * A call spills every register, so a function with one caller is inlined however large it is, which the compiler has no
+ * flag for.
+ */
+function inlineSingleCalls(binary: Uint8Array): Uint8Array {
+  const module = binaryen.readBinary(binary);
+  const features = ['Atomics', 'BulkMemory', 'BulkMemoryOpt', 'NontrappingFPToInt', 'SignExt', 'SIMD128'] as const;
+  module.setFeatures(features.reduce((all, name) => all | binaryen.Features[name], 0));
+  binaryen.setDebugInfo(process.argv.includes('--debug'));
+  binaryen.setOneCallerInlineMaxSize(5000);
+  module.runPasses(['inlining-optimizing']);
+  return module.emitBinary();
+}
+
 async function embed(target: 'training' | 'inference' | 'compact', ...ownFlags: string[]): Promise<void> {
   let binary: Uint8Array = new Uint8Array();
-  const flags = [`assembly/${target}.ts`, '--outFile', 'kernel.wasm', ...ownFlags, ...process.argv.slice(2)];
+  // Functions that are alike have names that are alike, and gzip does better with them side by side.
+  const flags = [
+    `assembly/${target}.ts`,
+    '--outFile',
+    'kernel.wasm',
+    '--runPasses',
+    'reorder-functions-by-name',
+    ...ownFlags,
+    ...process.argv.slice(2),
+  ];
   const { error } = await asc.main(flags, {
     stderr: process.stderr,
     writeFile(name, contents) {
@@ -43,7 +67,7 @@ async function embed(target: 'training' | 'inference' | 'compact', ...ownFlags: 
     },
   });
   if (error) throw error;
-  const source = `import type { Binary } from './binary.js';\nexport const BINARY: Binary = ${JSON.stringify(encode(binary))};\n`;
+  const source = `import type { Binary } from './binary.js';\nexport const BINARY: Binary = ${JSON.stringify(encode(inlineSingleCalls(binary)))};\n`;
   await writeFile(`src/kernel/${target}.generated.ts`, source);
 }
 

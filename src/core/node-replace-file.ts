@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -17,7 +16,7 @@ export async function replaceFile(
   content: Uint8Array | Iterable<string> | AsyncIterable<string>,
 ): Promise<void> {
   const { path, mode } = await findDestination(file);
-  const temporary = join(dirname(path), `.treefit-${randomUUID()}.tmp`);
+  const temporary = join(dirname(path), `.treefit-${crypto.randomUUID()}.tmp`);
   try {
     await writeFile(temporary, content, { flag: 'wx', flush: true, mode });
     await rename(temporary, path);

@@ -1,7 +1,7 @@
 // What a report is about, and the samples of rows that keep each of its parts to a few seconds.
 
 import { sum } from 'd3-array';
-import seedrandom from 'seedrandom';
+import alea from 'seedrandom/lib/alea.js';
 import type { Steps } from '../../core/steps.js';
 import { takeValues } from '../../data/column.js';
 import type { NumberArray } from '../../data/schema.js';
@@ -41,7 +41,7 @@ export function countNodes({ trees }: ModelState): number {
 
 /** The start of a shuffle of all the rows, which notes only the places that it has swapped. */
 export function drawRows(rowCount: number, seed: number): Uint32Array {
-  const random = seedrandom.alea(`${seed}:report`);
+  const random = alea(`${seed}:report`);
   const swapped = new Map<number, number>();
   return new Uint32Array(Math.min(rowCount, MOST_SAMPLED_ROWS)).map((_, place) => {
     const other = place + Math.floor(random() * (rowCount - place));
