@@ -5,7 +5,6 @@ import { Codes, gatherCodes, gatherWords } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Span } from '../core/span';
-import { isTiny, locateTinyCut } from '../split/pairwise';
 import {
   gatherAs,
   holdsSingles,
@@ -16,6 +15,7 @@ import {
   tossForRows,
 } from '../split/random-cut';
 import { Search } from '../split/search';
+import { locateTinyCut } from '../split/tiny';
 import { Bud, Grower, Node } from './grower';
 import { dealAndNarrow, dealRows } from './partition';
 
@@ -40,7 +40,7 @@ function applyBestCut(grower: Grower, bud: Bud, node: Node, column: Column): voi
   const highestKnown = codes.highest;
   const anyMissing = codes.lowest === MISSING_CODE;
   if (anyMissing) placeMissing(codes, search.missingGoesLeft !== 0);
-  if (isTiny(search.statistics)) search.cut = locateTinyCut(search, codes);
+  if (search.statistics.isTiny) search.cut = locateTinyCut(search, codes);
   if (anyMissing && search.missingGoesLeft && search.cut === codes.lowest) {
     // Missing against known is always written with the known values on the left.
     search.missingGoesLeft = 0;

@@ -7,10 +7,10 @@ import { findMedian, prepareMedian } from '../impurity/median';
 import { findMean, prepareMoments, regressionImpurity, restoreSmallMean } from '../impurity/moments';
 import { padPayloads, TALLY_BYTES } from '../impurity/statistics';
 import { NO_GAIN } from '../split/histogram';
-import { lowerCeiling } from '../split/pairwise';
 import { PAIRWISE_ROWS } from '../split/rank-few';
 import { settleWaiting } from '../split/refine';
 import { NO_FEATURE } from '../split/search';
+import { lowerCeiling, prepareTiny } from '../split/tiny';
 import { applySplit } from './apply-split';
 import { boundLeaf, recordMiddle } from './bounds';
 import { endDraws, proposeDrawnFeatures, proposeFeatures, startDraws } from './feature-draw';
@@ -128,6 +128,7 @@ function startSearch(grower: Grower, bud: Bud, criterion: Criterion): void {
   search.bestGain = NO_GAIN;
   search.floor = NO_GAIN;
   search.ceiling = statistics.cost;
+  prepareTiny(search, plan.cutsAtRandom);
   if (plan.classCount === 0) lowerCeiling(search);
 }
 

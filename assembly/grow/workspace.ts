@@ -13,12 +13,12 @@ import { Criterion } from '../impurity/criterion';
 import { MOMENT_BYTES, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { mostCategoryBytes } from '../split/category-table';
 import { Histogram } from '../split/histogram';
-import { TINY_ROWS } from '../split/pairwise';
 import { RANK_WORDS } from '../split/rank-few';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
 import { MOST_ENUMERATED } from '../split/subset';
 import { histogramBytes, MOST_BUCKETS } from '../split/survey';
+import { SUBSET_BYTES, TINY_ROWS } from '../split/tiny';
 import { emittedBytes } from './emit';
 import { openDraws } from './feature-draw';
 import { Bud, Grower, INDEPENDENT_ROWS, Node } from './grower';
@@ -80,7 +80,8 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   search.categoryMarks = buffers.span<u32>(categories);
   // From here on, no buffer carries anything from one node to the next.
   search.statistics = layOutStatistics(plan, records, buffers);
-  search.tinyKeys = buffers.span<f64>(TINY_ROWS);
+  search.subsetSums = buffers.bytes((TINY_ROWS / 4) * SUBSET_BYTES);
+  search.tinyKeys = buffers.span<u32>(TINY_ROWS);
   search.tinyGains = buffers.span<f64>(TINY_ROWS);
   search.random = newRecord<Random>(records);
   search.current = layOutHistogram(newRecord<Histogram>(records), records, buffers, MOST_BUCKETS, bytes);

@@ -92,6 +92,8 @@ export class Statistics {
   entropyTerms: Span<f64>;
   classTerms: Span<v128>;
   hasWholeWeights: bool;
+  /** See assembly/split/tiny.ts. */
+  isTiny: bool;
 
   /** See assembly/counts/rows.ts. Its `slots` are then planes. */
 

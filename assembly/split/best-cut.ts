@@ -4,10 +4,10 @@ import { Column, MISSING_CODE } from '../columns/column';
 import { gatherCodes } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
 import { larger } from '../core/lanes';
-import { isTiny, proposeTinyCut } from './pairwise';
 import { settleWaiting } from './refine';
 import { NO_FEATURE, Proposal, Search } from './search';
 import { surveyCodes } from './survey';
+import { proposeTinyCut } from './tiny';
 
 /** Has the surveyed histogram wait, if it could still win. */
 export function considerCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
@@ -23,7 +23,7 @@ export function considerCurrent(search: Search, feature: i32, missingGoesLeft: b
 }
 
 function surveyCurrent(search: Search, feature: i32, missingGoesLeft: bool): void {
-  if (isTiny(search.statistics)) {
+  if (search.statistics.isTiny) {
     proposeTinyCut(search, feature, search.current.codes, missingGoesLeft);
     return;
   }

@@ -49,7 +49,8 @@ export class Search {
   statistics: Statistics;
   /** For `storeChosen`. */
   shuffles: usize;
-  tinyKeys: Span<f64>;
+  subsetSums: usize;
+  tinyKeys: Span<u32>;
   tinyGains: Span<f64>;
   random: Random;
   values: Values;

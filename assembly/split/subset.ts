@@ -13,11 +13,11 @@ import { fillCategories, hasBucketsFor, numberCategories, sumByCategory } from '
 import { chanceGain, MANY_CATEGORIES, verdictOf } from './chance';
 import { addBucket, clearHistogram, NO_GAIN } from './histogram';
 import { strikeForbiddenEdges } from './limits';
-import { isTiny, proposeTinySubset } from './pairwise';
 import { cutOfBestEdge, outbids, settleWaiting } from './refine';
 import { scanHistogram, scoreEdges } from './scan';
 import { Proposal, Search } from './search';
 import { surveyCodes } from './survey';
+import { proposeTinySubset } from './tiny';
 
 /** With more than two classes, or zeros under Poisson, every subset is tried up to this many categories. */
 export const MOST_ENUMERATED = 8;
@@ -178,7 +178,7 @@ export function proposeSubset(search: Search, feature: i32, column: Column): Pro
   const codes = search.current.codes;
   gatherCodes(column, statistics.rows, statistics.count, codes);
   if (codes.lowest === codes.highest) return Proposal.Constant;
-  if (isTiny(statistics) && column.categoryCount <= MANY_CATEGORIES) {
+  if (statistics.isTiny && column.categoryCount <= MANY_CATEGORIES) {
     proposeTinySubset(search, feature, codes);
     return Proposal.Made;
   }
