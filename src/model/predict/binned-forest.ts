@@ -1,4 +1,5 @@
-// Lays boosted trees out for assembly/predict/binned.ts, which describes the records.
+// Lays boosted trees out for assembly/predict/binned.ts, which describes the records. A first prediction runs this
+// before the engine has optimised it, so it keeps to plain loops and built-in methods.
 
 import type { Region } from '../../kernel/arena.js';
 import type { Pointer } from '../../kernel/exports.js';
@@ -10,37 +11,71 @@ const MOST_EDGES = 255;
 /** Every split is applied to every row, so walking a larger tree is quicker. */
 const MOST_SPLITS = 127;
 const SIGN = 0x80;
+const SPLIT_WORDS = 3;
+const MASK_WORDS = 8;
 
-/** Calls back with each split's thresholds or codes: one threshold, or the categories that it lists. */
-function forSplits(
-  { schema }: Forest,
-  tree: Tree,
-  visit: (split: number, tests: ArrayLike<number> & Iterable<number>) => void,
-): void {
-  for (let split = 0, numeric = 0, code = 0; split < tree.features.length; split++) {
-    if (!schema.features[tree.features[split]].categories) visit(split, [tree.thresholds[numeric++]]);
-    else {
-      const start = code;
-      code += tree.categoryCounts[split - numeric];
-      visit(split, tree.categories.subarray(start, code));
-    }
-  }
+interface Binning {
+  /** Among the features that are used. */
+  readonly place: number;
+  readonly isCategorical: boolean;
+  /** The thresholds or codes that are tested. Once they are sorted, a bin is an index plus one. */
+  edges: number[];
 }
 
-/** For each feature that is used: its place among those, and the bin of each of its thresholds or codes. */
-function listBins(forest: Forest): Map<number, { place: number; bins: Map<number, number> }> {
-  const tested = new Map<number, Set<number>>();
-  for (const tree of forest.trees) {
-    forSplits(forest, tree, (split, tests) => {
-      const feature = tree.features[split];
-      if (!tested.has(feature))
-        tested.set(feature, new Set(forest.schema.features[feature].categories ? [] : [Infinity]));
-      for (const test of tests) tested.get(feature)?.add(test);
-    });
+type Binnings = Map<number, Binning>;
+
+/** By feature. Null if one has too many edges. */
+function listBinnings({ schema, trees }: Forest): Binnings | null {
+  const binnings: Binnings = new Map();
+  for (const { features, thresholds, categories, categoryCounts } of trees) {
+    for (let split = 0, numeric = 0, code = 0; split < features.length; split++) {
+      const feature = features[split];
+      const isCategorical = schema.features[feature].categories !== null;
+      if (!binnings.has(feature))
+ binnings.set(feature, { place: binnings.size, isCategorical, edges: isCategorical ? [] : [Infinity] });
+      const { edges } = binnings.get(feature) as Binning;
+      for (let left = isCategorical ? categoryCounts[split - numeric] : 1; left > 0; left--) {
+        const edge = isCategorical ? categories[code++] : thresholds[numeric++];
+        if (!edges.includes(edge) && edges.push(edge) > MOST_EDGES) return null;
+      }
+    }
   }
-  const number = (edges: Set<number>) =>
-    new Map(Array.from(Float64Array.from(edges).sort(), (edge, index) => [edge, index + 1]));
-  return new Map(Array.from(tested, ([feature, edges], place) => [feature, { place, bins: number(edges) }]));
+  return binnings;
+}
+
+/** Writes the leaves' values by their numbers, and returns for each split the number that its left side keeps. */
+function numberLeaves({ childCounts, values }: Tree, leafValues: Float64Array): number[] {
+  const numbers = [0];
+  const kept: number[] = [];
+  for (let node = 0; node < childCounts.length; node++) {
+    if (childCounts[node] === 0) leafValues[numbers[node]] = values[node];
+    else numbers.push(numbers[node], kept.push(numbers[node]));
+  }
+  return kept;
+}
+
+function writeSplits(tree: Tree, kept: number[], binnings: Binnings, words: Uint32Array, masks: number[]): void {
+  const { features, missingChildren, thresholds, categories, categoryCounts } = tree;
+  for (let split = 0, numeric = 0, code = 0, word = 0; split < features.length; split++) {
+    const { place, isCategorical, edges } = binnings.get(features[split]) as Binning;
+    const missingChild = missingChildren[split];
+    const sides = (kept[split] << 8) | ((split + 1) << 16);
+    if (!isCategorical) {
+      words[word++] = place * 2 + missingChild;
+      words[word++] = 0;
+      words[word++] = sides | ((edges.indexOf(thresholds[numeric++]) + 1 - missingChild) ^ SIGN);
+      continue;
+    }
+    const mask = masks.length;
+    while (masks.length < mask + MASK_WORDS) masks.push(-missingChild);
+    for (const end = code + categoryCounts[split - numeric]; code < end; code++) {
+      const bin = edges.indexOf(categories[code]) + 1;
+      masks[mask + (bin >> 5)] ^= 1 << bin;
+    }
+    words[word++] = place * 2;
+    words[word++] = masks.length;
+    words[word++] = sides | 0xff;
+  }
 }
 
 /** At most: a split has its record, an edge, a leaf's value and perhaps a mask, and each listed category an edge. */
@@ -50,51 +85,24 @@ export function binnedBytes({ features, categoryCounts, categories }: Tree): num
 
 /** Gives 0 if the trees do not suit this form. */
 export function binForest(region: Region, forest: Forest): Pointer {
-  const { schema, trees } = forest;
-  if (trees.some(({ features }) => features.length > MOST_SPLITS)) return 0;
-  const used = listBins(forest);
-  if ([...used.values()].some(({ bins }) => bins.size > MOST_EDGES)) return 0;
-
-  const splits: number[] = [];
-  const values: number[] = [];
-  const masks: number[] = [];
-  for (const tree of trees) {
-    const first = values.length;
-    const leaves = [0];
-    const splitLeaves: number[] = [];
-    values.push(0);
-    tree.childCounts.forEach((childCount, node) => {
-      if (childCount === 0) values[first + leaves[node]] = tree.values[node];
-      else leaves.push(leaves[node], splitLeaves.push(leaves[node]));
-      if (childCount > 0) values.push(0);
-    });
-    forSplits(forest, tree, (split, tests) => {
-      const { place, bins } = used.get(tree.features[split]) as { place: number; bins: Map<number, number> };
-      const missingChild = tree.missingChildren[split];
-      const sides = (splitLeaves[split] << 8) | ((split + 1) << 16);
-      if (!schema.features[tree.features[split]].categories) {
-        splits.push(place * 2 + missingChild, 0, sides | (((bins.get(tests[0]) as number) - missingChild) ^ SIGN));
-        return;
-      }
-      const mask = masks.length;
-      for (let word = 0; word < 8; word++) masks.push(-missingChild);
-      for (const code of tests) masks[mask + ((bins.get(code) as number) >> 5)] ^= 1 << (bins.get(code) as number);
-      splits.push(place * 2, masks.length, sides | 0xff);
-    });
-  }
-
-  const binnings = [...used].flatMap(([feature, { bins }]) => {
-    const isCategorical = Number(schema.features[feature].categories !== null);
-    return [feature, isCategorical, region.copyIn(Float64Array.from(bins.keys())), bins.size];
+  const { trees } = forest;
+  const binnings = trees.every(({ features }) => features.length <= MOST_SPLITS) && listBinnings(forest);
+  if (!binnings) return 0;
+  const records = [...binnings].flatMap(([feature, binning]) => {
+    const sorted = new Float64Array(binning.edges).sort();
+    binning.edges = Array.from(sorted);
+    return [feature, Number(binning.isCategorical), region.copyIn(sorted), sorted.length];
   });
+
+  const firstSplits = runningTotals(trees.length, (index) => trees[index].features.length);
+  const splits = new Uint32Array(firstSplits[trees.length] * SPLIT_WORDS);
+  const values = new Float64Array(firstSplits[trees.length] + trees.length);
+  const masks: number[] = [];
+  trees.forEach((tree, index) => {
+    const kept = numberLeaves(tree, values.subarray(firstSplits[index] + index));
+    writeSplits(tree, kept, binnings, splits.subarray(firstSplits[index] * SPLIT_WORDS), masks);
+  });
+
   const words = (list: number[]): Pointer => region.copyIn(new Uint32Array(list));
-  const firstSplits = region.copyIn(runningTotals(trees.length, (tree) => trees[tree].features.length));
-  return words([
-    words(binnings),
-    used.size,
-    words(splits),
-    words(masks),
-    firstSplits,
-    region.copyIn(new Float64Array(values)),
-  ]);
+  return words([words(records), binnings.size, region.copyIn(splits), words(masks), region.copyIn(firstSplits), region.copyIn(values)]);
 }
