@@ -55,7 +55,7 @@ function addRows<Four, Two, One>(
 }
 
 /** Adds the rows listed from `start` to `end` to the buckets of a few neighbouring bundles. */
-export function addListed(
+function addListed(
   sapling: Sapling,
   panel: Panel,
   first: i32,

@@ -1,7 +1,9 @@
-// Each row's gradient and Hessian, four rows at a time in float32, and then as whole numbers.
+// Each row's gradient and Hessian, four rows at a time in float32.
+//
+// V8 lifts constants out of a loop only from code that every pass runs. Hence the `do` loops, and the copies by loss.
 
+import { isOn, Off, On } from '../core/flag';
 import { logarithm } from '../core/logarithm';
-import { randomAt, toFraction } from '../core/random';
 import { Span } from '../core/span';
 import { Booster, Loss } from './booster';
 import { Sapling } from './sapling';
@@ -54,12 +56,14 @@ export function normalizeShard(booster: Booster, shard: i32): void {
   for (let output = 0; output < booster.outputCount; output++) {
     const scores = booster.scoresOf(output);
     const odds = booster.odds.from(output * booster.paddedRows);
-    for (let row = start; row < end; row += 4) {
+    let row = start;
+    do {
       const powers = f32x4.sub(loadFour(scores, row), peaks.vector(row));
       const four = inline.always(exponential(powers));
       odds.setVector(row, four);
       reciprocals.setVector(row, f32x4.add(reciprocals.vector(row), four));
-    }
+      row += 4;
+    } while (row < end);
   }
   for (let row = start; row < end; row += 4)
     reciprocals.setVector(row, f32x4.div(f32x4.splat(1), reciprocals.vector(row)));
@@ -70,8 +74,8 @@ function sumLanes(floats: v128): f32 {
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
-/** Leaves in the shard's sums four floats: of the gradients' sizes, the Hessians, the squares and each row's gain. */
-export function differentiateShard(sapling: Sapling, shard: i32): void {
+/** The plain losses are the logistic and the squared error. */
+function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
   const booster = sapling.booster;
   const loss = booster.loss;
   const scores = booster.scoresOf(sapling.output);
@@ -93,12 +97,14 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
   let allHessians = zero;
   let squares = zero;
   let gains = zero;
-  for (let row = booster.shardStart(shard), end = booster.shardEnd(shard); row < end; row += 4) {
+  let row = booster.shardStart(shard);
+  const end = booster.shardEnd(shard);
+  do {
     let gradients: v128;
     let hessians = one;
-    if (loss >= Loss.Logistic) {
+    if (isOn<ForClasses>()) {
       let chances: v128;
-      if (loss === Loss.Softmax) chances = f32x4.mul(odds.vector(row), reciprocals.vector(row));
+      if (!isOn<Plain>()) chances = f32x4.mul(odds.vector(row), reciprocals.vector(row));
       else {
         const powers = loadFour(scores, row);
         const four = inline.always(exponential(powers));
@@ -106,7 +112,8 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
       }
       gradients = f32x4.sub(chances, v128.and(one, f32x4.eq(loadFour(targets, row), label)));
       hessians = f32x4.mul(f32x4.mul(chances, damping), f32x4.pmax(zero, f32x4.sub(one, chances)));
-    } else if (loss === Loss.Poisson) {
+    } else if (isOn<Plain>()) gradients = loadDifferences(scores, targets, row, perTarget);
+    else if (loss === Loss.Poisson) {
       const powers = f32x4.sub(loadFour(scores, row), logUnit);
       hessians = inline.always(exponential(powers));
       gradients = f32x4.sub(
@@ -118,7 +125,7 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
       if (loss === Loss.Quantile) {
         const slopes = f32x4.sub(v128.and(one, f32x4.gt(gradients, zero)), f32x4.splat(booster.quantile as f32));
         gradients = v128.and(slopes, f32x4.gt(f32x4.abs(gradients), zero));
-      } else if (loss === Loss.Huber) {
+      } else {
         // A far row counts as a lighter row of squared error, which makes the step safe where the true Hessian is 0.
         hessians = f32x4.pmin(one, f32x4.div(delta, f32x4.abs(gradients)));
         gradients = f32x4.pmin(f32x4.pmax(gradients, f32x4.neg(delta)), delta);
@@ -133,67 +140,16 @@ export function differentiateShard(sapling: Sapling, shard: i32): void {
     allHessians = f32x4.add(allHessians, hessians);
     squares = f32x4.add(squares, f32x4.mul(gradients, gradients));
     gains = f32x4.add(gains, f32x4.div(f32x4.mul(gradients, gradients), f32x4.pmax(hessians, f32x4.splat(1e-30))));
-  }
+    row += 4;
+  } while (row < end);
   sapling.shardSums[shard] = f32x4(sumLanes(sizes), sumLanes(allHessians), sumLanes(squares), sumLanes(gains));
 }
 
-const WHOLE_RANGE: f64 = 1073741824;
-const LEAST_SUM: f64 = 1e-25;
-/** Of a leaf, where the mean row weighs 1. */
-const LEAST_HESSIAN: f64 = 1e-3;
-
-/** Follows `differentiateShard`. */
-export function chooseUnits(sapling: Sapling): void {
-  const booster = sapling.booster;
-  let sums = f32x4.splat(0);
-  for (let shard = 0; shard < booster.trainingShards; shard++) sums = f32x4.add(sums, sapling.shardSums[shard]);
-  const hessian = max<f64>(f32x4.extract_lane(sums, 1), LEAST_SUM);
-  sapling.gradientUnit = max<f64>(f32x4.extract_lane(sums, 0), LEAST_SUM) / WHOLE_RANGE;
-  sapling.hessianUnit = hessian / WHOLE_RANGE;
-  const hessianUnit = booster.weightUnit * (booster.loss === Loss.Poisson ? booster.targetUnit : 1);
-  sapling.l2 = min(booster.l2 / hessianUnit / sapling.hessianUnit, 1e16);
-  sapling.minimumHessian = min(ceil(LEAST_HESSIAN / sapling.hessianUnit), WHOLE_RANGE) as i32;
-  // The pooled estimate alone can exceed all that there is to gain, once a few rows hold most of the curvature.
-  const pooled = f32x4.extract_lane(sums, 2) / hessian;
-  const chanceGain = min(pooled, (f32x4.extract_lane(sums, 3) as f64) / booster.trainingCount);
-  sapling.chanceGain = chanceGain / (sapling.gradientUnit * sapling.stepUnit);
-}
-
-/** Makes the shard's payloads whole and its rows the root's. Leaves in its sums those of the rows that are drawn. */
-export function plantShard(sapling: Sapling, shard: i32): void {
-  const booster = sapling.booster;
-  const payloads = sapling.payloads;
-  const rows = sapling.evenRows;
-  const start = booster.shardStart(shard);
-  const end = booster.shardEnd(shard);
-  const isTraining = shard < booster.trainingShards;
-  const perGradient = (1 / sapling.gradientUnit) as f32;
-  const perHessian = (1 / sapling.hessianUnit) as f32;
-  const scales = f32x4(perGradient, perHessian, perGradient, perHessian);
-  let sums = i32x4.splat(0);
-  for (let row = start; isTraining && row < end; row += 2) {
-    const whole = i32x4.trunc_sat_f32x4_s(f32x4.nearest(f32x4.mul(payloads.vector(row), scales)));
-    payloads.setVector(row, whole);
-    sums = i32x4.add(sums, whole);
-  }
-  sums = i32x4.add(sums, v128.shuffle<u64>(sums, sums, 1, 0));
-  let drawnEnd = isTraining ? end : start;
-  if (isTraining && booster.rowShare < 1) {
-    const seed = randomAt(booster.seed, ~booster.round);
-    drawnEnd = start;
-    for (let row = start, last = end - 1; row < end; row++) {
-      const isDrawn = i32(toFraction(randomAt(seed, row)) < booster.rowShare);
-      rows[drawnEnd] = row;
-      rows[last] = row;
-      drawnEnd += isDrawn;
-      last -= isDrawn ^ 1;
-      sums = i32x4.sub(sums, v128.and(v128.load64_zero(payloads.addressOf(row)), i32x4.splat(isDrawn - 1)));
-    }
-  } else for (let row = start; row < end; row += 4) rows.setVector(row, i32x4.add(i32x4.splat(row), i32x4(0, 1, 2, 3)));
-  sapling.shardSums[shard] = i32x4.replace_lane(sums, 2, drawnEnd - start);
-  const runs = sapling.runsOf(0);
-  runs[shard * 2].start = start;
-  runs[shard * 2].end = drawnEnd;
-  runs[shard * 2 + 1].start = drawnEnd;
-  runs[shard * 2 + 1].end = end;
+/** Leaves in the shard's sums four floats: of the gradients' sizes, the Hessians, the squares and each row's gain. */
+export function differentiateShard(sapling: Sapling, shard: i32): void {
+  const loss = sapling.booster.loss;
+  if (loss === Loss.Logistic) differentiate<On, On>(sapling, shard);
+  else if (loss === Loss.Softmax) differentiate<On, Off>(sapling, shard);
+  else if (loss === Loss.SquaredError) differentiate<Off, On>(sapling, shard);
+  else differentiate<Off, Off>(sapling, shard);
 }

@@ -5,7 +5,7 @@ import { randomAt, toIndex } from '../core/random';
 import { copyRecord } from '../core/span';
 import { Loss } from './booster';
 import { gainUnitOf } from './emit';
-import { chooseUnits } from './gradients';
+import { chooseUnits } from './root';
 import { Drawn, directionOf, Hand, NO_NODE, NO_SPLIT, rowsOf, Sapling, Split, scoreOf, stepOf, Twig } from './sapling';
 import { beats } from './scan';
 import { runStep, Step } from './steps';

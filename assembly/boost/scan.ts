@@ -44,7 +44,9 @@ function scoreCuts<Constrained>(
   const most = f32x4.splat(-twig.lowest as f32);
   const sign = f32x4.splat(direction as f32);
   let best = i32x4.splat(0);
-  for (let score = scores.address, end = scores.addressOf(binCount); score < end; score += 16, block += BLOCK_BYTES) {
+  let score = scores.address;
+  const end = scores.addressOf(binCount);
+  do {
     const wholeGradient = i32x4.sub(v128.load(block), skippedGradient);
     const wholeHessian = i32x4.sub(v128.load(block, 16), skippedHessian);
     const otherHessian = i32x4.sub(hessian, wholeHessian);
@@ -80,7 +82,9 @@ function scoreCuts<Constrained>(
     v128.store(score, four);
     // Floats that are not negative compare as their bits do.
     best = i32x4.max_s(best, four);
-  }
+    score += 16;
+    block += BLOCK_BYTES;
+  } while (score < end);
   return reinterpret<f32>(highestWord(best));
 }
 

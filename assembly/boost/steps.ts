@@ -7,12 +7,13 @@ import { announceStep, awaitNotice, awaitStep, claimTask, dismissTeam, MOST_TASK
 import { Booster, Loss } from './booster';
 import { fillPart } from './buckets';
 import { emitSapling } from './emit';
-import { differentiateShard, normalizeShard, plantShard } from './gradients';
+import { differentiateShard, normalizeShard } from './gradients';
 import { growSapling } from './grow';
 import { searchGroup } from './histograms';
 import { finishLeaves, measureLeaf, scoreShard } from './leaves';
 import { chooseHuberDelta, validationLoss } from './losses';
 import { partitionShard } from './partition';
+import { plantShard } from './root';
 import { Hand, Sapling } from './sapling';
 
 export const enum Step {
