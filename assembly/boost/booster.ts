@@ -17,6 +17,8 @@ export const enum Loss {
 }
 
 export const MOST_BINS = 256;
+/** Of four bins in a kept histogram. */
+export const BLOCK_BYTES: usize = 48;
 
 @unmanaged
 export class BinnedFeature {
@@ -33,6 +35,10 @@ export class BinnedFeature {
   /** Its bin in each of its bundle's tuples, and the bundle's next feature or -1. */
   tupleBins: Span<u8>;
   next: i32;
+  /** The bin that most of the tuples have, the other tuples in order of bin, and where each bin's end. */
+  usualBin: i32;
+  unusualTuples: Span<u8>;
+  binEnds: Span<u8>;
 }
 
 /** Features whose bins, taken together, have at most 256 combinations, and so are counted as one. */

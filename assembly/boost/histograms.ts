@@ -5,10 +5,10 @@
 
 import { isOn, Off, On } from '../core/flag';
 import { firstLanes, secondLanes } from '../core/lanes';
-import { clearVectors } from '../core/span';
-import { BinnedFeature, Bundle, MOST_BINS } from './booster';
+import { clearVectors, Span } from '../core/span';
+import { BLOCK_BYTES, MOST_BINS } from './booster';
 import { BUCKET_BYTES, fillGroup } from './buckets';
-import { BLOCK_BYTES } from './bundles';
+import { unbundle } from './bundles';
 import { Drawn, Hand, NO_NODE, NO_SPLIT, Sapling } from './sapling';
 import { proposeBinCut } from './scan';
 import { proposeBinSubset } from './subset';
@@ -43,14 +43,6 @@ function keepTotals<Derives>(buckets: usize, binCount: i32, block: usize, parent
   }
 }
 
-function unbundle(bundle: Bundle, buckets: usize, feature: BinnedFeature, target: usize): void {
-  const tupleBins = feature.tupleBins;
-  for (let tuple = 0, count = bundle.tupleCount; tuple < count; tuple++) {
-    const bucket = target + ((tupleBins[tuple] as usize) << 4);
-    v128.store(bucket, i32x4.add(v128.load(bucket), v128.load(buckets + (tuple << 4))));
-  }
-}
-
 function proposeFeature(hand: Hand, sapling: Sapling, index: i32, buckets: usize, group: i32): void {
   const feature = sapling.booster.features[index];
   const totals = sapling.twigs[sapling.filled].histogram + feature.offset;
@@ -74,6 +66,7 @@ export function searchGroup(hand: Hand, sapling: Sapling, piece: i32): void {
     sapling.proposals[groupIndex * 2 + child].score = 0;
   }
   if (!fillGroup(hand, sapling, group)) return;
+  const sums = sapling.twigs[sapling.filled].sums;
   for (let place = 0; place < group.width; place++) {
     const bundle = booster.bundles[group.firstBundle + place];
     const buckets = hand.buckets + place * BUCKET_BYTES;
@@ -83,7 +76,12 @@ export function searchGroup(hand: Hand, sapling: Sapling, piece: i32): void {
     }
     for (let index = bundle.firstFeature; index >= 0; index = booster.features[index].next) {
       if (sapling.drawn[index] === 0) continue;
-      unbundle(bundle, buckets, booster.features[index], hand.featureBuckets);
+      unbundle(
+        booster.features[index],
+        changetype<Span<v128>>(buckets),
+        sums,
+        changetype<Span<v128>>(hand.featureBuckets),
+      );
       proposeFeature(hand, sapling, index, hand.featureBuckets, groupIndex);
     }
     clearVectors(buckets, MOST_BINS * 16);

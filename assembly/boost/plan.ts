@@ -54,7 +54,7 @@ export function layOutBooster(
 }
 
 function featureBytes(booster: Booster): f64 {
-  return (MOST_BINS * 9 + ((booster.paddedRows + 63) & ~63) + 64) as f64;
+  return (MOST_BINS * 11 + ((booster.paddedRows + 63) & ~63) + 64) as f64;
 }
 
 /** Follows `layOutBooster` on the whole block. The three arrays have the booster's rows, padded with zeros. */
@@ -78,7 +78,9 @@ export function planBoosterData(
     const feature = booster.features[index];
     feature.edges = changetype<Span<f64>>(booster.featureRoom + index * (featureBytes(booster) as usize));
     feature.tupleBins = changetype<Span<u8>>(feature.edges.from(MOST_BINS));
-    feature.bins = feature.tupleBins.from(MOST_BINS);
+    feature.unusualTuples = feature.tupleBins.from(MOST_BINS);
+    feature.binEnds = feature.unusualTuples.from(MOST_BINS);
+    feature.bins = feature.binEnds.from(MOST_BINS);
     feature.direction = directions[index];
     if (feature.direction !== 0) booster.isConstrained = true;
   }

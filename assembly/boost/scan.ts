@@ -4,7 +4,7 @@ import { MISSING_BIN } from '../columns/find-bins';
 import { isOn, Off, On } from '../core/flag';
 import { highestWord } from '../core/lanes';
 import { Span } from '../core/span';
-import { BLOCK_BYTES } from './bundles';
+import { BLOCK_BYTES } from './booster';
 import { Hand, rowsOf, Sapling, Split, Twig } from './sapling';
 
 /** The sums of the bins up to and with one. */

@@ -42,10 +42,12 @@ describe.each([
   ['log-loss', 2],
   ['log-loss', 4],
 ])('%s with %i classes', (loss, classes) => {
-  // The second shape has enough rows for its few-valued columns to be bundled, and the third more than one group.
+  // The second shape has enough rows for its few-valued columns to be bundled, the third a bundle of its first and
+  // last columns, and the fourth more than one group.
   test.each([
     [300, [withMissing(whole(20), 0.2), whole(9), text(5)], 'fractional', { minSamplesLeaf: 5, l2Regularization: 2 }],
     [1500, [whole(2), whole(3), withMissing(whole(2), 0.1), text(3), whole(12)], 'none', { maxDepth: 3 }],
+    [2600, [whole(5), whole(30), withMissing(whole(3), 0.1)], 'none', {}],
     [200, repeat(11, whole(6)), 'whole', { learningRate: 0.7, minSamplesLeaf: 8 }],
   ])('takes the best cuts and Newton steps on %i rows', (rows, kinds, weights, options) => {
     const problem = pose(loss, { rows, kinds, classes, weights, seed: rows });

@@ -32,7 +32,7 @@ function listBinnings({ schema, trees }: Forest): Binnings | null {
       const feature = features[split];
       const isCategorical = schema.features[feature].categories !== null;
       if (!binnings.has(feature))
- binnings.set(feature, { place: binnings.size, isCategorical, edges: isCategorical ? [] : [Infinity] });
+        binnings.set(feature, { place: binnings.size, isCategorical, edges: isCategorical ? [] : [Infinity] });
       const { edges } = binnings.get(feature) as Binning;
       for (let left = isCategorical ? categoryCounts[split - numeric] : 1; left > 0; left--) {
         const edge = isCategorical ? categories[code++] : thresholds[numeric++];
@@ -104,5 +104,12 @@ export function binForest(region: Region, forest: Forest): Pointer {
   });
 
   const words = (list: number[]): Pointer => region.copyIn(new Uint32Array(list));
-  return words([words(records), binnings.size, region.copyIn(splits), words(masks), region.copyIn(firstSplits), region.copyIn(values)]);
+  return words([
+    words(records),
+    binnings.size,
+    region.copyIn(splits),
+    words(masks),
+    region.copyIn(firstSplits),
+    region.copyIn(values),
+  ]);
 }
