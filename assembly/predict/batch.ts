@@ -4,8 +4,9 @@ import { Column } from '../columns/column';
 import { gatherValues, Values } from '../columns/gather';
 import { Carver } from '../core/carver';
 import { Records, Span } from '../core/span';
+import { LOWEST_KEY, tryToWriteNumbers, writeCells } from './cells';
 import { Forest } from './forest';
-import { LOWEST_KEY, PackedNode, TESTS_LIST, tryToWriteNumbers, writeCells } from './route';
+import { PackedNode, TESTS_LIST } from './route';
 import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
 /** Of a tree or of the rows. With more than this for each walker, most of it is never reached. */

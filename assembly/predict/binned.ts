@@ -7,6 +7,7 @@
 import { Column } from '../columns/column';
 import { findBins } from '../columns/find-bins';
 import { gatherValues, Values } from '../columns/gather';
+import { Carver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { Forest } from './forest';
 
@@ -165,12 +166,14 @@ export function voteBinned(
   totals: Span<f64>,
   scratch: usize,
 ): void {
-  const values = changetype<Values>(scratch);
-  const rows = changetype<Span<i32>>(scratch + 64);
-  const leaves = scratch + 1024;
-  const found = changetype<Span<i32>>(scratch + 1408);
-  const block = scratch + 4096;
-  values.items = changetype<Span<f64>>(scratch + 2048);
+  const carver = changetype<Carver>(scratch);
+  carver.end = (scratch as f64) + 64;
+  const values = carver.records<Values>(1)[0];
+  const rows = carver.span<i32>(BLOCK_ROWS);
+  const leaves = carver.bytes(BLOCK_ROWS * 2);
+  const found = carver.span<i32>(BLOCK_ROWS);
+  values.items = carver.span<f64>(BLOCK_ROWS);
+  const block = carver.bytes(0);
   for (let start = 0; start < rowCount; start += BLOCK_ROWS) {
     const count = min(BLOCK_ROWS, rowCount - start);
     for (let index = 0; index < BLOCK_ROWS; index++) rows[index] = firstRow + start + min(index, count - 1);

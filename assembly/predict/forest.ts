@@ -2,8 +2,8 @@ import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
 import { LinkedTree } from '../tree/linked';
 import { BinnedForest } from './binned';
+import { describeRows, MOST_MASKED_CATEGORIES, RowLayout } from './cells';
 import { PackedTree } from './pack';
-import { describeRows, MOST_MASKED_CATEGORIES, RowLayout } from './route';
 
 @unmanaged
 export class Forest extends RowLayout {

@@ -1,9 +1,11 @@
 // Builds the form of a tree that prediction walks: 16-byte nodes, followed by the lists that some of them point to.
 // Large forests are bound by the speed of memory, so repeated pairs of leaves, a third of a full tree, are shared.
+// Whether a node is a leaf cannot be predicted, so leaves and splits each have a pass of their own.
 
 import { Records, Span } from '../core/span';
 import { TreeArrays } from '../tree/arrays';
-import { keyOfNumber, ListTest, MOST_MASKED_CATEGORIES, PackedNode, RowLayout, TESTS_LIST } from './route';
+import { keyOfNumber, MOST_MASKED_CATEGORIES, RowLayout } from './cells';
+import { ListTest, PackedNode, TESTS_LIST } from './route';
 
 @unmanaged
 export class PackedTree {
@@ -19,6 +21,7 @@ export class ClassShare {
   padding: i32;
 }
 
+/** The addresses of a split and of its children. */
 @unmanaged
 class Link {
   node: usize;
@@ -44,7 +47,7 @@ function testList(node: PackedNode, codes: Span<u32>, length: i32, missingChild:
   return list.codes.addressOf(length);
 }
 
-/** Writes the test of a leaf with several classes, and returns the end of its shares. */
+/** Writes the test of a leaf with several classes, and returns the end of its shares. A hard vote has one class. */
 function testClasses(test: usize, tree: TreeArrays, entry: i32, length: i32, votesHard: bool, extras: usize): usize {
   const classes = tree.classes.items.from(entry);
   const weights = tree.weights.items.from(entry);
@@ -98,8 +101,8 @@ function writeLeaf(node: usize, test: u64): void {
 }
 
 /**
- * Places every node as if it were a leaf, so that nothing branches on what it is. For each split, `links` receives its
- * address and that of its children. Returns the end of the nodes.
+ * Places every node as if it were a leaf, so that nothing branches on what it is. Fills `links`, and returns the end
+ * of the nodes.
  */
 function placeNodes(tree: TreeArrays, tests: usize, shared: Span<usize>, links: Records<Link>, root: usize): usize {
   let next = root + 16;
@@ -119,6 +122,7 @@ function placeNodes(tree: TreeArrays, tests: usize, shared: Span<usize>, links: 
     store<usize>(found + leftSplits, next + 16);
     found += leftSplits + rightSplits;
     tests += 16 - leftSplits - rightSplits;
+    // A split's 8, doubled, is past the shared classes.
     const isShared = i32((left | right | (((leftSplits | rightSplits) as u64) << 1)) < SHARED_CLASSES);
     const pair = select<i32>((left * SHARED_CLASSES + right) as i32, UNSHARED, isShared);
     const twin = shared[pair];

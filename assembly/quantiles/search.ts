@@ -6,7 +6,7 @@
 import { Column } from '../columns/column';
 import { copyRecord, Records, Span } from '../core/span';
 import { Forest } from '../predict/forest';
-import { predictionScratchBytes } from '../predict/vote';
+import { predictionScratchBytes } from '../predict/predict';
 import { findLeaves, Members } from './leaves';
 
 /** A sum of shares that misses a quantile by no more than this part of it has only been rounded. */
