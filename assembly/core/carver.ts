@@ -22,3 +22,10 @@ export class Carver {
     return changetype<Records<Item>>(this.bytes(count * (offsetof<Item>() as f64)));
   }
 }
+
+/** It keeps its own place in the first bytes of the block. */
+export function openCarver(block: usize): Carver {
+  const carver = changetype<Carver>(block);
+  carver.end = (block as f64) + 64;
+  return carver;
+}

@@ -2,7 +2,7 @@
 
 import { Column } from '../columns/column';
 import { gatherValues, Values } from '../columns/gather';
-import { Carver } from '../core/carver';
+import { openCarver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { LOWEST_KEY, tryToWriteNumbers, writeCells } from './cells';
 import { Forest } from './forest';
@@ -29,8 +29,7 @@ export class Batch {
 }
 
 export function openBatch(scratch: usize): Batch {
-  const carver = changetype<Carver>(scratch);
-  carver.end = (scratch as f64) + 64;
+  const carver = openCarver(scratch);
   const batch = carver.records<Batch>(1)[0];
   batch.walk = carver.bytes(WALK_BYTES);
   batch.rowCells = carver.span<usize>(WALKERS);

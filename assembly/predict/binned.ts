@@ -7,7 +7,7 @@
 import { Column } from '../columns/column';
 import { findBins } from '../columns/find-bins';
 import { gatherValues, Values } from '../columns/gather';
-import { Carver } from '../core/carver';
+import { openCarver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { Forest } from './forest';
 
@@ -166,8 +166,7 @@ export function voteBinned(
   totals: Span<f64>,
   scratch: usize,
 ): void {
-  const carver = changetype<Carver>(scratch);
-  carver.end = (scratch as f64) + 64;
+  const carver = openCarver(scratch);
   const values = carver.records<Values>(1)[0];
   const rows = carver.span<i32>(BLOCK_ROWS);
   const leaves = carver.bytes(BLOCK_ROWS * 2);

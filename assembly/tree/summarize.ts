@@ -1,7 +1,7 @@
 // Works out the rows, weight, impurity and value of every node from the leaves, which are all that a tree stores.
 // Children follow their parents, so one backward pass sees all children before the split.
 
-import { Carver } from '../core/carver';
+import { openCarver } from '../core/carver';
 import { timesLogarithm } from '../core/logarithm';
 import { Span } from '../core/span';
 import { Criterion, poissonLoss } from '../impurity/criterion';
@@ -93,8 +93,7 @@ function summarizeClasses(
 ): void {
   const nodeCount = tree.childCounts.length;
   const mask = (1 << (32 - clz(tree.classes.length))) - 1;
-  const carver = changetype<Carver>(scratch);
-  carver.end = (scratch as f64) + 64;
+  const carver = openCarver(scratch);
   const ringClasses = carver.span<i32>(mask + 1);
   const ringWeights = carver.span<f64>(mask + 1);
   const listEnds = carver.span<i32>(nodeCount + 1);
