@@ -1,6 +1,6 @@
 // Each row's gradient and Hessian, four rows at a time in float32.
 //
-// V8 lifts constants out of a loop only from code that every pass runs. Hence the `do` loops, and the copies by loss.
+// V8 lifts constants out of a loop only from code that every pass runs. Hence the `do` loops, and the copy for classes.
 
 import { isOn, Off, On } from '../core/flag';
 import { logarithm } from '../core/logarithm';
@@ -74,8 +74,7 @@ function sumLanes(floats: v128): f32 {
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
 }
 
-/** The plain losses are the logistic and the squared error. */
-function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
+function differentiate<ForClasses>(sapling: Sapling, shard: i32): void {
   const booster = sapling.booster;
   const loss = booster.loss;
   const scores = booster.scoresOf(sapling.output);
@@ -104,7 +103,7 @@ function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
     let hessians = one;
     if (isOn<ForClasses>()) {
       let chances: v128;
-      if (!isOn<Plain>()) chances = f32x4.mul(odds.vector(row), reciprocals.vector(row));
+      if (loss === Loss.Softmax) chances = f32x4.mul(odds.vector(row), reciprocals.vector(row));
       else {
         const powers = loadFour(scores, row);
         const four = inline.always(exponential(powers));
@@ -112,8 +111,7 @@ function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
       }
       gradients = f32x4.sub(chances, v128.and(one, f32x4.eq(loadFour(targets, row), label)));
       hessians = f32x4.mul(f32x4.mul(chances, damping), f32x4.pmax(zero, f32x4.sub(one, chances)));
-    } else if (isOn<Plain>()) gradients = loadDifferences(scores, targets, row, perTarget);
-    else if (loss === Loss.Poisson) {
+    } else if (loss === Loss.Poisson) {
       const powers = f32x4.sub(loadFour(scores, row), logUnit);
       hessians = inline.always(exponential(powers));
       gradients = f32x4.sub(
@@ -125,7 +123,7 @@ function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
       if (loss === Loss.Quantile) {
         const slopes = f32x4.sub(v128.and(one, f32x4.gt(gradients, zero)), f32x4.splat(booster.quantile as f32));
         gradients = v128.and(slopes, f32x4.gt(f32x4.abs(gradients), zero));
-      } else {
+      } else if (loss === Loss.Huber) {
         // A far row counts as a lighter row of squared error, which makes the step safe where the true Hessian is 0.
         hessians = f32x4.pmin(one, f32x4.div(delta, f32x4.abs(gradients)));
         gradients = f32x4.pmin(f32x4.pmax(gradients, f32x4.neg(delta)), delta);
@@ -147,9 +145,6 @@ function differentiate<ForClasses, Plain>(sapling: Sapling, shard: i32): void {
 
 /** Leaves in the shard's sums four floats: of the gradients' sizes, the Hessians, the squares and each row's gain. */
 export function differentiateShard(sapling: Sapling, shard: i32): void {
-  const loss = sapling.booster.loss;
-  if (loss === Loss.Logistic) differentiate<On, On>(sapling, shard);
-  else if (loss === Loss.Softmax) differentiate<On, Off>(sapling, shard);
-  else if (loss === Loss.SquaredError) differentiate<Off, On>(sapling, shard);
-  else differentiate<Off, Off>(sapling, shard);
+  if (sapling.booster.loss >= Loss.Logistic) differentiate<On>(sapling, shard);
+  else differentiate<Off>(sapling, shard);
 }

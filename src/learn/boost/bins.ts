@@ -1,6 +1,6 @@
 // Turns a booster's features into bins, and lays those out in panels for its histograms.
 
-import { max, range } from 'd3-array';
+import { max } from 'd3-array';
 import { binJob, bundleJob, interleaveJob } from '../../jobs/boost.js';
 import type { Pointer } from '../../kernel/exports.js';
 import { dealRanges, runRanges } from '../../kernel/ranges.js';
@@ -29,7 +29,8 @@ export function* binFeatures(fitting: Fitting, booster: Pointer, sets: readonly 
     const count = Math.min(waveSize, features.length - first);
     yield* withRegion(engine, (region) => {
       const common = { booster, rows: region.copyIn(rows), maxBins: settings.maxBins as number };
-      const wave = outside ? keepFeatures({ ...fitting, region }, fitting, range(first, first + count)) : fitting;
+      const indexes = Array.from({ length: count }, (_, place) => first + place);
+      const wave = outside ? keepFeatures({ ...fitting, region }, fitting, indexes) : fitting;
       const starts = sets.map(({ columns }) =>
         columns === fitting.columns ? wave.columns : columns + first * columnBytes,
       );
