@@ -96,7 +96,6 @@ export class Statistics {
   isTiny: bool;
 
   /** See assembly/counts/rows.ts. Its `slots` are then planes. */
-
   isCounted: bool;
   countedWeight: i32;
   planeCount: i32;

@@ -3,7 +3,7 @@
 // With two classes or a mean, the mean is such a key, and the subset is the best. With more classes no key is sure to
 // be, so categories are placed along the direction in which their class shares differ most.
 
-import { firstLanes, floatPair, larger, secondLanes } from '../core/lanes';
+import { firstLanes, floatPair, highestFloat, larger, secondLanes } from '../core/lanes';
 import { positionOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { clearVectors, Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
@@ -58,16 +58,25 @@ function project(search: Search, count: i32, direction: Span<f64>, byRows: bool)
   }
 }
 
-/** Of a category and the next. */
-function twoMeans(sums: Span<v128>, category: i32): v128 {
-  return f64x2.div(secondLanes(sums[category], sums[category + 1]), firstLanes(sums[category], sums[category + 1]));
+/** Writes each category's mean, and returns the size of the largest. */
+function takeMeans(sums: Span<v128>, count: i32, means: Span<f64>): f64 {
+  let largest = f64x2.splat(1e-300);
+  sums[count] = sums[0];
+  for (let category = 0; category < count; category += 2) {
+    const first = sums[category];
+    const second = sums[category + 1];
+    const two = f64x2.div(secondLanes(first, second), firstLanes(first, second));
+    means.setVector(category, two);
+    largest = f64x2.pmax(largest, f64x2.abs(two));
+  }
+  return highestFloat(largest);
 }
 
 /** Gives each class the sum of its rows' categories' means. */
 function projectBack(search: Search, count: i32, direction: Span<f64>, byRows: bool): void {
   const statistics = search.statistics;
   const means = changetype<Span<f64>>(search.spareWords);
-  for (let category = 0; category < count; category += 2) means.setVector(category, twoMeans(sumsOf(search), category));
+  takeMeans(sumsOf(search), count, means);
   if (byRows) {
     const categories = search.current.codes.items;
     for (let index = 0, row = 0; index < statistics.classCount; index++) {
@@ -131,16 +140,16 @@ function sumMoments(search: Search, count: i32, byRows: bool): void {
  */
 export function keyCategories(search: Search, count: i32, byRows: bool): Span<u32> {
   const statistics = search.statistics;
-  const hasClasses = statistics.countsClasses || (byRows && statistics.isCounted);
-  if (hasClasses) projectOnComponent(search, count, byRows);
+  if (statistics.countsClasses || (byRows && statistics.isCounted)) projectOnComponent(search, count, byRows);
   else sumMoments(search, count, byRows);
   const keys = search.categoryKeys;
-  const sums = sumsOf(search);
-  const scales = f64x2.splat(KEY_SCALE / (hasClasses ? 1 : statistics.reach));
+  const means = changetype<Span<f64>>(search.spareWords);
+  // The means set the scale, since those of a very light class or target would all get one key on that of the rows.
+  const scales = f64x2.splat(KEY_SCALE / takeMeans(sumsOf(search), count, means));
   // For a number inside (-1, 1), adding 1 + 1.5 * 2^23 leaves 30 bits of fixed point in the low word.
   const offsets = f64x2.splat(12582913);
   for (let category = 0; category < count; category += 2) {
-    const fixed = f64x2.add(f64x2.mul(twoMeans(sums, category), scales), offsets);
+    const fixed = f64x2.add(f64x2.mul(means.vector(category), scales), offsets);
     keys.setVector(category, v128.shuffle<u32>(fixed, fixed, 0, 2, 0, 2));
   }
   return keys;

@@ -177,6 +177,13 @@ describe('categories', () => {
     }
   });
 
+  test.each(['gini', 'entropy'])('%s orders categories by a class that weighs next to nothing', (criterion) => {
+    const problem = makeProblem({ rows: 600, kinds: [text(9)], criterion, target: 'heavyTailed' });
+    const uneven = { ...problem, weights: problem.targets.map((label) => (label === 0 ? 1 : 1e-9)) };
+    const [tree] = fitSync(uneven.columns, optionsFor(uneven, { algorithm: 'cart', maxDepth: 1 })).trees;
+    checkTree(tree, uneven, { maxDepth: 1 });
+  });
+
   // Too many to enumerate, but the best subset is the best cut of the categories' means.
   test.each(['gini', 'entropy', 'error', 'squared-error'])('%s, many values', (criterion) => {
     const sidesImpurity = (problem, column) => {
