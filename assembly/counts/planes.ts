@@ -1,10 +1,14 @@
 // The planes of a counted node's histogram. Each starts with a vector of zeros, from which its sums can run on.
 
+import { choosePlaces } from '../core/compress';
 import { isOn, Off, On } from '../core/flag';
-import { shiftLanesUp } from '../core/lanes';
+
+import { shiftLanesUp, sumOfWords } from '../core/lanes';
 import { clearVectors, Span } from '../core/span';
 import { Scan, Statistics } from '../impurity/statistics';
 import { Histogram, STRIPE_BYTES } from '../split/histogram';
+
+const FEWEST_SPARSE_ROWS = 256;
 
 export function planeWords(histogram: Histogram): i32 {
   return (histogram.bucketCount + 7) & ~3;
@@ -50,6 +54,39 @@ function addAllRows<Shifted, Planes>(
   } while (key < end);
 }
 
+/** Whether ten of twelve keys, from the start, middle and end, are the middle one. */
+function hasCommonKey(keys: Span<u32>, count: i32): bool {
+  const common = i32x4.splat(keys[count >> 1]);
+  const ends = i32x4.add(i32x4.eq(keys.vector(0), common), i32x4.eq(keys.vector(count - 4), common));
+  return -sumOfWords(i32x4.add(ends, i32x4.eq(keys.vector(count >> 1), common))) >= 10;
+}
+
+/** For mostly zeros and the like: the common key's bucket starts with the whole node, and only other rows are moved. */
+function moveOtherRows(
+  statistics: Statistics,
+  keys: Span<u32>,
+  bias: u32,
+  shift: u32,
+  first: usize,
+  planeBytes: i32,
+): void {
+  const common = keys[statistics.count >> 1];
+  const commonOffset = ((common + bias) >> shift) << 2;
+  const totals = changetype<Span<u32>>(statistics.classCounts);
+  const words = statistics.words;
+  for (let plane = 0; plane < statistics.planeCount; plane++)
+    store<u32>(first + plane * planeBytes + commonOffset, totals[plane]);
+  // Words take a quarter of the payloads' room, and this range wraps round to hold every other key.
+  const positions = changetype<Span<i32>>(words.from(statistics.count + 4));
+  const count = choosePlaces(keys, statistics.count, common + 1, common - 1, positions, statistics.shuffles);
+  for (let index = 0; index < count; index++) {
+    const position = positions[index];
+    const plane = first + statistics.slots[position] * planeBytes;
+    addWord(plane + commonOffset, 0 - words[position]);
+    addWord(plane + (((keys[position] + bias) >> shift) << 2), words[position]);
+  }
+}
+
 /** Adds each row to bucket `(key + bias) >> shift`. */
 export function fillPlanes(statistics: Statistics, histogram: Histogram, keys: Span<u32>, bias: u32, shift: u32): void {
   const planeBytes = planeWords(histogram) << 2;
@@ -62,6 +99,10 @@ export function fillPlanes(statistics: Statistics, histogram: Histogram, keys: S
       const cell = first + (((keys[index] + bias) >> shift) << 2) + statistics.slots[position] * planeBytes;
       addWord(cell, statistics.words[position]);
     }
+    return;
+  }
+  if (statistics.count >= FEWEST_SPARSE_ROWS && hasCommonKey(keys, statistics.count)) {
+    moveOtherRows(statistics, keys, bias, shift, first, planeBytes);
     return;
   }
   const bytes = planeBytes * statistics.planeCount;

@@ -12,7 +12,7 @@ import { Bud, Grower } from './grower';
  * lie nearest on either side. It may write to the three places after the node's rows.
  */
 function deal<Cell, Narrows>(grower: Grower, bud: Bud, cells: Span<Cell>, cut: Cell, codes: Codes): void {
-  const shuffles = grower.search.shuffles;
+  const shuffles = grower.search.statistics.shuffles;
   const cuts = v128.splat<Cell>(cut);
   const rows = grower.rows.addressOf(bud.start);
   const end = rows + (bud.count << 2);

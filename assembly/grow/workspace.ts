@@ -76,10 +76,11 @@ export function layOutSearch(plan: Plan, records: Carver, buffers: Carver, mostC
   const bucketBytes = (max(MOMENT_BYTES, classBytes(plan.classCount)) + TALLY_BYTES) as f64;
   const bytes = histogramBytes(bucketBytes);
   const categories = max(mostCategories + 1, TINY_ROWS);
-  search.shuffles = buffers.bytes(COMPRESSION_BYTES);
+  const shuffles = buffers.bytes(COMPRESSION_BYTES);
   search.categoryMarks = buffers.span<u32>(categories);
   // From here on, no buffer carries anything from one node to the next.
   search.statistics = layOutStatistics(plan, records, buffers);
+  search.statistics.shuffles = shuffles;
   search.subsetSums = buffers.bytes((TINY_ROWS / 4) * SUBSET_BYTES);
   search.tinyKeys = buffers.span<u32>(TINY_ROWS);
   search.tinyGains = buffers.span<f64>(TINY_ROWS);
@@ -206,7 +207,7 @@ export function layOutWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
   const searchStart = buffers.end;
   grower.search = layOutSearch(plan, records, buffers, mostCategories);
   grower.output = grower.search.statistics.classes.address;
-  const outputStart = searchStart + ((grower.output - grower.search.shuffles) as f64);
+  const outputStart = searchStart + ((grower.output - grower.search.statistics.shuffles) as f64);
   return max(buffers.end, outputStart + emittedBytes(mostLeaves, leafWeights, listedCategories)) - (workspace as f64);
 }
 
@@ -215,7 +216,7 @@ export function openWorkspace(plan: Plan, workspace: usize, room: i32, cancelFla
   layOutWorkspace(plan, workspace, room);
   const grower = changetype<Grower>(workspace);
   grower.cancelFlag = cancelFlag;
-  fillCompressions(changetype<Span<u32>>(grower.search.shuffles));
+  fillCompressions(changetype<Span<u32>>(grower.search.statistics.shuffles));
   clearCategoryMarks(plan, grower.search);
   openDraws(grower);
   return grower;

@@ -91,6 +91,8 @@ export class Statistics {
   running: Span<f64>;
   entropyTerms: Span<f64>;
   classTerms: Span<v128>;
+  /** For `storeChosen`. */
+  shuffles: usize;
   hasWholeWeights: bool;
   /** See assembly/split/tiny.ts. */
   isTiny: bool;

@@ -2,7 +2,7 @@
 // finer histogram of its own rows, and so on until every bucket holds one code. Few rows are ever looked at twice.
 
 import { Codes } from '../columns/gather';
-import { storeChosen } from '../core/compress';
+import { choosePlaces } from '../core/compress';
 import { highestWord, larger, lowestWord } from '../core/lanes';
 import { Span } from '../core/span';
 import { addRowsBelow } from '../counts/planes';
@@ -20,17 +20,8 @@ function selectRows(source: Histogram, lowest: u32, highest: u32, subset: Histog
   const count = source.codes.count;
   const positions = source.positions;
   const chosenPositions = subset.positions;
-  const start = i32x4.splat(lowest);
-  const width = i32x4.splat(highest - lowest);
-  const four = i32x4.splat(4);
-  let places = i32x4(0, 1, 2, 3);
-  let target = chosenPositions.address;
   codes.setVector(count, i32x4.splat(i32.MAX_VALUE));
-  for (let code = codes.address, end = codes.addressOf(count); code < end; code += 16) {
-    target = storeChosen(target, places, i32x4.bitmask(i32x4.le_u(i32x4.sub(v128.load(code), start), width)), shuffles);
-    places = i32x4.add(places, four);
-  }
-  const chosen = ((target - chosenPositions.address) >> 2) as i32;
+  const chosen = choosePlaces(codes, count, lowest, highest, chosenPositions, shuffles);
   const chosenCodes = subset.codes.items;
   for (let index = 0; index < chosen; index++) {
     const place = chosenPositions[index];
@@ -83,7 +74,7 @@ function refineRun(
   fine.codes.items = search.subsetCodes.from(top);
   fine.direction = coarse.direction;
   fine.positions = search.subsetPositions.from(top);
-  selectRows(source, lowest, highest, fine, search.shuffles);
+  selectRows(source, lowest, highest, fine, statistics.shuffles);
   if (fine.codes.count === 0) return;
   findRange(fine.codes);
   if (fine.codes.lowest === nodeHighest) return;

@@ -47,8 +47,7 @@ export class Search {
   subsetPositions: Span<i32>;
 
   statistics: Statistics;
-  /** For `storeChosen`. */
-  shuffles: usize;
+
   subsetSums: usize;
   tinyKeys: Span<u32>;
   tinyGains: Span<f64>;

@@ -32,7 +32,8 @@ export function fillBuckets(statistics: Statistics, histogram: Histogram, endsNo
   let bucketCount = range + 1;
   histogram.bucketing = Bucketing.ByCode;
   if (count <= (PAIRWISE_ROWS as u32)) {
-    if (range > count + 2) {
+    // Empty buckets of moments are quick to scan.
+    if (range > (count << u32(statistics.scan === Scan.Moments)) + 2) {
       histogram.bucketing = Bucketing.ByRank;
       keys = histogram.ranks;
       rankCodes(codes, keys);
