@@ -22,18 +22,17 @@ export function findMean(statistics: Statistics): bool {
   let weights = f64x2.splat(0);
   let sums = weights;
   let furthest = weights;
+  const two = i64x2.splat(2);
+  let remaining = i64x2.replace_lane(i64x2.splat(statistics.count - 1), 1, i32.MAX_VALUE);
   let row = statistics.rows.address;
   let payload = statistics.payloads.address;
   const last = statistics.rows.addressOf(statistics.count - 1);
   do {
     const first = v128.load(samples + (load<u32>(row) << 4));
     v128.store(payload, first);
-    // An odd last row is paired with a weightless copy of itself.
-    const isPair = i32(row < last);
-    const second = v128.and(
-      v128.load(samples + (load<u32>(row + (isPair << 2)) << 4)),
-      i32x4(-isPair, -isPair, -1, -1),
-    );
+    // An odd last row is paired with the copy of a row that pads the list, at no weight.
+    const second = v128.and(v128.load(samples + (load<u32>(row, 4) << 4)), i64x2.gt_s(remaining, i64x2.splat(0)));
+    remaining = i64x2.sub(remaining, two);
     v128.store(payload, second, 16);
     const weight = firstLanes(first, second);
     const distance = f64x2.sub(secondLanes(first, second), origin);

@@ -1,6 +1,6 @@
 // The gain of one given cut, for extra trees. Cells are codes or values, and those above the cut go right.
 
-import { firstFloat, firstLanes, secondLanes, sidesOfFour } from '../core/lanes';
+import { firstFloat, secondLanes, sidesOfFour } from '../core/lanes';
 import { Span } from '../core/span';
 import { gainOfCountedCut } from '../counts/scan';
 import { Scan, Statistics } from '../impurity/statistics';
@@ -9,28 +9,21 @@ import { squaredErrorGain } from './scan-moments';
 import { Search } from './search';
 import { surveyCodes } from './survey';
 
-/** A 64-bit mask for each of the first two cells at an address. */
-function frontIsRight<Cell>(cell: usize, cuts: v128): v128 {
-  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
-  return sizeof<Cell>() === 8 ? isRight : v128.shuffle<u32>(isRight, isRight, 0, 0, 1, 1);
+/** The payloads of four rows, each kept only if its word of `sides` is set. */
+function firstChosen(payload: usize, sides: v128): v128 {
+  return v128.and(v128.load(payload), v128.shuffle<u32>(sides, sides, 0, 0, 0, 0));
 }
 
-function backIsRight<Cell>(cell: usize, cuts: v128): v128 {
-  if (sizeof<Cell>() === 8) return v128.gt<Cell>(v128.load(cell, 16), cuts);
-  const isRight = v128.gt<Cell>(v128.load(cell), cuts);
-  return v128.shuffle<u32>(isRight, isRight, 2, 2, 3, 3);
+function secondChosen(payload: usize, sides: v128): v128 {
+  return v128.and(v128.load(payload, 16), v128.shuffle<u32>(sides, sides, 1, 1, 1, 1));
 }
 
-function addChosen(sums: v128, payload: usize, front: v128, back: v128): v128 {
-  const first = f64x2.add(
-    v128.and(v128.load(payload), firstLanes(front, front)),
-    v128.and(v128.load(payload, 16), secondLanes(front, front)),
-  );
-  const second = f64x2.add(
-    v128.and(v128.load(payload, 32), firstLanes(back, back)),
-    v128.and(v128.load(payload, 48), secondLanes(back, back)),
-  );
-  return f64x2.add(sums, f64x2.add(first, second));
+function thirdChosen(payload: usize, sides: v128): v128 {
+  return v128.and(v128.load(payload, 32), v128.shuffle<u32>(sides, sides, 2, 2, 2, 2));
+}
+
+function fourthChosen(payload: usize, sides: v128): v128 {
+  return v128.and(v128.load(payload, 48), v128.shuffle<u32>(sides, sides, 3, 3, 3, 3));
 }
 
 /** One pair of sums needs no histogram: it stays in a register. `cells` are codes or values, as `cut` is. */
@@ -42,9 +35,9 @@ function momentGain<Cell>(statistics: Statistics, cells: Span<Cell>, cut: Cell):
   const end = cells.addressOf(statistics.count);
   do {
     // These are the sums of the right side, which gives the same gain.
-    const front = frontIsRight<Cell>(cell, cuts);
-    const back = backIsRight<Cell>(cell, cuts);
-    sums = inline.always(addChosen(sums, payload, front, back));
+    const sides = sidesOfFour<Cell>(cell, cuts);
+    const front = f64x2.add(firstChosen(payload, sides), secondChosen(payload, sides));
+    sums = f64x2.add(sums, f64x2.add(front, f64x2.add(thirdChosen(payload, sides), fourthChosen(payload, sides))));
     cell += 4 * sizeof<Cell>();
     payload += 64;
   } while (cell < end);
@@ -70,12 +63,11 @@ function classGain<Cell>(search: Search, cells: Span<Cell>, cut: Cell): f64 {
   let cell = cells.address;
   const end = cells.addressOf(statistics.count);
   do {
-    const front = frontIsRight<Cell>(cell, cuts);
-    const back = backIsRight<Cell>(cell, cuts);
-    const first = v128.andnot(v128.load(payload), firstLanes(front, front));
-    const second = f64x2.add(first, v128.andnot(v128.load(payload, 16), secondLanes(front, front)));
-    const third = f64x2.add(second, v128.andnot(v128.load(payload, 32), firstLanes(back, back)));
-    const fourth = f64x2.add(third, v128.andnot(v128.load(payload, 48), secondLanes(back, back)));
+    const sides = v128.not(sidesOfFour<Cell>(cell, cuts));
+    const first = firstChosen(payload, sides);
+    const second = f64x2.add(first, secondChosen(payload, sides));
+    const third = f64x2.add(second, thirdChosen(payload, sides));
+    const fourth = f64x2.add(third, fourthChosen(payload, sides));
     v128.store(sum, f64x2.add(running, first));
     v128.store(sum, f64x2.add(running, second), 16);
     v128.store(sum, f64x2.add(running, third), 32);
