@@ -5,7 +5,7 @@ import { keyOf, positionOf } from '../core/sort';
 import { Span } from '../core/span';
 import { Criterion } from '../impurity/criterion';
 import { List, TreeArrays } from '../tree/arrays';
-import { Grower, HANDED_OVER, LEAF, Node } from './grower';
+import { Grower, HANDED_OVER, Node } from './grower';
 
 /** Few enough to stay in the first-level cache from the first look at them to the last. */
 const BATCH_NODES = 256;
@@ -56,27 +56,62 @@ function thresholdOf(grower: Grower, node: Node): f64 {
   return (positionOf(codes) as f64) * (column.codeCount + 1) + keyOf(codes);
 }
 
-function emitSplit(grower: Grower, node: Node, tree: TreeArrays): void {
-  tree.features.push(node.feature);
-  tree.missingChildren.push(node.missingChild);
-  if (node.runLength === 0) tree.thresholds.push(thresholdOf(grower, node));
-  else tree.categoryCounts.push(node.runLength);
-  for (let index = 0; index < node.runLength; index++) tree.categories.push(grower.categories[node.runStart + index]);
+/** Takes room for `count` more. */
+function extend<Element>(list: List<Element>, count: i32): Span<Element> {
+  list.length += count;
+  return list.items.from(list.length - count);
 }
 
-function emitLeaf(grower: Grower, node: Node, tree: TreeArrays): void {
-  const hasClasses = grower.plan.classCount > 0;
-  tree.samples.push(node.link);
-  if (hasClasses) tree.classCounts.push(node.runLength);
-  for (let index = node.runStart; index < node.runStart + node.runLength; index++) {
-    if (hasClasses) tree.classes.push(grower.leafClasses[index]);
-    tree.weights.push(grower.leafWeights[index]);
+function emitSplits(grower: Grower, splits: Span<Node>, count: i32, tree: TreeArrays): void {
+  const features = extend<i32>(tree.features, count);
+  const missingChildren = extend<i32>(tree.missingChildren, count);
+  for (let index = 0; index < count; index++) {
+    const node = splits[index];
+    features[index] = node.feature;
+    missingChildren[index] = node.missingChild;
+    if (node.runLength === 0) tree.thresholds.push(thresholdOf(grower, node));
+    else {
+      tree.categoryCounts.push(node.runLength);
+      for (let place = 0; place < node.runLength; place++)
+        tree.categories.push(grower.categories[node.runStart + place]);
+    }
   }
 }
 
-function emitValue(node: Node, tree: TreeArrays): void {
-  tree.values.push(node.value);
-  tree.impurities.push(node.impurity);
+function emitClasses(grower: Grower, leaves: Span<Node>, count: i32, tree: TreeArrays): void {
+  const classCounts = extend<i32>(tree.classCounts, count);
+  const classes = tree.classes.items;
+  const weights = tree.weights.items;
+  let length = tree.classes.length;
+  for (let index = 0; index < count; index++) {
+    const node = leaves[index];
+    classCounts[index] = node.runLength;
+    for (let place = node.runStart, end = place + node.runLength; place < end; place++) {
+      classes[length] = grower.leafClasses[place];
+      weights[length++] = grower.leafWeights[place];
+    }
+  }
+  tree.classes.length = length;
+  tree.weights.length = length;
+}
+
+function emitValues(nodes: Span<Node>, count: i32, tree: TreeArrays): void {
+  const values = extend<f64>(tree.values, count);
+  const impurities = extend<f64>(tree.impurities, count);
+  for (let index = 0; index < count; index++) {
+    values[index] = nodes[index].value;
+    impurities[index] = nodes[index].impurity;
+  }
+}
+
+/** Returns how many nodes are left. */
+function dropHandedOver(nodes: Span<Node>, count: i32): i32 {
+  let kept = 0;
+  for (let index = 0; index < count; index++) {
+    nodes[kept] = nodes[index];
+    kept += i32(nodes[index].feature !== HANDED_OVER);
+  }
+  return kept;
 }
 
 /** Brings the values beside each cut into the cache. Nothing waits for them, so the misses overlap. */
@@ -95,13 +130,21 @@ function touchTables(grower: Grower, splits: Span<Node>, count: i32): void {
 }
 
 function emitLeaves(grower: Grower, leaves: Span<Node>, count: i32, tree: TreeArrays): void {
-  const keepsMeans = grower.plan.classCount === 0 && grower.plan.criterion !== Criterion.AbsoluteError;
-  for (let index = 0; index < count; index++) {
-    const node = leaves[index];
-    if (node.feature === HANDED_OVER) tree.grafts.push(node.link);
-    else emitLeaf(grower, node, tree);
-    if (node.feature === LEAF && keepsMeans) emitValue(node, tree);
+  if (grower.handedOverCount > 0) {
+    for (let index = 0; index < count; index++) {
+      if (leaves[index].feature === HANDED_OVER) tree.grafts.push(leaves[index].link);
+    }
+    count = dropHandedOver(leaves, count);
   }
+  const samples = extend<f64>(tree.samples, count);
+  for (let index = 0; index < count; index++) samples[index] = leaves[index].link;
+  if (grower.plan.classCount > 0) {
+    emitClasses(grower, leaves, count, tree);
+    return;
+  }
+  const weights = extend<f64>(tree.weights, count);
+  for (let index = 0; index < count; index++) weights[index] = leaves[index].weight;
+  if (grower.plan.criterion !== Criterion.AbsoluteError) emitValues(leaves, count, tree);
 }
 
 /** Writes out a stretch of the queue, and returns the queue's new end. Sorting splits from leaves takes no branch. */
@@ -124,7 +167,7 @@ function emitBatch(grower: Grower, tree: TreeArrays, queue: Span<Node>, start: i
     splitCount += isSplit;
   }
   if (!grower.plan.cutsAtRandom) touchTables(grower, splits, splitCount);
-  for (let index = 0; index < splitCount; index++) emitSplit(grower, splits[index], tree);
+  emitSplits(grower, splits, splitCount, tree);
   emitLeaves(grower, leaves, end - start - splitCount, tree);
   return tree.features.length * 2 + 1;
 }
@@ -149,9 +192,7 @@ export function emitTree(grower: Grower): TreeArrays {
     start = end;
   }
   tree.childCounts.length = grower.nodeCount;
-  const keepsMedians = grower.plan.criterion === Criterion.AbsoluteError;
-  for (let index = 0; keepsMedians && index < grower.nodeCount; index++) {
-    if (queue[index].feature !== HANDED_OVER) emitValue(queue[index], tree);
-  }
+  if (grower.plan.criterion === Criterion.AbsoluteError)
+    emitValues(queue, dropHandedOver(queue, grower.nodeCount), tree);
   return tree;
 }

@@ -54,6 +54,17 @@ export class Node {
   missingChild: i32;
   /** Whether `threshold` still holds the codes on either side of the cut. */
   holdsCodes: i32;
+
+  /** A regressor's leaf has its weight where a split has its threshold. */
+  @inline
+  get weight(): f64 {
+    return this.threshold;
+  }
+
+  @inline
+  set weight(weight: f64) {
+    this.threshold = weight;
+  }
 }
 
 /** A copy of some rows of the columns. Block 0 is the data itself. */

@@ -71,8 +71,8 @@ export function makeLeaf(grower: Grower, bud: Bud): void {
   node.runStart = grower.leafWeightCount;
   if (grower.plan.classCount === 0) {
     if (grower.plan.criterion !== Criterion.AbsoluteError) recordRegression(grower, bud);
-    node.runLength = 1;
-    grower.leafWeights[grower.leafWeightCount++] = statistics.totalWeight;
+    node.weight = statistics.totalWeight;
+    grower.leafWeightCount++;
   } else {
     const classCount = statistics.classCount;
     node.runLength = classCount;
@@ -91,15 +91,19 @@ export function makeLeafOfOneRow(grower: Grower, bud: Bud, nodeIndex: i32, place
   const node = grower.nodes[nodeIndex];
   node.feature = LEAF;
   node.link = 1;
-  node.runStart = grower.leafWeightCount;
-  node.runLength = 1;
-  node.impurity = 0;
   const leaf = grower.leafWeightCount++;
+  if (grower.plan.classCount === 0) {
+    node.value = block.samples[row].target;
+    node.weight = block.samples[row].weight;
+    node.impurity = 0;
+    return;
+  }
+  node.runStart = leaf;
+  node.runLength = 1;
   if (bud.isCounted) {
     grower.leafClasses[leaf] = block.labelledCounts[row] >> 16;
     grower.leafWeights[leaf] = (block.labelledCounts[row] & 0xffff) as i32;
   } else {
-    node.value = block.samples[row].target;
     grower.leafClasses[leaf] = block.samples[row].label;
     grower.leafWeights[leaf] = block.samples[row].weight;
   }
