@@ -81,13 +81,6 @@ export function shiftLanesUp(earlier: v128, words: v128): v128 {
   return v128.shuffle<u32>(earlier, words, 3, 4, 5, 6);
 }
 
-/** A mask of one word for each of the four cells at an address, which is set if the cell is above the cut. */
-export function sidesOfFour<Cell>(cell: usize, cuts: v128): v128 {
-  const front = v128.gt<Cell>(v128.load(cell), cuts);
-  if (sizeof<Cell>() === 4) return front;
-  return v128.shuffle<u32>(front, v128.gt<Cell>(v128.load(cell, 16), cuts), 0, 2, 4, 6);
-}
-
 /** The low half of each word of `low`, under the high half of each word of `high`. */
 export function alternateHalves(low: v128, high: v128): v128 {
   return v128.shuffle<u16>(low, high, 0, 9, 2, 11, 4, 13, 6, 15);

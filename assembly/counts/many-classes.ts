@@ -11,13 +11,13 @@ import {
   highestFloat,
   highestSingle,
   shiftLanesUp,
-  sidesOfFour,
   spreadLastWord,
   spreadWordSum,
 } from '../core/lanes';
 import { Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
+import { sidesOfFour } from '../split/sides';
 import { firstScales, SLACK, storeBounds } from './bounds';
 import { planeWords, runningSums } from './planes';
 

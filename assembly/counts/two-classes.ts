@@ -8,13 +8,13 @@ import {
   highestFloat,
   highestSingle,
   larger,
-  sidesOfFour,
   spreadLastWord,
   spreadWordSum,
 } from '../core/lanes';
 import { Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
+import { sidesOfFour } from '../split/sides';
 import { firstScales, SLACK, storeBounds } from './bounds';
 import { runningSums } from './planes';
 

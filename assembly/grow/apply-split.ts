@@ -5,16 +5,9 @@ import { Codes, gatherCodes, gatherWords } from '../columns/gather';
 import { placeMissing } from '../columns/missing';
 import { keyOf, sortTaggedKeys, tagKey } from '../core/sort';
 import { Span } from '../core/span';
-import {
-  gatherAs,
-  holdsSingles,
-  interpolate,
-  replaceMissing,
-  roundDown,
-  tossCoins,
-  tossForRows,
-} from '../split/random-cut';
+import { gatherAs, holdsSingles, interpolate, replaceMissing, roundDown } from '../split/random-cut';
 import { Search } from '../split/search';
+import { Tossed, tossCoins } from '../split/sides';
 import { locateTinyCut } from '../split/tiny';
 import { Bud, Grower, Node } from './grower';
 import { dealAndNarrow, dealRows } from './partition';
@@ -107,7 +100,7 @@ function applySubset(grower: Grower, bud: Bud, node: Node, column: Column): void
 }
 
 function tossGoesRight(code: u32, seed: u32): i32 {
-  return i32(i32x4.extract_lane(tossCoins(i32x4.splat(code), seed), 0) >= 0);
+  return i32(i32x4.extract_lane(tossCoins(i32x4.splat(code), i32x4.splat(seed)), 0) >= 0);
 }
 
 /** Lists the categories that are present on the side that missing values do not take. */
@@ -134,9 +127,7 @@ function listTossedCategories(grower: Grower, node: Node, codes: Codes): void {
 function applyRandomSubset(grower: Grower, bud: Bud, node: Node, column: Column): void {
   const search = grower.search;
   const codes = codesOfWinner(search, column);
-  const tosses = changetype<Span<i32>>(search.keptValues.items);
-  if (search.keptFeature !== search.feature) tossForRows(codes, search.cut, tosses);
-  dealRows<i32>(grower, bud, tosses, -1);
+  dealRows<Tossed>(grower, bud, codes.items, search.cut);
   setMissingChild(node, bud, codes.lowest === MISSING_CODE ? tossGoesRight(MISSING_CODE, search.cut) : NO_SIDE);
   // A category that the node never saw is rare, so it must not pass for one of the many.
   if (grower.plan.isolates && codes.lowest !== MISSING_CODE) node.missingChild ^= 1;

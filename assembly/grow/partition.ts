@@ -3,8 +3,9 @@
 import { Codes } from '../columns/gather';
 import { storeChosen } from '../core/compress';
 import { isOn, Off, On } from '../core/flag';
-import { highestWord, lowestWord, sidesOfFour } from '../core/lanes';
+import { highestWord, lowestWord } from '../core/lanes';
 import { Span } from '../core/span';
+import { sidesOfFour } from '../split/sides';
 import { Bud, Grower } from './grower';
 
 /**

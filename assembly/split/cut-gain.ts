@@ -1,12 +1,13 @@
 // The gain of one given cut, for extra trees. Cells are codes or values, and those above the cut go right.
 
-import { firstFloat, secondLanes, sidesOfFour } from '../core/lanes';
+import { firstFloat, secondLanes } from '../core/lanes';
 import { Span } from '../core/span';
 import { gainOfCountedCut } from '../counts/scan';
 import { Scan, Statistics } from '../impurity/statistics';
 import { scanHistogram } from './scan';
 import { squaredErrorGain } from './scan-moments';
 import { Search } from './search';
+import { sidesOfFour } from './sides';
 import { surveyCodes } from './survey';
 
 /** The payloads of four rows, each kept only if its word of `sides` is set. */

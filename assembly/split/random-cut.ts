@@ -8,6 +8,7 @@ import { Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
 import { gainOfCut, leavesCells } from './cut-gain';
 import { Proposal, Search } from './search';
+import { Tossed, tossCoins } from './sides';
 
 /** In a smaller node, the branch that keeps the leader's cells costs more than gathering them again. */
 const FEWEST_KEPT_ROWS = 32;
@@ -18,24 +19,16 @@ export function interpolate(lowest: f64, highest: f64, fraction: f64): f64 {
   return threshold >= lowest && threshold < highest ? threshold : lowest;
 }
 
-/** Negative for the categories that go left. */
-export function tossCoins(codes: v128, seed: u32): v128 {
-  const mixed = i32x4.mul(i32x4.add(codes, i32x4.splat(seed)), i32x4.splat(0x9e3779b1));
-  return i32x4.mul(v128.xor(mixed, i32x4.shr_u(mixed, 15)), i32x4.splat(0x85ebca6b));
-}
-
-/** Returns whether both sides have rows. */
-export function tossForRows(codes: Codes, seed: u32, tosses: Span<i32>): bool {
-  const items = codes.items;
-  let any = i32x4.splat(0);
-  let all = i32x4.splat(-1);
-  for (let index = 0, count = codes.count; index < count; index += 4) {
-    const four = tossCoins(items.vector(index), seed);
-    tosses.setVector(index, four);
-    any = v128.or(any, four);
-    all = v128.and(all, four);
+/** Whether these coins leave rows on both sides, which the first few rows mostly show. */
+function partsRows(codes: Codes, seed: u32): bool {
+  const seeds = i32x4.splat(seed);
+  const ends = i32x4.bitmask(tossCoins(i32x4.replace_lane(i32x4.splat(codes.lowest), 0, codes.highest), seeds));
+  if (ends !== 0 && ends !== 15) return true;
+  if (codes.highest - codes.lowest === 1) return false;
+  for (let index = 0; index < codes.count; index += 4) {
+    if (i32x4.bitmask(tossCoins(codes.items.vector(index), seeds)) !== ends) return true;
   }
-  return i32x4.bitmask(any) !== 0 && i32x4.bitmask(all) !== 15;
+  return false;
 }
 
 /** No value is infinite in training, so an infinity can stand for a missing one. */
@@ -73,13 +66,12 @@ function drawFromCodes(search: Search, feature: i32, column: Column): Proposal {
   if (codes.lowest === codes.highest) return Proposal.Constant;
   let bits = search.random.next();
   if (column.categoryCount > 0) {
-    const tosses = changetype<Span<i32>>(search.values.items);
-    while (!tossForRows(codes, bits as u32, tosses)) bits = search.random.next();
-    search.offer(feature, gainOfCut<i32>(search, tosses, -1), 0, bits as u32, 0);
+    while (!partsRows(codes, bits as u32)) bits = search.random.next();
+    search.offer(feature, gainOfCut<Tossed>(search, codes.items, bits as u32), 0, bits as u32, 0);
   } else {
     // The values are evenly spaced. What is offered as the threshold is its share of the way to the next one.
     const cut = codes.lowest + toIndex(bits, codes.highest - codes.lowest);
-    const gain = gainOfCut<i32>(search, changetype<Span<i32>>(codes.items), cut);
+    const gain = gainOfCut<i32>(search, codes.signed, cut);
     search.offer(feature, gain, toFraction(bits << 32), cut, 0);
   }
   return Proposal.Made;
