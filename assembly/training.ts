@@ -1,4 +1,4 @@
-// All kernels.
+// All kernels but those of inspection.ts.
 
 export { binFeature } from './boost/bins';
 export { BUNDLING_BYTES, bundleFeatures } from './boost/bundles';
@@ -19,10 +19,6 @@ export { reorderCells, reorderColumn } from './columns/copy';
 export { digestColumn } from './columns/digest';
 export { foldColumnBytes, takeFoldColumn } from './columns/fold';
 export { rankColumn, rankScratchBytes } from './columns/rank';
-// The steps of `explainTiles` are exported for the reason given at `growNode`.
-export { enterFork, explainBlock, explainTiles, leaveFork, sweepBytes } from './explain/sweep';
-export { tourBytes } from './explain/tour';
-export { openTourWriter, tourWriterBytes, writeTour } from './explain/write-tour';
 export { markRowsInBag, planDraws } from './grow/bootstrap';
 export { emitTree } from './grow/emit';
 export { budPart, budPartBytes, firstBud, handedOverBud, handedOverCount, pausedCount } from './grow/hand-over';
@@ -34,10 +30,7 @@ export { planBytes, planClassic, planData, planSplits, planStops } from './grow/
 export { growTree, plantRoot } from './grow/tree';
 export { layOutWorkspace, openWorkspace, RECORD_BYTES } from './grow/workspace';
 export * from './inference';
-export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
 export { addNodeLosses } from './inspect/node-losses';
-export { permuterCapacity } from './inspect/permuter';
 export { findLeaves, listMembers } from './quantiles/leaves';
-export { predictQuantiles, quantileScratchBytes } from './quantiles/search';
 export { countLines, LINE_READER_BYTES, readLine, readLines } from './read/lines';
 export { LARGEST_POWER } from './read/number';

@@ -11,25 +11,18 @@ const MEMORY_IMPORT = '\x03env\x06memory\x02';
 /** The commonest characters of minified JavaScript. Gzip has one code for those and the bytes, so they should agree. */
 const COMMON_CHARACTERS = 'etrnsoi(),a.=lucfh:;dmgy[]p?wb0+>Av1`*-NT2CEMOkIx<DjB/LSU3F_46z8VRPW5YGJqKXZH9Q^7@';
 
-function writeNumber(number: number): string {
-  const last = ZERO + (number % BASE);
-  return number < BASE
-    ? String.fromCharCode(last)
-    : String.fromCharCode(ZERO + BASE + Math.floor(number / BASE) - 1, last);
-}
-
 function encode(bytes: Uint8Array): Binary {
   const counts = new Uint32Array(256);
   for (const byte of bytes) counts[byte]++;
   const bytesByRank = [...counts.keys()].sort((left, right) => counts[right] - counts[left]);
   const commonDigits = Array.from(COMMON_CHARACTERS, (character) => character.charCodeAt(0) - ZERO);
   const digits = [...new Set([...commonDigits, ...Array(BASE).keys()])];
-  const longCodes = digits.flatMap((digit) => [digit + BASE, digit + BASE * 2]);
-  const codesByRank = [...new Set([...digits, ...longCodes, ...counts.keys()])];
-  const table = Array.from(counts.keys(), (code) => bytesByRank[codesByRank.indexOf(code)]);
+  const table = Array.from(digits.keys(), (digit) => bytesByRank[digits.indexOf(digit)]);
+  const spell = (byte: number): number[] => [BASE + (byte >> 6), byte & 63];
+  const write = (written: number[]): string => written.map((digit) => String.fromCharCode(ZERO + digit)).join('');
   return {
-    table: table.map(writeNumber).join(''),
-    codes: Array.from(bytes, (byte) => writeNumber(table.indexOf(byte))).join(''),
+    table: write(table.flatMap(spell)),
+    codes: write([...bytes].flatMap((byte) => (table.includes(byte) ? table.indexOf(byte) : spell(byte)))),
     sharingAt: Buffer.from(bytes).indexOf(MEMORY_IMPORT) + MEMORY_IMPORT.length,
   };
 }
@@ -41,14 +34,14 @@ function encode(bytes: Uint8Array): Binary {
 function inlineSingleCalls(binary: Uint8Array): Uint8Array {
   const module = binaryen.readBinary(binary);
   const features = ['Atomics', 'BulkMemory', 'BulkMemoryOpt', 'NontrappingFPToInt', 'SignExt', 'SIMD128'] as const;
-  module.setFeatures(features.reduce((all, name) => all | binaryen.Features[name], 0));
+  module.setFeatures(features.reduce((all, name) => all | binaryen.Features[name], binaryen.Features.MVP));
   binaryen.setDebugInfo(process.argv.includes('--debug'));
   binaryen.setOneCallerInlineMaxSize(5000);
   module.runPasses(['inlining-optimizing']);
   return module.emitBinary();
 }
 
-async function embed(target: 'training' | 'inference' | 'compact', ...ownFlags: string[]): Promise<void> {
+async function embed(target: string, ...ownFlags: string[]): Promise<void> {
   let binary: Uint8Array = new Uint8Array();
   // Functions that are alike have names that are alike, and gzip does better with them side by side.
   const flags = [
@@ -72,5 +65,7 @@ async function embed(target: 'training' | 'inference' | 'compact', ...ownFlags: 
 }
 
 await embed('training');
+// It shares a memory with the kernels of training, so any constants must lie clear of theirs.
+await embed('inspection', '--memoryBase', '32768');
 await embed('inference');
 await embed('compact', '--use', 'COMPACT=1');

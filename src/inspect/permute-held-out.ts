@@ -16,6 +16,7 @@ import { totalsPerRow } from '../model/predict/totals.js';
 import { addVotes } from '../model/predict/vote.js';
 import type { Forest } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
+import { inspectionKernels } from './kernels.js';
 
 const WALKS_PER_MILLISECOND = 6000;
 /** Keeps a job short enough to cancel, unless that would leave it too few rows to fill the walkers. */
@@ -31,19 +32,13 @@ function listUsedFeatures({ schema, trees }: Forest): Uint32Array {
   return listIndexes(isUsed.length).filter((index) => isUsed[index]);
 }
 
-function correctTotals(
-  { engine }: Context,
-  forest: Pointer,
-  shuffled: Pointer,
-  rowCount: number,
-  treeCount: number,
-): Work<void> {
+function correctTotals(forest: Pointer, shuffled: Pointer, rowCount: number, treeCount: number): Work<void> {
   const rowsInTime = Math.max(FEWEST_JOB_ROWS, (LONGEST_JOB_MILLISECONDS * WALKS_PER_MILLISECOND) / treeCount);
-  const longest = Math.floor(Math.min(engine.exports.permuterCapacity(forest), rowsInTime));
+  const longest = Math.floor(Math.min(inspectionKernels().permuterCapacity(forest), rowsInTime));
   return runRanges({
     job: permuteRowsJob,
     milliseconds: (rowCount * treeCount) / WALKS_PER_MILLISECOND,
-    workspaceBytes: engine.exports.importanceScratchBytes(forest),
+    workspaceBytes: inspectionKernels().importanceScratchBytes(forest),
     count: rowCount,
     longest,
     wantsFewJobs: true,
@@ -109,7 +104,7 @@ export function* permuteHeldOut(
   const tally = new ImportanceTally(schema.features);
   for (let repeat = 0; repeat < repeats; repeat++) {
     const drops = new Float64Array(schema.features.length);
-    engine.exports.shuffleRows(treeSeed(seed, repeat), rowCount, donors);
+    inspectionKernels().shuffleRows(treeSeed(seed, repeat), rowCount, donors);
     for (const slab of slabsOf(used.length, length * 8)) {
       yield* withRegion(engine, function* (slabRegion) {
         const features = used.subarray(slab.start, slab.end);
@@ -124,7 +119,7 @@ export function* permuteHeldOut(
         );
         // The `Shuffled` record of assembly/inspect/importance.ts.
         const record = Uint32Array.of(columns, donors, rowCount, slabRegion.copyIn(features), features.length, first);
-        yield* correctTotals(context, packed, slabRegion.copyIn(record), rowCount, trees.length);
+        yield* correctTotals(packed, slabRegion.copyIn(record), rowCount, trees.length);
         for (const [place, feature] of features.entries()) drops[feature] = baseline - (yield* score(totalsOf(place)));
         report({ phase: 'permute', done: repeat * used.length + slab.end, total: repeats * used.length });
       });

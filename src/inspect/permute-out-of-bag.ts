@@ -13,6 +13,7 @@ import { packForest } from '../model/predict/packed-forest.js';
 import { groupsOf } from '../model/predict/vote-in-groups.js';
 import type { Forest } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
+import { inspectionKernels } from './kernels.js';
 
 const CELLS_PER_MILLISECOND = 200_000;
 
@@ -47,7 +48,7 @@ export function* permuteOutOfBag(fitting: Fitting, trees: readonly Tree[], seed:
   function* permuteGroup(region: Region, group: Range): Work<void> {
     const packed = yield* packTrees(fitting, region, { schema, settings, trees: trees.slice(group.start, group.end) });
     const widest = max(packed, ({ featureCount }) => featureCount) as number;
-    const scratchBytes = max(packed, ({ forest }) => engine.exports.importanceScratchBytes(forest)) as number;
+    const scratchBytes = max(packed, ({ forest }) => inspectionKernels().importanceScratchBytes(forest)) as number;
     const rises = new Array<Float64Array | null>(packed.length);
     const seedTree = (place: number): PermutedTree => {
       const { indexes: _, ...tree } = packed[place];

@@ -22,6 +22,7 @@ import { packForest } from '../model/predict/packed-forest.js';
 import { isBoosted } from '../model/rounds.js';
 import type { Forest, ModelState } from '../model/state.js';
 import { type Context, executeInContext } from '../parallel/context.js';
+import { inspectionKernels } from './kernels.js';
 import { checkResultSize } from './result-size.js';
 
 export interface QuantileOptions extends WatchOptions {
@@ -100,7 +101,7 @@ function* searchRows(
       yield* runRanges({
         job: quantilesJob,
         milliseconds,
-        workspaceBytes: engine.exports.quantileScratchBytes(forest, longest),
+        workspaceBytes: inspectionKernels().quantileScratchBytes(forest, longest),
         count: size,
         longest,
         inputOf: (rows) => ({ forest, columns, rows, quantiles, count, output: output + rows.start * count * 8 }),

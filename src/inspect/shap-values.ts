@@ -130,7 +130,7 @@ export function* findShapValues(
       let swept = 0;
       for (const group of listGroups(trees)) {
         yield* withRegion(engine, function* (region) {
-          const tours = yield* writeTours(engine, region, forest, group);
+          const tours = yield* writeTours(region, forest, group);
           for (const { means, output } of start === 0 ? tours : []) {
             for (let place = 0; place < means.length; place++) baseSums[output + place] += means[place];
           }

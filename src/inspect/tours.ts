@@ -10,7 +10,7 @@ import type { Forest } from '../model/state.js';
 import { hasEmptyLeaves } from '../model/tree/empty-leaves.js';
 import { linkedBytes, stageCategoryCounts } from '../model/tree/linked-tree.js';
 import type { Tree } from '../model/tree/tree.js';
-import type { Context } from '../parallel/context.js';
+import { inspectionKernels } from './kernels.js';
 
 const GROUP_NODES = 2 ** 17;
 const NODES_PER_MILLISECOND = 30_000;
@@ -34,7 +34,7 @@ export function* listGroups(trees: readonly Tree[]): Generator<TreeGroup> {
   }
 }
 
-export function* writeTours(engine: Context['engine'], region: Region, forest: Forest, group: TreeGroup): Work<Tour[]> {
+export function* writeTours(region: Region, forest: Forest, group: TreeGroup): Work<Tour[]> {
   const { schema, settings } = forest;
   const common = {
     categoryCounts: stageCategoryCounts(region, schema),
@@ -46,7 +46,7 @@ export function* writeTours(engine: Context['engine'], region: Region, forest: F
   const { featureCount, classCount } = common;
   const trees = forest.trees.slice(group.start, group.end).map((tree, index) => {
     const stops = common.hasEmptyLeaves ? tree.categoryCounts.length : 0;
-    const bytes = engine.exports.tourBytes(tree.samples.length + stops, tree.weights.length + stops * classCount);
+    const bytes = inspectionKernels().tourBytes(tree.samples.length + stops, tree.weights.length + stops * classCount);
     const output = (group.start + index) % treesPerRound(forest);
     return { tree, arrays: region.allocate(linkedBytes(tree)), pointer: region.allocate(bytes), output };
   });
@@ -54,7 +54,8 @@ export function* writeTours(engine: Context['engine'], region: Region, forest: F
   yield* runRanges({
     job: tourJob,
     milliseconds: group.nodeCount / NODES_PER_MILLISECOND,
-    workspaceBytes: meansBytes(classCount) + engine.exports.tourWriterBytes(featureCount, classCount, group.nodeCount),
+    workspaceBytes:
+      meansBytes(classCount) + inspectionKernels().tourWriterBytes(featureCount, classCount, group.nodeCount),
     count: trees.length,
     inputOf: ({ start, end }) => ({ ...common, trees: trees.slice(start, end) }),
     accept(written, { start, end }) {

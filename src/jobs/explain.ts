@@ -1,4 +1,4 @@
-import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { InspectionExports, Pointer } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
 import type { Tree } from '../model/tree/tree.js';
@@ -31,7 +31,7 @@ export interface WrittenTour {
 
 export const meansBytes = (classCount: number): number => (classCount + 1) * 8;
 
-export const tourJob: Job<TourInput, WrittenTour[], TrainingExports> = {
+export const tourJob: Job<TourInput, WrittenTour[], InspectionExports> = {
   name: 'tour',
   run({ exports, memory }, { trees, categoryCounts, featureCount, classCount, ...rules }, { workspace }) {
     const scratch = workspace + meansBytes(classCount);
@@ -47,7 +47,7 @@ export const tourJob: Job<TourInput, WrittenTour[], TrainingExports> = {
   },
 };
 
-export const sweepJob: Job<{ explanation: Pointer; tiles: Range }, void, TrainingExports> = {
+export const sweepJob: Job<{ explanation: Pointer; tiles: Range }, void, InspectionExports> = {
   name: 'sweep',
   run({ exports }, { explanation, tiles }, { workspace }) {
     exports.explainTiles(explanation, tiles.start, tiles.end, workspace);

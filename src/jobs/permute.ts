@@ -1,5 +1,5 @@
 import { footprint } from '../kernel/arena.js';
-import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { InspectionExports, Pointer } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
 
@@ -31,7 +31,7 @@ export function layOutPermutation(
 }
 
 /** For each tree that left rows out, the rise in its loss on them when each feature is shuffled. */
-export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[], TrainingExports> = {
+export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[], InspectionExports> = {
   name: 'permute-out-of-bag',
   run({ exports, memory }, { plan, rowCount, trees }, { workspace }) {
     return trees.map(({ forest, index, columns, featureCount, drawSeed, shuffleSeed }) => {
@@ -44,7 +44,7 @@ export const permuteOutOfBagJob: Job<OutOfBagPermutation, (Float64Array | null)[
   },
 };
 
-export const permuteRowsJob: Job<{ forest: Pointer; shuffled: Pointer; rows: Range }, void, TrainingExports> = {
+export const permuteRowsJob: Job<{ forest: Pointer; shuffled: Pointer; rows: Range }, void, InspectionExports> = {
   name: 'permute-rows',
   run({ exports }, { forest, shuffled, rows }, { workspace }) {
     exports.permuteRows(forest, shuffled, rows.start, rows.end, workspace);

@@ -1,4 +1,4 @@
-import type { Pointer, TrainingExports } from '../kernel/exports.js';
+import type { InspectionExports, Pointer, TrainingExports } from '../kernel/exports.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
 import type { CompactArray } from '../model/tree/tree.js';
@@ -32,7 +32,7 @@ export const listMembersJob: Job<
   },
 };
 
-export const quantilesJob: Job<RowsInput & { quantiles: Pointer; count: number }, void, TrainingExports> = {
+export const quantilesJob: Job<RowsInput & { quantiles: Pointer; count: number }, void, InspectionExports> = {
   name: 'quantiles',
   run({ exports }, { forest, columns, rows, output, quantiles, count }, { workspace }) {
     exports.predictQuantiles(forest, columns, rows.start, rows.end - rows.start, quantiles, count, output, workspace);

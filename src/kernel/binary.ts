@@ -3,7 +3,7 @@
 
 /** Written by scripts/build-kernels.ts. */
 export interface Binary {
-  /** The byte that each code stands for. */
+  /** The byte that each digit below `BASE` stands for, spelt out. */
   readonly table: string;
   readonly codes: string;
   /** Where it says whether its memory is shared. */
@@ -16,20 +16,19 @@ export const BASE = 83;
 
 const [PLAIN_MEMORY, SHARED_MEMORY] = [1, 3];
 
-/** A digit below `BASE` is a code, and any other says how many times `BASE` to add to the next. */
-function readBytes(digits: string, bytesByCode?: Uint8Array): Uint8Array<ArrayBuffer> {
+/** A digit below `BASE` stands for a byte. Any other spells out the top two bits of one, and the next digit the rest. */
+function readBytes(digits: string, table: ArrayLike<number>): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(digits.length);
   let length = 0;
   for (let index = 0; index < digits.length; ) {
     const digit = digits.charCodeAt(index++) - ZERO;
-    const code = digit < BASE ? digit : (digit - BASE + 1) * BASE + digits.charCodeAt(index++) - ZERO;
-    bytes[length++] = bytesByCode ? bytesByCode[code] : code;
+    bytes[length++] = digit < BASE ? table[digit] : (digit - BASE) * 64 + digits.charCodeAt(index++) - ZERO;
   }
   return bytes.subarray(0, length);
 }
 
 export function compile({ table, codes, sharingAt }: Binary, isShared: boolean): WebAssembly.Module {
-  const bytes = readBytes(codes, readBytes(table));
+  const bytes = readBytes(codes, readBytes(table, []));
   bytes[sharingAt] = isShared ? SHARED_MEMORY : PLAIN_MEMORY;
   return new WebAssembly.Module(bytes);
 }

@@ -1,4 +1,4 @@
-// The kernels' signatures, as assembly/inference.ts and assembly/training.ts export them.
+// The kernels' signatures, as assembly/inference.ts, training.ts and inspection.ts export them.
 // A returned pointer is signed, so it needs `>>> 0`.
 
 import type { Criterion } from '../core/settings.js';
@@ -188,17 +188,6 @@ export interface TrainingExports extends LocalExports, BoostingExports {
     scratch: Pointer,
   ): void;
   listMembers(members: Pointer, leafCount: number, leaves: Pointer, weights: Pointer, rowCount: number): void;
-  quantileScratchBytes(forest: Pointer, rowCount: number): number;
-  predictQuantiles(
-    forest: Pointer,
-    columns: Pointer,
-    firstRow: number,
-    rowCount: number,
-    quantiles: Pointer,
-    quantileCount: number,
-    answers: Pointer,
-    scratch: Pointer,
-  ): void;
   planIsolation(plan: Pointer, drawCount: number): void;
   meanPathLength(rows: number): number;
   planStops(
@@ -241,6 +230,20 @@ export interface TrainingExports extends LocalExports, BoostingExports {
     start: number,
     end: number,
     losses: Pointer,
+    scratch: Pointer,
+  ): void;
+}
+
+export interface InspectionExports extends TrainingExports {
+  quantileScratchBytes(forest: Pointer, rowCount: number): number;
+  predictQuantiles(
+    forest: Pointer,
+    columns: Pointer,
+    firstRow: number,
+    rowCount: number,
+    quantiles: Pointer,
+    quantileCount: number,
+    answers: Pointer,
     scratch: Pointer,
   ): void;
   importanceScratchBytes(forest: Pointer): number;

@@ -76,10 +76,10 @@ export class Call {
     this.#dropClaim?.();
   }
 
-  send(choosePool: () => Pool, assignment: Omit<Assignment, 'module' | 'localModule'>): Promise<unknown> {
+  send(choosePool: () => Pool, assignment: Omit<Assignment, 'modules' | 'localModule'>): Promise<unknown> {
     return inTurn(async () => {
       try {
-        return await choosePool().run({ ...assignment, module: this.runtime.module, localModule: localModule() });
+        return await choosePool().run({ ...assignment, modules: this.runtime.modules, localModule: localModule() });
       } catch (cause) {
         const problem = `A worker thread failed (${cause instanceof Error ? cause.message : cause}).`;
         throw new TreefitError('WORKER_FAILED', `${problem} \`fitSync\` and \`predict\` need none.`, { cause });

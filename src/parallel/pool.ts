@@ -2,7 +2,8 @@ import type { Lane } from '../kernel/work.js';
 
 /** One job, as it is sent to a thread. */
 export interface Assignment {
-  readonly module: WebAssembly.Module;
+  /** Each assignment to a pool starts its list as the one before did. */
+  readonly modules: readonly WebAssembly.Module[];
   /** For the thread's local engine. */
   readonly localModule: WebAssembly.Module;
   /** Without it, the thread has a memory of its own. */

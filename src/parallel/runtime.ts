@@ -3,6 +3,7 @@
 import { compile } from '../kernel/binary.js';
 import type { TrainingExports } from '../kernel/exports.js';
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from '../kernel/idle.js';
+import { instantiate } from '../kernel/instance.js';
 import { offerKernels } from '../kernel/local-engine.js';
 import { LOCAL_BINARY } from '../kernel/node-binary.js';
 import { BINARY } from '../kernel/training.generated.js';
@@ -15,7 +16,8 @@ import type { Pool } from './pool.js';
 import { SPARE_THREADS } from './sharing.js';
 
 export interface Runtime {
-  readonly module: WebAssembly.Module;
+  /** That of training, and any added since. The engine has the exports of all. */
+  readonly modules: WebAssembly.Module[];
   readonly engine: Engine<TrainingExports>;
   readonly jobs: Gate;
   readonly claims: Gate;
@@ -44,17 +46,33 @@ function retire(): void {
   void Promise.resolve(pool?.close()).then(() => isLarge && setTimeout(provokeCollection));
 }
 
-export function acquireRuntime(): Runtime {
-  clearTimeout(idleTimer);
-  module ??= compile(BINARY, true);
-  current ??= {
-    module,
-    engine: createEngine(module, true),
+function openRuntime(training: WebAssembly.Module): Runtime {
+  const engine = createEngine<TrainingExports>(training, true);
+  return {
+    modules: [training],
+    // An instance's own exports are frozen.
+    engine: { ...engine, exports: { ...engine.exports } },
     jobs: new Gate(),
     claims: new Gate(),
     idleCopies: [],
     unpooledMilliseconds: 0,
   };
+}
+
+/** Gives more kernels to the engine and to every later job. Only for work that is running. */
+export function addKernels<Exports extends TrainingExports>(added: WebAssembly.Module): Exports {
+  const { modules, engine } = current as Runtime;
+  if (!modules.includes(added)) {
+    Object.assign(engine.exports, instantiate(added, engine.memory).exports);
+    modules.push(added);
+  }
+  return engine.exports as Exports;
+}
+
+export function acquireRuntime(): Runtime {
+  clearTimeout(idleTimer);
+  module ??= compile(BINARY, true);
+  current ??= openRuntime(module);
   users++;
   return current;
 }

@@ -11,15 +11,15 @@ import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { findLeavesJob, listMembersJob, quantilesJob } from '../jobs/quantiles.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import { readLinesJob } from '../jobs/read-lines.js';
-import type { TrainingExports } from '../kernel/exports.js';
-import { createMemory, instantiate, type Kernel } from '../kernel/instance.js';
+import type { InspectionExports } from '../kernel/exports.js';
+import { createMemory, instantiate } from '../kernel/instance.js';
 import { offerKernels } from '../kernel/local-engine.js';
 import type { Job } from '../kernel/work.js';
 import { packJob } from '../model/predict/packed-forest.js';
 import { voteJob } from '../model/predict/vote.js';
 import type { Assignment } from './pool.js';
 
-const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
+const JOBS: readonly Job<never, unknown, InspectionExports>[] = [
   receiveJob,
   listChangesJob,
   rankJob,
@@ -49,15 +49,19 @@ const JOBS: readonly Job<never, unknown, TrainingExports>[] = [
   readLinesJob,
 ];
 
-let kernel: Kernel<TrainingExports> | undefined;
+const kernels = {} as InspectionExports;
+let moduleCount = 0;
+let firstMemory: WebAssembly.Memory | undefined;
 
-export function runAssignment({ module, localModule, memory, name, input, lane }: Assignment): unknown {
+export function runAssignment({ modules, localModule, memory: shared, name, input, lane }: Assignment): unknown {
   offerKernels(() => localModule);
   // A pool serves one memory all its life. The copy that came with this job is sure to know its present size.
-  kernel ??= instantiate(module, memory ?? createMemory(true));
+  firstMemory ??= shared ?? createMemory(true);
+  const memory = shared ?? firstMemory;
+  while (moduleCount < modules.length) Object.assign(kernels, instantiate(modules[moduleCount++], memory).exports);
   const job = JOBS.find((listed) => listed.name === name);
   if (!job) throw new Error(`it has no job named ${name}`);
-  return job.run({ exports: kernel.exports, memory: memory ?? kernel.memory }, input as never, lane);
+  return job.run({ exports: kernels, memory }, input as never, lane);
 }
 
 /** A smaller buffer is copied sooner than it is handed over. */

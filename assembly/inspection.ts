@@ -1,0 +1,9 @@
+// The kernels that no fit needs, which a page that only trains need not download.
+
+// The steps of `explainTiles` are exported for the reason given at `growNode` in training.ts.
+export { enterFork, explainBlock, explainTiles, leaveFork, sweepBytes } from './explain/sweep';
+export { tourBytes } from './explain/tour';
+export { openTourWriter, tourWriterBytes, writeTour } from './explain/write-tour';
+export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
+export { permuterCapacity } from './inspect/permuter';
+export { predictQuantiles, quantileScratchBytes } from './quantiles/search';
