@@ -4,6 +4,8 @@
 export { enterFork, explainBlock, explainTiles, leaveFork, sweepBytes } from './explain/sweep';
 export { tourBytes } from './explain/tour';
 export { openTourWriter, tourWriterBytes, writeTour } from './explain/write-tour';
-export { importanceScratchBytes, permuteOutOfBag, permuteRows, shuffleRows } from './inspect/importance';
+export { importanceScratchBytes, permuteRows } from './inspect/held-out';
+export { permuteOutOfBag } from './inspect/out-of-bag';
 export { permuterCapacity } from './inspect/permuter';
+export { shuffleRows } from './inspect/shuffle';
 export { predictQuantiles, quantileScratchBytes } from './quantiles/search';

@@ -2,8 +2,8 @@
 // splits below it for each unit of weight, so that a split's fall in impurity is its gain.
 
 import { Carver } from '../core/carver';
-import { emittedBytes, openTreeArrays } from '../grow/emit';
 import { TreeArrays } from '../tree/arrays';
+import { emittedBytes, openTreeArrays } from '../tree/output';
 import { Booster, Loss } from './booster';
 import { rowsOf, Sapling, Twig } from './sapling';
 

@@ -29,6 +29,7 @@ function multiplyAdd(left: v128, right: v128, addend: f32): v128 {
 /** A whole power of two, times a Taylor series for the rest. Powers are held within 40, far from any overflow. */
 function exponential(powers: v128): v128 {
   const held = f32x4.pmin(f32x4.pmax(powers, f32x4.splat(-40)), f32x4.splat(40));
+  // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits.
   const shifted = multiplyAdd(held, f32x4.splat(Mathf.LOG2E), 12582912);
   const rest = f32x4.sub(held, f32x4.mul(f32x4.sub(shifted, f32x4.splat(12582912)), f32x4.splat(Mathf.LN2)));
   let sum = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);

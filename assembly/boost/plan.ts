@@ -4,7 +4,7 @@ import { Carver } from '../core/carver';
 import { SORT_COUNTER_BYTES } from '../core/sort';
 import { Span } from '../core/span';
 import { assembleTeam, joinTeam, TEAM_BYTES, Team } from '../core/team';
-import { newRecord, openCarvers } from '../grow/workspace';
+import { newRecord, openCarvers } from '../core/workspace';
 import { BinnedFeature, Booster, Bundle, Group, Loss, MOST_BINS, Panel } from './booster';
 import { BUCKET_BYTES, CHUNK_ROWS } from './buckets';
 import { HUBER_ROWS } from './losses';
@@ -53,6 +53,7 @@ export function layOutBooster(
   return buffers.end - (block as f64);
 }
 
+/** Eight bytes for each edge, three tables of a byte for each bin or tuple, and then a bin for each row. */
 function featureBytes(booster: Booster): f64 {
   return (MOST_BINS * 11 + ((booster.paddedRows + 63) & ~63) + 64) as f64;
 }

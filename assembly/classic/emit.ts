@@ -1,9 +1,9 @@
 // Writes an ID3 or C4.5 tree out in breadth-first order.
 
 import { Carver } from '../core/carver';
-import { openTreeArrays } from '../grow/emit';
 import { LEAF } from '../grow/grower';
 import { TreeArrays } from '../tree/arrays';
+import { openTreeArrays } from '../tree/output';
 import { Branch, exists, Learner } from './learner';
 
 function emitLeaf(learner: Learner, node: Branch, tree: TreeArrays): void {

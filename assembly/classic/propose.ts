@@ -172,6 +172,7 @@ function sweepRows(learner: Learner, sweep: Sweep, candidate: Candidate, codes: 
 function startSweep(learner: Learner, column: Column): Sweep {
   const plan = learner.plan;
   const statistics = learner.search.statistics;
+  // These trees never take the path of tiny nodes, so its buffer is free.
   const sweep = changetype<Sweep>(learner.search.tinyKeys);
   sweep.terms = f64x2.splat(0);
   for (let place = 0; place < statistics.classCount; place++) {

@@ -1,10 +1,11 @@
 // Shared rows leave no bound on the size of a tree. So a workspace has `room` nodes and entries for each row, and a
 // tree that outgrows it is grown again in a larger one.
 
-import { emittedBytes } from '../grow/emit';
+import { newRecord, openCarvers } from '../core/workspace';
 import { Plan } from '../grow/plan';
-import { clearCategoryMarks, layOutSearch, mostCategoriesOf, newRecord, openCarvers } from '../grow/workspace';
+import { clearCategoryMarks, layOutSearch, mostCategoriesOf } from '../grow/search-buffers';
 import { Sample } from '../impurity/statistics';
+import { emittedBytes } from '../tree/output';
 import { Branch, Candidate, Frame, Learner } from './learner';
 
 /** As `layOutWorkspace`. */

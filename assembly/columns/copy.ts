@@ -1,3 +1,5 @@
+// Copies the cells of a list of rows side by side, whatever their width.
+
 import { copyRecord, Records, Span } from '../core/span';
 import { Column } from './column';
 

@@ -1,7 +1,7 @@
 // Makes the columns of one fold from columns that are ranked already. The training rows get the very codes that
 // ranking them alone would give, with no sorting, so no value of a test row can reach a tree.
 
-import { Carver } from '../core/carver';
+import { openCarver } from '../core/carver';
 import { copyRecord, Records, Span } from '../core/span';
 import { describeCategories } from './categories';
 import { Column, describeValues, MISSING_CODE } from './column';
@@ -63,8 +63,7 @@ export function takeFoldColumn(fold: Fold, index: i32, room: usize, scratch: Spa
   const source = fold.source[index];
   const column = fold.training[index];
   const count = fold.trainingCount;
-  const carver = changetype<Carver>(room);
-  carver.end = (room as f64) + 64;
+  const carver = openCarver(room);
   const table = carver.bytes((tableLength(fold, source) as f64) * source.valueBytes);
   const codes = carver.bytes(codeBytes(fold, source));
   const test = fold.test[index];

@@ -1,4 +1,5 @@
-// Reductions across the lanes of a vector.
+// Reductions and moves across the lanes of a vector.
+// A "word" has 32 bits, a "single" is a float32 and a "float" a float64.
 
 function swapHalves(vector: v128): v128 {
   return v128.shuffle<u64>(vector, vector, 1, 0);

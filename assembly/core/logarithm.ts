@@ -1,16 +1,16 @@
 // Natural logarithms, two at a time and good to the last two bits. `Math.log` has 4 kB of tables for a page to download.
 
 import { firstFloat } from './lanes';
+import { TWO_TO_THE_52 } from './round';
 
 const SMALLEST_NORMAL = 2.2250738585072014e-308;
-const TWO_TO_THE_52 = 4503599627370496.0;
 
 function plusTimes(constant: f64, left: v128, right: v128): v128 {
   return f64x2.add(f64x2.splat(constant), f64x2.mul(left, right));
 }
 
 /** Of finite numbers above 0. */
-export function logarithms(values: v128): v128 {
+function logarithms(values: v128): v128 {
   const isTiny = f64x2.lt(values, f64x2.splat(SMALLEST_NORMAL));
   const bits = v128.bitselect(f64x2.mul(values, f64x2.splat(TWO_TO_THE_52)), values, isTiny);
   // A power of two leaves a factor within the square root of 2 of 1, from which 1 is taken without rounding.

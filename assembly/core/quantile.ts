@@ -1,3 +1,5 @@
+// A weighted quantile by quickselect: only the side of each pivot that holds it is looked at again.
+
 import { firstFloat, secondFloat } from './lanes';
 import { randomAt, toIndex } from './random';
 import { Span } from './span';

@@ -25,7 +25,7 @@ export function positionOf(word: u64): i32 {
   return word as i32;
 }
 
-export function insertionSort(words: Span<u64>, count: i32): void {
+function insertionSort(words: Span<u64>, count: i32): void {
   for (let index = 1; index < count; index++) {
     const word = words[index];
     let place = index;

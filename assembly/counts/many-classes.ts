@@ -14,6 +14,7 @@ import {
   spreadLastWord,
   spreadWordSum,
 } from '../core/lanes';
+import { roundToWord } from '../core/round';
 import { Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';
 import { Histogram } from '../split/histogram';
@@ -29,7 +30,7 @@ export function measureSteps(statistics: Statistics, squares: f64): void {
   let longest = 0;
   for (let index = 0; index < statistics.classCount; index++) {
     const step = sqrt(1 + (squares * perWeight - 2 * statistics.classWeights[index]) * perWeight + 1e-12);
-    const scaled = (reinterpret<i64>(step * STEP_SCALE + 4503599627370496.0) as i32) + 1;
+    const scaled = roundToWord(step * STEP_SCALE) + 1;
     statistics.classSteps[index] = scaled as u16;
     longest = max(longest, scaled);
   }

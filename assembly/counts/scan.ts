@@ -1,3 +1,5 @@
+// Sends a counted node to the scan for its number of classes.
+
 import { Off, On } from '../core/flag';
 import { Span } from '../core/span';
 import { Statistics } from '../impurity/statistics';

@@ -1,6 +1,6 @@
 // Writes a linked tree out as a tour, and finds the mean of its answers over the training rows.
 
-import { Carver } from '../core/carver';
+import { openCarver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { addDistribution, Visit } from '../predict/trace';
 import { LinkedNode, LinkedTree } from '../tree/linked';
@@ -52,8 +52,7 @@ export function openTourWriter(
   votesHard: bool,
   means: Span<f64>,
 ): TourWriter {
-  const carver = changetype<Carver>(scratch);
-  carver.end = (scratch as f64) + 64;
+  const carver = openCarver(scratch);
   const writer = carver.records<TourWriter>(1)[0];
   writer.classCount = classCount;
   writer.votesHard = votesHard;

@@ -1,6 +1,7 @@
 // Which rows a tree sees. A bootstrap is a count for each row, and sample weights are the odds of the draw.
 
 import { randomAt, toFraction, toIndex } from '../core/random';
+import { roundToWord } from '../core/round';
 import { Span } from '../core/span';
 import { labelledCount } from '../counts/rows';
 import { Block } from './grower';
@@ -70,7 +71,7 @@ export function listRootRows(plan: Plan, seed: u64, rows: Span<i32>, whole: Bloc
   let listed = 0;
   for (let row = 0; row < rowCount; row++) {
     const count = counts[row] as i32;
-    const label = reinterpret<i64>(targets[row] + 4503599627370496.0) as i32;
+    const label = roundToWord(targets[row]);
     counts[row] = labelledCount(label, count);
     rows[listed] = row;
     listed += i32(weights.address === 0 ? count > 0 : weights[row] > 0);

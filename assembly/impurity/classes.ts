@@ -3,6 +3,7 @@
 
 import { firstFloat, firstLanes, larger, secondLanes } from '../core/lanes';
 import { timesLogarithm } from '../core/logarithm';
+import { roundToWord } from '../core/round';
 import { Span } from '../core/span';
 import { Criterion } from './criterion';
 import { storeMoments } from './moments';
@@ -16,7 +17,7 @@ export function fillEntropyTerms(terms: Span<f64>): void {
 
 /** `weight * ln(weight)`. Most weights are small counts of rows, and are looked up. */
 export function entropyTerm(terms: Span<f64>, weight: f64): f64 {
-  const whole = (reinterpret<i64>(weight + 4503599627370496.0) as i32) & (ENTROPY_TERM_COUNT - 1);
+  const whole = roundToWord(weight) & (ENTROPY_TERM_COUNT - 1);
   if ((whole as f64) === weight) return terms[whole];
   return timesLogarithm(weight);
 }

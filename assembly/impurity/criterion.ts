@@ -1,3 +1,5 @@
+// The criteria, and the Poisson deviance in a form that stays accurate where a target is near the mean.
+
 import { firstFloat } from '../core/lanes';
 import { logarithm, timesLogarithms } from '../core/logarithm';
 

@@ -5,7 +5,7 @@
 // (rewalk.ts).
 
 import { Column } from '../columns/column';
-import { Carver } from '../core/carver';
+import { Carver, openCarver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { BATCH_BYTES, Batch, fillCells, openBatch } from '../predict/batch';
 import { Forest } from '../predict/forest';
@@ -99,8 +99,7 @@ function carveWalkers(carver: Carver, capacity: i32): Walkers {
 }
 
 export function openPermuter(forest: Forest, scratch: usize): Permuter {
-  const carver = changetype<Carver>(scratch);
-  carver.end = (scratch as f64) + 64;
+  const carver = openCarver(scratch);
   const permuter = carver.records<Permuter>(1)[0];
   const capacity = permuterCapacity(forest);
   permuter.forest = forest;

@@ -1,4 +1,4 @@
-// The gain of one given cut, for extra trees. Cells are codes or values, and those above the cut go right.
+// The gain of one given cut, for extra trees. sides.ts says what a cell can be, and which go right.
 
 import { firstFloat, secondLanes } from '../core/lanes';
 import { Span } from '../core/span';

@@ -1,3 +1,6 @@
+// Features propose in turn, and each is asked first for a bound. Only one that could still beat the best so far has its
+// exact cut located, and even that is put off, in case a later feature beats it outright.
+
 import { Values } from '../columns/gather';
 import { larger } from '../core/lanes';
 import { Random } from '../core/random';
@@ -48,16 +51,21 @@ export class Search {
 
   statistics: Statistics;
 
+  /** For tiny.ts: the tables of sums, and a key and a gain for each row. */
   subsetSums: usize;
   tinyKeys: Span<u32>;
   tinyGains: Span<f64>;
   random: Random;
+  /** The next feature's, for a random cut. */
   values: Values;
+  /** Over the node's rows, for the gain of one given cut. */
   runningSums: Span<v128>;
+  /** For `sortTaggedKeys`. */
   words: Span<u64>;
   spareWords: Span<u64>;
   sortCounters: Span<i32>;
 
+  /** A bucket for each category, and the same buckets in the order in which they are cut. */
   byCategory: Histogram;
   inOrder: Histogram;
   /** Indexed by code. All zero between uses. */
@@ -65,6 +73,7 @@ export class Search {
   /** The code in each bucket of `byCategory`. */
   presentCategories: Span<u32>;
   categoryKeys: Span<u32>;
+  /** A number for each class, by which categories are put in order. */
   projection: Span<f64>;
 
   /** For absolute error: the neighbours of each row, and the cost of both sides of each cut. */

@@ -12,6 +12,7 @@ import { Search } from './search';
 
 export const TINY_ROWS = 16;
 export const SUBSET_BYTES = 256;
+/** Up to this many rows, `lowerCeiling` is worth its work. */
 const CEILING_ROWS = 5;
 /** Enough for the codes of a feature that has no discount. */
 const CODE_BITS = 6;

@@ -117,7 +117,7 @@ export function* permuteHeldOut(
           },
           length / 8,
         );
-        // The `Shuffled` record of assembly/inspect/importance.ts.
+        // The `Shuffled` record of assembly/inspect/held-out.ts.
         const record = Uint32Array.of(columns, donors, rowCount, slabRegion.copyIn(features), features.length, first);
         yield* correctTotals(packed, slabRegion.copyIn(record), rowCount, trees.length);
         for (const [place, feature] of features.entries()) drops[feature] = baseline - (yield* score(totalsOf(place)));

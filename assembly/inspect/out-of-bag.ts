@@ -1,0 +1,67 @@
+// Permutation importance out of bag: the rise in one tree's loss on the rows that it did not draw.
+
+import { Column } from '../columns/column';
+import { Records, Span } from '../core/span';
+import { Plan } from '../grow/plan';
+import { Forest } from '../predict/forest';
+import { loadRows, openPermuter } from './permuter';
+import { findRestarts } from './restarts';
+import { rewalk } from './rewalk';
+import { shuffleRows } from './shuffle';
+
+/** `leaf` is the test of a leaf that was packed for hard voting. */
+function lossOf(leaf: u64, isRegression: bool, target: f64): f64 {
+  if (!isRegression) return i32((leaf as i32) !== (target as i32)) as f64;
+  const distance = reinterpret<f64>(leaf) - target;
+  return distance * distance;
+}
+
+/**
+ * Sets each feature's rise in one tree's mean loss on the rows that it did not draw, and returns their number.
+ * `rows` has room for two words a row, and one more.
+ */
+export function permuteOutOfBag(
+  forest: Forest,
+  tree: i32,
+  columns: Records<Column>,
+  plan: Plan,
+  seed: u64,
+  inBag: Span<u8>,
+  rises: Span<f64>,
+  rows: Span<i32>,
+  scratch: usize,
+): i32 {
+  const permuter = openPermuter(forest, scratch);
+  const isRegression = forest.classCount === 0;
+  let total = 0;
+  for (let row = 0; row < plan.rowCount; row++) {
+    rows[total] = row;
+    total += ~((inBag[row >> 3] as i32) >> (row & 7)) & 1;
+  }
+  // The rows stand in a random ring, and each takes its values from the next. So a row's cells are written only once.
+  const order = rows.from(total);
+  shuffleRows(seed, total, order);
+  order[total] = order[0];
+  for (let feature = 0; feature < forest.featureCount; feature++) rises[feature] = 0;
+  for (let start = 0; start < total; start += permuter.capacity) {
+    const count = min(permuter.capacity, total - start);
+    for (let index = 0; index <= count; index++) permuter.listed[index] = rows[order[start + index]];
+    loadRows(permuter, columns, count, 1);
+    findRestarts(permuter, forest.trees[tree]);
+    for (let feature = 0; feature < forest.featureCount; feature++) {
+      const restarts = permuter.restartsOf(feature);
+      let rise: f64 = 0;
+      rewalk(permuter, feature);
+      for (let index = 0; index < permuter.restartCounts[feature]; index++) {
+        const row = restarts[index].row;
+        const target = plan.targets[permuter.listed[row]];
+        rise +=
+          lossOf(restarts[index].node.test, isRegression, target) -
+          lossOf(permuter.leaves[row].test, isRegression, target);
+      }
+      rises[feature] += rise;
+    }
+  }
+  for (let feature = 0; feature < forest.featureCount && total > 0; feature++) rises[feature] /= total as f64;
+  return total;
+}
