@@ -1,6 +1,7 @@
 // How calls that overlap share the threads and the memory. Those of like size take turns, and none waits for one that
 // is far larger.
 
+import { sum } from 'd3-array';
 import { type Arena, countFreeBytes } from '../kernel/arena.js';
 
 const FAR_LARGER = 4;
@@ -14,8 +15,6 @@ const BUSY_BYTES = 2 ** 29;
 /** Leaves a quarter of the arena for workspaces. */
 const FULL_BYTES = 3 * 2 ** 30;
 const SLIGHT_BYTES = 2 ** 26;
-
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** `running` has, for each running job, the milliseconds of its batch. */
 export function hasThread(running: readonly number[], milliseconds: number, threads: number): boolean {

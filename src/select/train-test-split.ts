@@ -158,7 +158,7 @@ function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32
     const quota = Math.floor((rows.length * testCount) / rowCount);
     const remainder = (rows.length * testCount) % rowCount;
     return { rows, quota, priority: quota + 1 < rows.length ? remainder : remainder - rowCount };
-  }).sort((a, b) => b.priority - a.priority);
+  }).sort((left, right) => right.priority - left.priority);
   const spare = claims.reduce((left, { quota }) => left - quota, testCount);
   const parts = new Uint32Array(rowCount).fill(TRAIN);
   for (const [index, { rows, quota }] of claims.entries()) {

@@ -11,13 +11,14 @@ import { resolveScorer } from '../../metrics/scoring.js';
 import { forestImportances, type Importance } from '../../model/importances.js';
 import { isBoosted, leafClasses } from '../../model/rounds.js';
 import type { ModelState } from '../../model/state.js';
+import { countNodes } from '../../model/tree/tree.js';
 import { beeswarmChart } from '../charts/beeswarm.js';
 import { dependenceChart } from '../charts/dependence.js';
 import { importanceChart } from '../charts/importance.js';
 import { count, showCount, showFigure } from '../figures.js';
 import { showClass } from '../wording.js';
 import { figure, gallery, type Markup, paragraph, section } from './html.js';
-import { afford, chooseClasses, countNodes, describeSample, type Subject, sampleRows, WALK_STEPS } from './subject.js';
+import { afford, chooseClasses, describeSample, type Subject, sampleRows, WALK_STEPS } from './subject.js';
 
 export interface Ranking {
   readonly importances: readonly Importance[];
@@ -60,7 +61,7 @@ export function* rankFeatures(subject: Subject): Work<Ranking> {
 
 export function describeImportances({ state }: Subject, { importances, measure, method }: Ranking): Markup {
   const { trees } = state;
-  const treeSteps = (countNodes(state) / trees.length) * 10 * (3 + (leafClasses(state)?.length ?? 0));
+  const treeSteps = (countNodes(trees) / trees.length) * 10 * (3 + (leafClasses(state)?.length ?? 0));
   // This part holds the calling thread, so it gets a tenth of the time. Boosted trees are small, and not alike.
   const used = isBoosted(state) ? trees.length : afford(treeSteps * 10, 1, trees.length);
   const byImpurity = forestImportances({ ...state, trees: trees.slice(0, used) }).map(({ std, ...rest }) => rest);
@@ -93,7 +94,8 @@ export function* describeShapValues(subject: Subject): Work<Markup> {
   const { features, classes } = state.schema;
   const outputCount = countOutputs(state);
   const steps =
-    countNodes(state) * 3 * Math.sqrt(leafClasses(state)?.length ?? 1) + features.length * (outputCount + 7) * 200;
+    countNodes(state.trees) * 3 * Math.sqrt(leafClasses(state)?.length ?? 1) +
+    features.length * (outputCount + 7) * 200;
   const sample = yield* sampleRows(subject, afford(steps, 16, 500));
   const { baseValues, values } = yield* findShapValues(context, state, sample);
   const shown = classes ? chooseClasses(subject, MOST_SWARMS) : [0];

@@ -1,6 +1,5 @@
 // What a report is about, and the samples of rows that keep each of its parts to a few seconds.
 
-import { sum } from 'd3-array';
 import alea from 'seedrandom/lib/alea.js';
 import type { Steps } from '../../core/steps.js';
 import { takeValues } from '../../data/column.js';
@@ -33,10 +32,6 @@ export const WALK_STEPS = 40;
 /** How many things one part can afford, within bounds. */
 export function afford(stepsEach: number, fewest: number, most: number): number {
   return Math.min(most, Math.max(fewest, Math.floor(Number((STEPS_PER_PART / stepsEach).toPrecision(2)))));
-}
-
-export function countNodes({ trees }: ModelState): number {
-  return sum(trees, ({ childCounts }) => childCounts.length);
 }
 
 /** The start of a shuffle of all the rows, which notes only the places that it has swapped. */

@@ -93,7 +93,7 @@ export function* dealGroups({ groups, classes, shares, shuffle, rankSize }: Grou
   const order = listIndexes(groups.count);
   const ranks = order.map((group) => rankSize(rowsOfGroup(group).length));
   shuffle(order);
-  order.sort((a, b) => ranks[b] - ranks[a]);
+  order.sort((left, right) => ranks[right] - ranks[left]);
 
   const parts = new Uint32Array(rowCount);
   const held = Array.from(shares, () => new Map<number, number>());

@@ -70,7 +70,7 @@ function* readClasses(column: Column, known: readonly Label[]): Steps<Target> {
     const code = lookup.find(text);
     return code === undefined ? toLabelLike(known[0], text) : known[code - 1];
   });
-  const present = labels.filter((label) => label !== undefined).sort((a, b) => (a < b ? -1 : 1));
+  const present = labels.filter((label) => label !== undefined).sort((left, right) => (left < right ? -1 : 1));
   const classes = [...new Set([...known, ...present])];
   checkLimit('classes', classes.length, column.title);
   const indexes = new Map(classes.map((label, index) => [label, index]));
