@@ -1,14 +1,12 @@
-import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
-import { pythonFor } from './drivers/environments.js';
-import { launchTreefit, type Process, startProcess, withProcesses } from './drivers/process.js';
 import { withSource } from './drivers/write-set.js';
 import { listOf, oneOf, runCommand, wholeNumber } from './flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from './format.js';
-import type { SetSource } from './peers/protocol.js';
+import { measurePrediction } from './peers/measure.js';
+import { BOOSTER_NAMES, type Job, type SetSource } from './peers/protocol.js';
+import { withSides } from './peers/side.js';
 import { SET_NAMES } from './sets.js';
-import { alternate, type Timing } from './timing.js';
+import { alternate } from './timing.js';
 
 interface Flags {
   readonly sets: string[];
@@ -20,9 +18,7 @@ interface Flags {
 
 type Cells = Record<string, string>;
 
-const PEERS = ['lightgbm', 'xgboost'];
-/** OpenMP's threads spin for a while after a call, and would take a core from the next side. */
-const SETTLING_MILLISECONDS = 220;
+const SIDES = ['treefit', ...BOOSTER_NAMES] as const;
 
 const command = new Command('npm run bench:boosting --')
   .description('Time gradient boosting beside LightGBM and XGBoost, with the same settings.')
@@ -32,24 +28,8 @@ const command = new Command('npm run bench:boosting --')
   .option('--repeats <count>', 'timed calls of each side', wholeNumber(1), 3)
   .option('--seed <number>', 'seed of the generated sets and the models', wholeNumber(0), 0);
 
-async function timeSides(
-  sides: Process[],
-  repeats: number,
-  request: string,
-  values?: object,
-): Promise<[number[], number[]]> {
-  const scores: number[] = [];
-  const times = await alternate(sides, repeats, async (side) => {
-    await setTimeout(SETTLING_MILLISECONDS);
-    const reply = await side.ask<Timing & { score: number }>(request, values);
-    scores[sides.indexOf(side)] = reply.score;
-    return reply;
-  });
-  return [times, scores];
-}
-
 function toCells(set: string, threads: number, times: number[], scores: number[] = []): Cells {
-  const cells = ['treefit', ...PEERS].map((name, side) => [
+  const cells = SIDES.map((name, side) => [
     name,
     formatSeconds(times[side]) + (scores.length > 0 ? ` (${formatScore(scores[side])})` : ''),
   ]);
@@ -58,22 +38,18 @@ function toCells(set: string, threads: number, times: number[], scores: number[]
 }
 
 function compare(source: SetSource, { threads, rounds, repeats, seed }: Flags): Promise<[Cells, Cells][]> {
-  const script = fileURLToPath(new URL('peers/boosters.py', import.meta.url));
-  const started = [
-    startProcess('treefit', launchTreefit(new URL('peers/treefit-driver.js', import.meta.url))),
-    ...PEERS.map((peer) => startProcess(peer, [pythonFor('boosting'), script, peer])),
-  ];
-  return withProcesses(started, async (sides) => {
+  return withSides(SIDES, async (sides) => {
     const rows: [Cells, Cells][] = [];
-    for (const side of sides) await side.ask('load', source);
+    for (const side of sides) await side.load(source);
     for (const count of threads) {
-      const job = { algorithm: 'gradient-boosting', trees: rounds, threads: count, seed };
-      for (const side of sides) await side.ask('fit', { ...job, trees: Math.min(rounds, 5) });
-      const [training] = await timeSides(sides, repeats, 'fit', job);
-      const [first] = await timeSides(sides.slice(0, 1), 1, 'predict');
-      for (const side of sides) await side.ask('predict');
-      const [prediction, scores] = await timeSides(sides, repeats, 'predict');
-      const predicted = { ...toCells(source.name, count, prediction), 'First call': formatSeconds(first[0]) };
+      const job: Job = { algorithm: 'gradient-boosting', trees: rounds, threads: count, seed };
+      for (const side of sides) await side.fit({ ...job, trees: Math.min(rounds, 5) });
+      const training = await alternate(sides, repeats, (side) => side.fit(job));
+      const predictions = await measurePrediction(sides, repeats);
+      const scores = predictions.map(({ score }) => score);
+      const warm = predictions.map(({ predictSeconds }) => predictSeconds);
+      const first = formatSeconds(predictions[0].firstPredictSeconds);
+      const predicted = { ...toCells(source.name, count, warm), 'First call': first };
       rows.push([toCells(source.name, count, training, scores), predicted]);
       for (const cells of rows[rows.length - 1]) console.error(Object.values(cells).join(' | '));
     }

@@ -1,7 +1,7 @@
 import { fit, type Model } from 'treefit';
 import type { Forest } from './flags.js';
-import { toRecords } from './interfaces/forms.js';
 import { predictBatch } from './predict-batch.js';
+import { toRecords } from './rows.js';
 import { score } from './score.js';
 import type { DataSet } from './sets.js';
 

@@ -29,7 +29,8 @@ const command = new Command('npm run bench:shapes --')
   .option('--seed <number>', 'seed of the data and the models', wholeNumber(0), 0);
 
 function toCells(row: Row): Record<string, string | number> {
-  const fastest = (measure: Measure) => Object.entries(row.peers).sort(([, a], [, b]) => a[measure] - b[measure])[0];
+  const fastest = (measure: Measure) =>
+    Object.entries(row.peers).sort(([, left], [, right]) => left[measure] - right[measure])[0];
   const times = (measure: Measure): string =>
     `${formatSeconds(row.treefit[measure])} / ${formatSeconds(fastest(measure)[1][measure])}`;
   const { rows, features } = CASES[row.set].shape;

@@ -1,6 +1,8 @@
 // Runs in Node and in the page alike. The libraries are passed in, since each place loads them in its own way.
 
 import type { FitOptions, fit } from 'treefit';
+import { toMatrix } from '../rows.js';
+import { score } from '../score.js';
 import { generate, type Sample, type Shape } from '../synthetic.js';
 
 type Columns = Record<string, number[] | string[]>;
@@ -35,9 +37,6 @@ type Contestant = (
 
 const toLists = ({ columns }: Sample): Columns =>
   Object.fromEntries(Object.entries(columns).map(([name, cells]) => [name, [...cells]]));
-const toRows = ({ columns, target }: Sample): number[][] =>
-  Array.from(target, (_, row) => Object.values(columns).map((cells) => cells[row]));
-
 const CONTESTANTS = {
   treefit:
     ({ fit }, { columns, target }, options) =>
@@ -56,7 +55,7 @@ const CONTESTANTS = {
     };
   },
   'ml-random-forest': ({ MlForest }, train, { nEstimators }) => {
-    const [rows, target] = [toRows(train), [...train.target]];
+    const [rows, target] = [toMatrix(train.columns), [...train.target]];
     const treeOptions = { gainThreshold: 0, minNumSamples: 1 };
     return async () => {
       const forest = new (MlForest as Required<Libraries>['MlForest'])({
@@ -66,7 +65,7 @@ const CONTESTANTS = {
         treeOptions,
       });
       forest.train(rows, target);
-      return (test) => forest.predict(toRows(test));
+      return (test) => forest.predict(toMatrix(test.columns));
     };
   },
 } satisfies Record<string, Contestant>;
@@ -77,9 +76,5 @@ export async function runTrial(libraries: Libraries, { contestant, shape, option
   const predict = await train();
   const seconds = (performance.now() - start) / 1000;
   const test = generate({ ...shape, rows: 2000 }, 0, 'test');
-  const predicted = predict(test);
-  return {
-    seconds,
-    accuracy: test.target.filter((label, row) => label === predicted[row]).length / test.target.length,
-  };
+  return { seconds, accuracy: score('classification', test.target, predict(test)) };
 }

@@ -5,28 +5,18 @@ import { join } from 'node:path';
 import { tableFromArrays } from 'apache-arrow';
 import { type Data, type FitOptions, fit, readTable } from 'treefit';
 import { formatRatio, formatSeconds } from '../format.js';
-import type { Column, Columns } from '../sets.js';
+import { toMatrix, toRecords } from '../rows.js';
+import type { Columns } from '../sets.js';
 import { alternate, timed } from '../timing.js';
 
-type Cell = Column[number];
 type Train = (options: FitOptions) => Promise<unknown>;
 
 export const ALGORITHMS = ['random-forest', 'gradient-boosting', 'cart'] as const;
 
-function toMatrix(columns: Columns): Cell[][] {
-  const lists = Object.values(columns);
-  return Array.from({ length: lists[0].length }, (_, row) => lists.map((cells) => cells[row]));
-}
-
-export function toRecords(columns: Columns): Record<string, Cell>[] {
-  const names = Object.keys(columns);
-  return toMatrix(columns).map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
-}
-
 /** With the seven digits that a float32 has. */
 export function writeCsv(columns: Columns, folder: string): string {
   const path = join(folder, 'data.csv');
-  const lines = toMatrix(columns).map((row) => row.map((cell) => Number(Number(cell).toPrecision(7))));
+  const lines = toMatrix<unknown>(columns).map((row) => row.map((cell) => Number(Number(cell).toPrecision(7))));
   writeFileSync(path, `${[Object.keys(columns), ...lines].join('\n')}\n`);
   return path;
 }
@@ -38,10 +28,10 @@ function trainOn(data: Data, featureNames?: string[]): Train {
 /** Each is made only for its own turn, since every collection of garbage has to mark it. */
 const FORMS: Record<string, (columns: Columns, folder: string) => Train> = {
   Records: (columns) => trainOn(toRecords(columns)),
-  'Rows as arrays': (columns) => trainOn(toMatrix(columns), Object.keys(columns)),
+  'Rows as arrays': (columns) => trainOn(toMatrix<unknown>(columns), Object.keys(columns)),
   'Rows as views of one Float32Array': (columns) => {
     const names = Object.keys(columns);
-    const flat = Float32Array.from(toMatrix(columns).flat(), Number);
+    const flat = Float32Array.from(toMatrix<unknown>(columns).flat(), Number);
     const viewRow = (_: unknown, row: number): Float32Array =>
       flat.subarray(row * names.length, (row + 1) * names.length);
     return trainOn(Array.from({ length: flat.length / names.length }, viewRow), names);

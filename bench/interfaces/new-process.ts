@@ -2,8 +2,8 @@
 
 import { execFileSync } from 'node:child_process';
 import { median } from 'd3-array';
+import { COMMAND } from '../drivers/process.js';
 import { formatSeconds } from '../format.js';
-import { COMMAND } from '../queue/processes.js';
 import { alternate, timed } from '../timing.js';
 
 const SCRIPT = `

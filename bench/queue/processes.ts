@@ -5,10 +5,8 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import type { WorkerEvent } from '../../src/queue/worker.js';
-
-export const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+import { COMMAND } from '../drivers/process.js';
 
 export interface Started {
   readonly child: ChildProcess;

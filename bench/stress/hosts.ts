@@ -2,11 +2,11 @@
 
 import { equal, match, ok } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
+import { withFolder } from '../temporary-folder.js';
 import type { Figure, Scenario } from './figure.js';
 
 const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
@@ -32,8 +32,7 @@ function installCopy(folder: string): string {
   return join(copy, 'dist');
 }
 
-export const runInHosts: Scenario = async () => {
-  const [project, elsewhere] = [0, 1].map(() => mkdtempSync(join(tmpdir(), 'treefit-')));
+function tryHosts(project: string, elsewhere: string): Figure[] {
   const run = (...words: string[]): string =>
     execFileSync(process.execPath, words, { cwd: project, encoding: 'utf8', timeout: 100_000 });
   const figures: Figure[] = [];
@@ -43,25 +42,24 @@ export const runInHosts: Scenario = async () => {
     figures.push({ what: `Threads started: ${what}`, value: Number(output), unit: 'threads' });
   }
 
-  try {
-    const dist = installCopy(project);
-    for (const format of ['esm', 'cjs'] as const) {
-      const outfile = join(elsewhere, format === 'esm' ? 'bundle.mjs' : 'bundle.cjs');
-      const entryPoints = [join(project, 'main.mjs')];
-      equal(buildSync({ entryPoints, outfile, format, bundle: true, platform: 'node' }).warnings.length, 0);
-      countThreads(`bundled by esbuild as ${format.toUpperCase()}`, outfile);
-    }
-    countThreads("inside the program's own worker", '--eval', "new worker_threads.Worker('./main.mjs')");
-
-    const worker = join(dist, readdirSync(dist).find((name) => name.startsWith('piscina-worker')) as string);
-    for (const damage of ['throw new Error("damaged")', 'process.exit()', '']) {
-      writeFileSync(worker, damage);
-      match(run('main.mjs'), /^WORKER_FAILED A worker thread failed/);
-    }
-    rmSync(worker);
-    countThreads('with the worker file missing', 'main.mjs');
-    return figures;
-  } finally {
-    for (const folder of [project, elsewhere]) rmSync(folder, { recursive: true });
+  const dist = installCopy(project);
+  for (const format of ['esm', 'cjs'] as const) {
+    const outfile = join(elsewhere, format === 'esm' ? 'bundle.mjs' : 'bundle.cjs');
+    const entryPoints = [join(project, 'main.mjs')];
+    equal(buildSync({ entryPoints, outfile, format, bundle: true, platform: 'node' }).warnings.length, 0);
+    countThreads(`bundled by esbuild as ${format.toUpperCase()}`, outfile);
   }
-};
+  countThreads("inside the program's own worker", '--eval', "new worker_threads.Worker('./main.mjs')");
+
+  const worker = join(dist, readdirSync(dist).find((name) => name.startsWith('piscina-worker')) as string);
+  for (const damage of ['throw new Error("damaged")', 'process.exit()', '']) {
+    writeFileSync(worker, damage);
+    match(run('main.mjs'), /^WORKER_FAILED A worker thread failed/);
+  }
+  rmSync(worker);
+  countThreads('with the worker file missing', 'main.mjs');
+  return figures;
+}
+
+export const runInHosts: Scenario = () =>
+  withFolder((project) => withFolder((elsewhere) => tryHosts(project, elsewhere)));

@@ -2,7 +2,8 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import { fit } from 'treefit';
 import { afterAll, expect, test } from 'vitest';
-import { COMMAND, findFreePort, startWorker } from '../../bench/queue/processes';
+import { COMMAND } from '../../bench/drivers/process';
+import { findFreePort, startWorker } from '../../bench/queue/processes';
 import { run } from '../cli/in-process';
 import { toCsv } from '../oracles/problems';
 import { makeFolder, removeFolder, repository } from '../oracles/processes';
