@@ -3,9 +3,9 @@
 import { Column } from '../columns/column';
 import { Records, Span } from '../core/span';
 import { Forest } from '../predict/forest';
+import { addLeaf } from '../predict/leaves';
 import { predictionScratchBytes } from '../predict/predict';
 import { blendRow, openTrace } from '../predict/trace';
-import { addLeaf } from '../predict/vote';
 import { loadRows, openPermuter, permuterBytes } from './permuter';
 import { findRestarts } from './restarts';
 import { rewalk } from './rewalk';

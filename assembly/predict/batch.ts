@@ -6,6 +6,7 @@ import { openCarver } from '../core/carver';
 import { Records, Span } from '../core/span';
 import { LOWEST_KEY, tryToWriteNumbers, writeCells } from './cells';
 import { Forest } from './forest';
+import { ClassShare } from './pack';
 import { PackedNode, TESTS_LIST } from './route';
 import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
@@ -22,6 +23,8 @@ export class Batch {
   rows: Span<i32>;
   rowCells: Span<usize>;
   values: Values;
+  /** The shares 0, 1 and 0, spaced as a leaf's are. */
+  pureShares: Records<ClassShare>;
   cells: usize;
   /** That of the forest if a number is missing, and otherwise 0. */
   secondRun: u32;
@@ -37,6 +40,10 @@ export function openBatch(scratch: usize): Batch {
   batch.rows = carver.span<i32>(WALKERS);
   batch.values = carver.records<Values>(1)[0];
   batch.values.items = carver.span<f64>(WALKERS);
+  if (!isDefined(COMPACT)) {
+    batch.pureShares = carver.records<ClassShare>(3);
+    for (let index = 0; index < 3; index++) batch.pureShares[index].share = index & 1;
+  }
   batch.cells = carver.bytes(0);
   batch.secondRun = 0;
   return batch;

@@ -82,7 +82,7 @@ export function describeBinned(forest: Forest, binned: BinnedForest): void {
   forest.binned = binned;
 }
 
-/** Follows `describeForest`, for trees whose values are averaged. A test of a list takes more than one step. */
+/** Follows `describeForest`, for trees whose answers are averaged. A test of a list takes more than one step. */
 export function describeShallow(forest: Forest, depth: i32): void {
   for (let feature = 0; feature < forest.featureCount; feature++) {
     if (forest.categoryCounts[feature] > MOST_MASKED_CATEGORIES) return;

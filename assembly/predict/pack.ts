@@ -10,7 +10,7 @@ import { ListTest, PackedNode, TESTS_LIST } from './route';
 @unmanaged
 export class PackedTree {
   root: PackedNode;
-  /** Of its nodes. */
+  /** Of what a walk reads: its nodes, and any lists. */
   bytes: usize;
 }
 
@@ -34,17 +34,31 @@ function testMask(node: PackedNode, codes: Span<u32>, length: i32, missingChild:
   node.test = missingChild === 0 ? ~listed : listed;
 }
 
+function listBits(codes: Span<u32>, length: i32, bits: Span<u32>): void {
+  memory.fill(bits.address, 0, length << 2);
+  for (let index = 0; index < length; index++) bits[codes[index] >> 5] |= 1 << codes[index];
+}
+
 /** Returns the end of the list. */
-function testList(node: PackedNode, codes: Span<u32>, length: i32, missingChild: i32, list: ListTest): usize {
+function testList(
+  node: PackedNode,
+  codes: Span<u32>,
+  length: i32,
+  missingChild: i32,
+  list: ListTest,
+  categoryCount: i32,
+): usize {
   list.left = node.left;
   list.cell = node.cell;
   list.missingChild = missingChild;
-  list.length = length;
-  memory.copy(list.codes.address, codes.address, length << 2);
+  const hasBits = !isDefined(COMPACT) && categoryCount >> 5 < length;
+  list.length = hasBits ? 0 : length;
+  if (hasBits) listBits(codes, length, list.codes);
+  else memory.copy(list.codes.address, codes.address, length << 2);
   node.test = changetype<usize>(list) as u64;
   node.left = changetype<usize>(node);
   node.cell = TESTS_LIST;
-  return list.codes.addressOf(length);
+  return list.codes.addressOf(hasBits ? (categoryCount >> 5) + 1 : length);
 }
 
 /** Writes the test of a leaf with several classes, and returns the end of its shares. A hard vote has one class. */
@@ -134,7 +148,8 @@ function placeNodes(tree: TreeArrays, tests: usize, shared: Span<usize>, links: 
   return next;
 }
 
-function writeSplits(tree: TreeArrays, layout: RowLayout, links: Records<Link>, extras: usize): void {
+/** Returns the end of their lists. */
+function writeSplits(tree: TreeArrays, layout: RowLayout, links: Records<Link>, extras: usize): usize {
   const features = tree.features.items;
   const missingChildren = tree.missingChildren.items;
   let thresholds = tree.thresholds.items;
@@ -154,10 +169,11 @@ function writeSplits(tree: TreeArrays, layout: RowLayout, links: Records<Link>, 
     }
     node.cell = layout.cellOf(feature);
     if (categoryCount <= MOST_MASKED_CATEGORIES) testMask(node, codes, lengths[0], missingChild);
-    else extras = testList(node, codes, lengths[0], missingChild, changetype<ListTest>(extras));
+    else extras = testList(node, codes, lengths[0], missingChild, changetype<ListTest>(extras), categoryCount);
     codes = codes.from(lengths[0]);
     lengths = lengths.from(1);
   }
+  return extras;
 }
 
 /** It reads weights only for leaves of several classes, and no samples or impurities. */
@@ -172,7 +188,9 @@ export function packTree(
   const tests = changetype<Span<u64>>(scratch + SHARING_BYTES);
   const links = changetype<Records<Link>>(tests.from(tree.features.length + 3));
   memory.fill(scratch, 0, SHARING_BYTES);
-  const extras = testLeaves(tree, votesHard, tests, root + (tree.childCounts.length << 4));
-  packed.bytes = placeNodes(tree, tests.address, changetype<Span<usize>>(scratch), links, root) - root;
-  writeSplits(tree, layout, links, extras);
+  const firstExtra = root + (tree.childCounts.length << 4);
+  const sharesEnd = testLeaves(tree, votesHard, tests, firstExtra);
+  const nodesEnd = placeNodes(tree, tests.address, changetype<Span<usize>>(scratch), links, root);
+  const listsEnd = writeSplits(tree, layout, links, sharesEnd);
+  packed.bytes = (listsEnd > sharesEnd ? listsEnd : nodesEnd) - root;
 }

@@ -19,12 +19,16 @@ export class PackedNode {
   cell: u32;
 }
 
-/** Followed by its codes, in ascending order. They go to the child that missing values do not go to. */
+/**
+ * Followed by its codes in ascending order or, where that takes no more room, by a bit for each category. They go to
+ * the child that missing values do not go to.
+ */
 @unmanaged
 export class ListTest {
   left: usize;
   cell: u32;
   missingChild: u32;
+  /** 0 for bits. */
   length: i32;
 
   @inline
@@ -68,8 +72,10 @@ export function chooseFourChildren<WithMasks>(probe: usize): v128 {
 
 export function stepThroughList(node: PackedNode, row: usize): PackedNode {
   const list = changetype<ListTest>(node.test as usize);
-  const isListed = findCode(list.codes, list.length, load<u32>(row + list.cell)) >= 0;
-  return changetype<PackedNode>(list.left + ((u32(isListed) ^ list.missingChild) << 4));
+  const code = load<u32>(row + list.cell);
+  const hasBits = !isDefined(COMPACT) && list.length === 0;
+  const isListed = hasBits ? (list.codes[code >> 5] >> code) & 1 : u32(findCode(list.codes, list.length, code) >= 0);
+  return changetype<PackedNode>(list.left + ((isListed ^ list.missingChild) << 4));
 }
 
 /** The offset of the cell that a split tests. */

@@ -1,16 +1,37 @@
-// A forest of shallow trees with values needs no lists of walkers. A row goes down eight trees at once, in registers,
+// A forest of shallow trees needs no lists of walkers. A row goes down eight trees at once, in registers,
 // for as many steps as the deepest tree has: a walker that has reached its leaf stays there.
 
 import { Off, On } from '../core/flag';
 import { Span } from '../core/span';
 import { Batch, offsetMaskOf } from './batch';
 import { Forest } from './forest';
-import { chooseChild, PackedNode } from './route';
+import { addLeaf, sharesOfTwo } from './leaves';
+import { chooseChild } from './route';
 
 const TREES_AT_ONCE = 8;
 
-function addValue(sum: f64, leaf: PackedNode): f64 {
-  return sum + reinterpret<f64>(leaf.test);
+/** In the order of the trees, as everywhere. */
+function addEight(forest: Forest, batch: Batch, sums: Span<f64>): void {
+  const leaves = batch.leaves;
+  if (forest.classCount === 0) {
+    let sum = sums[0];
+    for (let tree = 0; tree < TREES_AT_ONCE; tree++) sum += reinterpret<f64>(leaves[tree].test);
+    sums[0] = sum;
+  } else if (forest.classCount === 2) {
+    const pureShares = batch.pureShares;
+    let pair = sums.vector(0);
+    for (let tree = 0; tree < TREES_AT_ONCE; tree++) {
+      const leaf = leaves[tree].test;
+      pair = f64x2.add(pair, inline.always(sharesOfTwo(leaf, pureShares)));
+    }
+    sums.setVector(0, pair);
+  } else {
+    for (let tree = 0; tree < TREES_AT_ONCE; tree++) {
+      const leaf = leaves[tree].test;
+      inline.always(addLeaf(leaf, false, 1, sums));
+    }
+  }
+  sums[forest.totalsPerRow - 1] += TREES_AT_ONCE;
 }
 
 function voteEight<WithMasks>(forest: Forest, firstTree: i32, batch: Batch, rowCount: i32, totals: Span<f64>): void {
@@ -37,9 +58,17 @@ function voteEight<WithMasks>(forest: Forest, firstTree: i32, batch: Batch, rowC
       seventh = inline.always(chooseChild<WithMasks>(seventh, row, mask));
       eighth = inline.always(chooseChild<WithMasks>(eighth, row, mask));
     }
-    const sum = addValue(addValue(addValue(addValue(totals[index * 2], first), second), third), fourth);
-    totals[index * 2] = addValue(addValue(addValue(addValue(sum, fifth), sixth), seventh), eighth);
-    totals[index * 2 + 1] += TREES_AT_ONCE;
+    const leaves = batch.leaves;
+    leaves[0] = first;
+    leaves[1] = second;
+    leaves[2] = third;
+    leaves[3] = fourth;
+    leaves[4] = fifth;
+    leaves[5] = sixth;
+    leaves[6] = seventh;
+    leaves[7] = eighth;
+    const sums = totals.from(index * forest.totalsPerRow);
+    inline.always(addEight(forest, batch, sums));
   }
 }
 

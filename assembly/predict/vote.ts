@@ -1,37 +1,18 @@
-// Adds up the leaves that rows reach. Every row meets the trees in order, so sums never depend on how rows are batched.
+// Sends rows down the trees. Every row meets the trees in order, so sums never depend on how rows are batched.
 
-import { Records, Span } from '../core/span';
+import { Span } from '../core/span';
 import { Batch, walkBatch, warmUp } from './batch';
 import { Forest } from './forest';
-import { ClassShare } from './pack';
+import { addLeaves } from './leaves';
 import { voteShallow } from './shallow';
 import { placeWalker, WALKERS } from './walk';
-
-/** `leaf` is the test of a packed leaf. */
-export function addLeaf(leaf: u64, hasValues: bool, sign: f64, sums: Span<f64>): void {
-  const shareCount = (leaf >> 32) as i32;
-  if (hasValues) sums[0] += sign * reinterpret<f64>(leaf);
-  else if (shareCount === 0) sums[leaf as i32] += sign;
-  else {
-    const shares = changetype<Records<ClassShare>>(leaf as usize);
-    for (let entry = 0; entry < shareCount; entry++) sums[shares[entry].label] += sign * shares[entry].share;
-  }
-}
 
 function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
   if (count === 0) return;
   // Where the walkers run on into the next tree's rows, this size wraps round and nothing is read.
   warmUp(batch, batch.rowCells[0], batch.rowCells[count - 1] - batch.rowCells[0], count);
   walkBatch(forest, batch, count);
-  const totalsPerRow = forest.totalsPerRow;
-  const hasValues = forest.hasValues;
-  const countsVotes = !forest.isBoosted;
-  for (let index = 0; index < count; index++) {
-    const leaf = batch.leaves[index].test;
-    const sums = totals.from(batch.rows[index]);
-    if (countsVotes) sums[totalsPerRow - 1] += 1;
-    inline.always(addLeaf(leaf, hasValues, 1, sums));
-  }
+  addLeaves(forest, batch, count, totals);
 }
 
 /**

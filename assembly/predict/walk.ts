@@ -70,13 +70,44 @@ function stepAndDrop<WithMasks>(walk: usize, end: usize, offsetMask: v128, stopp
   return kept;
 }
 
-function walkUntilStopped<WithMasks>(walk: usize, count: i32, offsetMask: v128, shuffles: usize): void {
+function walkUntilStopped<WithMasks>(
+  walk: usize,
+  count: i32,
+  firstSteps: i32,
+  offsetMask: v128,
+  shuffles: usize,
+): void {
   const start = walk + (count << 2);
-  for (let end = start, steps = FIRST_STEPS; end > walk; steps = LATER_STEPS) {
+  for (let end = start, steps = firstSteps; end > walk; steps = LATER_STEPS) {
     pad(walk, end);
     for (let step = 0; step < steps; step++) stepAll<WithMasks>(walk, end, offsetMask);
     end = stepAndDrop<WithMasks>(walk, end, offsetMask, walk + STOPPED + (start - end), shuffles);
   }
+}
+
+/**
+ * Notes the leaves that stopped walkers are at, and takes the others through lists for as long as they meet them.
+ * Returns how many walk on.
+ */
+function leaveOrStep(walk: usize, count: i32, rows: Span<usize>, leaves: Span<PackedNode>): i32 {
+  let walking = 0;
+  for (let end = walk + (count << 2), kept = walk; end > walk; end = kept, kept = walk) {
+    for (let walker = walk; walker < end; walker += 4) {
+      const node = changetype<PackedNode>(load<usize>(walker, STOPPED));
+      const number = load<i32>(walker, STOPPED + LIST_BYTES);
+      leaves[number] = node;
+      if (node.cell !== TESTS_LIST) continue;
+      const row = rows[number];
+      const child = inline.always(stepThroughList(node, row));
+      leaves[number] = child;
+      store<usize>(kept, changetype<usize>(child), STOPPED);
+      store<i32>(kept, number, STOPPED + LIST_BYTES);
+      kept += u32(child.cell === TESTS_LIST) << 2;
+      placeWalker(walk, walking, child, row, number);
+      walking += i32(child.cell > TESTS_LIST);
+    }
+  }
+  return walking;
 }
 
 /** `rows` gives the row of each walker by its number. */
@@ -89,17 +120,9 @@ export function walkToLeaves(
   offsetMask: u32,
   shuffles: usize,
 ): void {
-  while (count > 0) {
-    if (withMasks) walkUntilStopped<On>(walk, count, i32x4.splat(offsetMask), shuffles);
-    else walkUntilStopped<Off>(walk, count, i32x4.splat(offsetMask), shuffles);
-    const end = walk + (count << 2);
-    count = 0;
-    for (let walker = walk; walker < end; walker += 4) {
-      const node = changetype<PackedNode>(load<usize>(walker, STOPPED));
-      const number = load<i32>(walker, STOPPED + LIST_BYTES);
-      leaves[number] = node;
-      if (node.cell === TESTS_LIST)
-        placeWalker(walk, count++, stepThroughList(node, rows[number]), rows[number], number);
-    }
+  for (let steps = FIRST_STEPS; count > 0; steps = 0) {
+    if (withMasks) walkUntilStopped<On>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
+    else walkUntilStopped<Off>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
+    count = leaveOrStep(walk, count, rows, leaves);
   }
 }

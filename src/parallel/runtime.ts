@@ -9,7 +9,7 @@ import { LOCAL_BINARY } from '../kernel/node-binary.js';
 import { BINARY } from '../kernel/training.generated.js';
 import { createEngine, type Engine } from '../kernel/work.js';
 import { offerShortcuts } from '../model/predict/packed-forest.js';
-import { addShortcut } from '../model/predict/shortcuts.js';
+import { SHORTCUTS } from '../model/predict/shortcuts.js';
 import { Gate } from './gate.js';
 import { coreCount, openPool } from './node-threads.js';
 import type { Pool } from './pool.js';
@@ -29,7 +29,7 @@ export interface Runtime {
 }
 
 offerKernels(() => compile(LOCAL_BINARY, false));
-offerShortcuts(addShortcut);
+offerShortcuts(SHORTCUTS);
 
 /** Kept for good, since it carries the engine's optimised code. */
 let module: WebAssembly.Module | undefined;

@@ -142,3 +142,24 @@ test('unseen categories can be refused, and regression has no probabilities', ()
   expect(() => model.predictOne({ color: 'green' })).toThrow(refusal('UNKNOWN_CATEGORY'));
   expect(() => model.predictProba([{ color: 'red' }])).toThrow(refusal('WRONG_TASK'));
 });
+
+test.each([{ classes: 2 }, { classes: 5 }, { criterion: 'squared-error' }])('shallow forests: %o', (task) => {
+  const kinds = [withMissing(continuous, 0.1), whole(6), text(3)];
+  const problem = makeProblem({ rows: 400, kinds, ...task });
+  // Two groups of eight trees and some over, with pure leaves and mixed ones.
+  const model = fitSync(problem.columns, optionsFor(problem, { nEstimators: 19, maxDepth: 6 }));
+  checkPredictions(model, problem.columns, toRecords(problem.columns));
+});
+
+test('wide typed columns, most of which no tree tests', () => {
+  const problem = makeProblem({ rows: 40, kinds: range(300).map(() => continuous), classes: 3 });
+  const columns = mapColumns(problem.columns, (column) => Float64Array.from(column));
+  const model = fitSync(columns, optionsFor(problem, { nEstimators: 5 }));
+  checkPredictions(model, columns, toRecords(columns));
+
+  const { feature: unused, importance } = model.importances.at(-1);
+  const { [unused]: cells, ...others } = columns;
+  expect(importance).toBe(0);
+  expect(() => model.predict(others)).toThrow(`no column "${unused}"`);
+  expect(() => model.predict({ ...others, [unused]: cells.subarray(1) })).toThrow('of one length');
+});

@@ -1,4 +1,4 @@
-// As node-checksum.ts, a byte at a time. The package that it uses is quicker, but adds 1 kB to a page's download.
+// As node-checksum.ts, a byte at a time. A package would be quicker, but adds 1 kB to the download.
 
 const POLYNOMIAL = 0xedb88320;
 

@@ -4,9 +4,9 @@ import { compile } from '../../kernel/binary.js';
 import { BINARY } from '../../kernel/inference.generated.js';
 import { offerKernels } from '../../kernel/local-engine.js';
 import { offerShortcuts } from './packed-forest.js';
-import { addShortcut } from './shortcuts.js';
+import { SHORTCUTS } from './shortcuts.js';
 
 export function equipSmallEntry(): void {
   offerKernels(() => compile(BINARY, false));
-  offerShortcuts(addShortcut);
+  offerShortcuts(SHORTCUTS);
 }

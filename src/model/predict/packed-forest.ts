@@ -1,6 +1,7 @@
 // The form of a forest that the kernels walk. It is derived from the trees.
 
 import { isClassic } from '../../core/settings.js';
+import type { EncodedRows } from '../../data/schema.js';
 import type { Region } from '../../kernel/arena.js';
 import type { Pointer } from '../../kernel/exports.js';
 import { runRanges } from '../../kernel/ranges.js';
@@ -18,13 +19,18 @@ const NODES_PER_MILLISECOND = 100_000;
 const LONGEST_JOB_MILLISECONDS = 3;
 const NOTHING = new Uint8Array();
 
-type AddShortcut = (engine: Engine, region: Region, source: Forest, forest: Pointer) => void;
+export interface Shortcuts {
+  /** Gives a packed forest a quicker form, if one suits it. */
+  addForm(engine: Engine, region: Region, source: Forest, forest: Pointer): void;
+  /** The same trees and rows, perhaps without the columns that no tree tests. */
+  narrow(forest: Forest, columns: EncodedRows['columns']): [Forest, EncodedRows['columns']];
+}
 
-let addShortcut: AddShortcut | undefined;
+export let shortcuts: Shortcuts | undefined;
 
 /** Without shortcuts.ts, which an entry may leave out, every forest is walked in one way, to the same answers. */
-export function offerShortcuts(add: AddShortcut): void {
-  addShortcut = add;
+export function offerShortcuts(offered: Shortcuts): void {
+  shortcuts = offered;
 }
 
 interface PackInput {
@@ -67,7 +73,7 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   const shape = [schema.features.length, schema.classes?.length ?? 0, stageCategoryCounts(region, schema)] as const;
   engine.exports.describeForest(forest, treeTable, trees.length, linked, isBoosted(source), ...shape);
   if (linked) return forest;
-  addShortcut?.(engine, region, source, forest);
+  shortcuts?.addForm(engine, region, source, forest);
 
   const milliseconds = countNodes(trees) / NODES_PER_MILLISECOND;
   const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;

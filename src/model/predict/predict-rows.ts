@@ -7,7 +7,7 @@ import { slabsOf } from '../../kernel/ranges.js';
 import { type Engine, type Work, withRegion } from '../../kernel/work.js';
 import type { Forest } from '../state.js';
 import { cachedForest, findCachedForest } from './forest-cache.js';
-import { packedBytes } from './packed-forest.js';
+import { packedBytes, shortcuts } from './packed-forest.js';
 import { totalsPerRow } from './totals.js';
 import { addVotes } from './vote.js';
 import { PACKING, voteInGroups } from './vote-in-groups.js';
@@ -35,10 +35,11 @@ export function* predictRows<Item, List extends { [row: number]: Item }>(
 /** Hands over the totals of `count` rows at a time, in a view that is valid only during the call. */
 export function* predictTotals(
   engine: Engine,
-  forest: Forest,
-  { rowCount, columns }: EncodedRows,
+  whole: Forest,
+  { rowCount, columns: given }: EncodedRows,
   onRows: (totals: Float64Array, firstRow: number, count: number) => void,
 ): Work<void> {
+  const [forest, columns] = shortcuts?.narrow(whole, given) ?? [whole, given];
   const { schema } = forest;
   const width = totalsPerRow(schema);
   const bytesPerRow = (schema.features.length + width) * 8;

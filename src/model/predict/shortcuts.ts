@@ -1,13 +1,12 @@
 // Quicker ways through a batch of rows, for the forests that suit them.
 
-import type { Region } from '../../kernel/arena.js';
-import type { Pointer } from '../../kernel/exports.js';
-import type { Engine } from '../../kernel/work.js';
 import { isBoosted } from '../rounds.js';
 import type { Forest } from '../state.js';
 import type { Tree } from '../tree/tree.js';
 import { listDepths } from '../tree/tree-index.js';
 import { binForest } from './binned-forest.js';
+import { isWorthNarrowing, type Narrowed, narrowForest } from './narrow-forest.js';
+import type { Shortcuts } from './packed-forest.js';
 
 /** Up to here, taking every row down to the deepest level is quicker than telling which have stopped. */
 const SHALLOW_DEPTH = 10;
@@ -19,8 +18,17 @@ function findShallowDepth(trees: readonly Tree[]): number {
   return depth <= SHALLOW_DEPTH ? depth : 0;
 }
 
-/** A page that predicted before it loaded the main entry still has the compact kernels, which have no shortcuts. */
-export function addShortcut({ exports }: Engine, region: Region, source: Forest, forest: Pointer): void {
-  if (isBoosted(source)) exports.describeBinned?.(forest, binForest(region, source));
-  else if (!source.schema.classes) exports.describeShallow?.(forest, findShallowDepth(source.trees));
-}
+const narrowings = new WeakMap<Forest, Narrowed | null>();
+
+export const SHORTCUTS: Shortcuts = {
+  // A page that predicted before it loaded the main entry still has the compact kernels, which have no other forms.
+  addForm({ exports }, region, source, forest) {
+    if (isBoosted(source)) exports.describeBinned?.(forest, binForest(region, source));
+    else exports.describeShallow?.(forest, findShallowDepth(source.trees));
+  },
+  narrow(forest, columns) {
+    if (!narrowings.has(forest)) narrowings.set(forest, isWorthNarrowing(forest) ? narrowForest(forest) : null);
+    const narrowed = narrowings.get(forest);
+    return narrowed ? [narrowed.forest, narrowed.indexes.map((index) => columns[index])] : [forest, columns];
+  },
+};

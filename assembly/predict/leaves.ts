@@ -1,0 +1,43 @@
+// Adds what packed leaves hold to the totals of their rows.
+
+import { Records, Span } from '../core/span';
+import { Batch } from './batch';
+import { Forest } from './forest';
+import { ClassShare } from './pack';
+
+/** `leaf` is the test of a packed leaf. */
+export function addLeaf(leaf: u64, hasValues: bool, sign: f64, sums: Span<f64>): void {
+  const shareCount = (leaf >> 32) as i32;
+  if (hasValues) sums[0] += sign * reinterpret<f64>(leaf);
+  else if (shareCount === 0) sums[leaf as i32] += sign;
+  else {
+    const shares = changetype<Records<ClassShare>>(leaf as usize);
+    for (let entry = 0; entry < shareCount; entry++) sums[shares[entry].label] += sign * shares[entry].share;
+  }
+}
+
+/** The shares of two classes. Whether a leaf is pure cannot be predicted, so a pure one reads its own from a table. */
+export function sharesOfTwo(leaf: u64, pureShares: Records<ClassShare>): v128 {
+  const isMixed = -(u32(leaf >> 32 !== 0) as usize);
+  const pure = changetype<usize>(pureShares[1 - (leaf as i32)]);
+  const shares = ((leaf as usize) & isMixed) | (pure & ~isMixed);
+  return v128.load64_lane(shares + offsetof<ClassShare>(), v128.load64_zero(shares), 1);
+}
+
+/** Adds the leaves that the walkers of a batch have reached. */
+export function addLeaves(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
+  const totalsPerRow = forest.totalsPerRow;
+  const hasValues = forest.hasValues;
+  const countsVotes = !forest.isBoosted;
+  const hasTwoClasses = !isDefined(COMPACT) && !hasValues && forest.classCount === 2;
+  const leaves = batch.leaves;
+  const rows = batch.rows;
+  const pureShares = batch.pureShares;
+  for (let index = 0; index < count; index++) {
+    const leaf = leaves[index].test;
+    const sums = totals.from(rows[index]);
+    if (countsVotes) sums[totalsPerRow - 1] += 1;
+    if (hasTwoClasses) sums.setVector(0, f64x2.add(sums.vector(0), inline.always(sharesOfTwo(leaf, pureShares))));
+    else inline.always(addLeaf(leaf, hasValues, 1, sums));
+  }
+}
