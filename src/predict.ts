@@ -1,4 +1,4 @@
-// The `treefit/predict` entry: models alone, with no training, threads or Node modules.
+// The `treefit/predict` entry: models alone, with no training, threads or files.
 
 import type { Label, Task } from './core/settings.js';
 import { driveWork } from './kernel/drive.js';

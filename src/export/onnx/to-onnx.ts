@@ -34,7 +34,7 @@ function listLabels(classes: readonly Label[]): Tensor {
   return wholes(classes as bigint[]);
 }
 
-/** From the totals, as model/totals.ts goes on. */
+/** From the totals, as model/predict/totals.ts goes on. */
 function addOutputs(graph: Graph, forest: Forest, totals: Value): void {
   const { schema, settings, trees } = forest;
   const scores = isBoosted(forest) ? totals : graph.apply('Div', [totals, floats([trees.length])]);
