@@ -1,7 +1,6 @@
 // The kernels of `treefit/predict` in a page. `COMPACT` is defined, which leaves out paths that they can do without.
 
-export { describeCategories } from './columns/categories';
-export { columnBytes, describeValues } from './columns/column';
+export { columnBytes, describeCategories, describeValues } from './columns/column';
 export { describeForest, FOREST_BYTES } from './predict/forest';
 export { packingBytes, packTree } from './predict/pack';
 export { predictionScratchBytes, predictRow, predictRows } from './predict/predict';

@@ -58,3 +58,23 @@ export function describeValues(columns: Records<Column>, index: i32, values: usi
   column.categoryCount = 0;
   column.isEvenlySpaced = 0;
 }
+
+/** A category's code is also its value, so `table` is filled with 0 to `categoryCount`. */
+export function describeCategories(
+  columns: Records<Column>,
+  index: i32,
+  codes: usize,
+  codeBytes: i32,
+  table: Span<f32>,
+  categoryCount: i32,
+): void {
+  const column = columns[index];
+  column.cells = codes;
+  column.cellBytes = codeBytes;
+  column.table = table.address;
+  column.valueBytes = 4;
+  column.isEvenlySpaced = 1;
+  column.codeCount = categoryCount;
+  column.categoryCount = categoryCount;
+  for (let code = 0; code <= categoryCount; code++) table[code] = code as f32;
+}

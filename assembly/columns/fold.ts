@@ -3,8 +3,7 @@
 
 import { openCarver } from '../core/carver';
 import { copyRecord, Records, Span } from '../core/span';
-import { describeCategories } from './categories';
-import { Column, describeValues, MISSING_CODE } from './column';
+import { Column, describeCategories, describeValues, MISSING_CODE } from './column';
 import { copyCells, copyColumn } from './copy';
 import { narrowCodes, rankColumn } from './rank';
 

@@ -34,10 +34,11 @@ export function digitAt(at: usize): u32 {
   return (load<u8>(at) as u32) - ZERO;
 }
 
-function highProduct(a: u64, b: u64): u64 {
-  const middle = (a >> 32) * (b as u32 as u64) + (((a as u32 as u64) * (b as u32 as u64)) >> 32);
-  const other = (a as u32 as u64) * (b >> 32) + (middle as u32 as u64);
-  return (a >> 32) * (b >> 32) + (middle >> 32) + (other >> 32);
+/** The high half of a product of 128 bits. */
+function highProduct(left: u64, right: u64): u64 {
+  const middle = (left >> 32) * (right as u32 as u64) + (((left as u32 as u64) * (right as u32 as u64)) >> 32);
+  const other = (left as u32 as u64) * (right >> 32) + (middle as u32 as u64);
+  return (left >> 32) * (right >> 32) + (middle >> 32) + (other >> 32);
 }
 
 /** `digits` times ten to the `power`, or NaN. `powers[p]` is the leading 64 bits of ten to the p, rounded down. */
