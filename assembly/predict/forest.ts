@@ -1,9 +1,14 @@
+// What the prediction kernels know of a model: the layout of its rows, and its trees in one or two forms.
+
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
 import { LinkedTree } from '../tree/linked';
 import { BinnedForest } from './binned';
 import { describeRows, MOST_MASKED_CATEGORIES, RowLayout } from './cells';
 import { PackedTree } from './pack';
+
+/** The record, rounded up to whole vectors. */
+const HEAD_BYTES = 48;
 
 @unmanaged
 export class Forest extends RowLayout {
@@ -44,7 +49,7 @@ export class Forest extends RowLayout {
   /** For `storeChosen`. The table follows the record. */
   @inline
   get shuffles(): usize {
-    return changetype<usize>(this) + 48;
+    return changetype<usize>(this) + HEAD_BYTES;
   }
 
   /** A row's totals are one for each class, or one for regression, and then a count of votes, unless boosted. */
@@ -54,7 +59,7 @@ export class Forest extends RowLayout {
   }
 }
 
-export const FOREST_BYTES = 48 + COMPRESSION_BYTES;
+export const FOREST_BYTES = HEAD_BYTES + COMPRESSION_BYTES;
 
 export function describeForest(
   forest: Forest,

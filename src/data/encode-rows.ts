@@ -1,21 +1,11 @@
 import { TreefitError } from '../core/errors.js';
-import { MODEL_LIMITS } from '../core/model-limits.js';
 import type { Settings } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { type CategoryLookup, lookupFor, readKnownCodes, unknownError } from './categories.js';
-import {
-  type Column,
-  cellError,
-  isList,
-  isNumberArray,
-  isWritten,
-  NOT_A_VALUE,
-  numberAdvice,
-  readNumbers,
-} from './column.js';
+import { type Column, cellError, isList, isWritten, NOT_A_VALUE, numberAdvice, readNumbers } from './column.js';
 import { FeatureNames } from './feature-names.js';
-import { type Columns, type Data, openInput } from './input.js';
+import { type Data, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, missingColumnError } from './names.js';
 import type { EncodedRows, Feature, NumberArray, Schema } from './schema.js';
 import { inSlices, PARSE_COST } from './slices.js';
@@ -66,23 +56,9 @@ function* refuseAmbiguousPoints(column: Column): Steps<void> {
   yield* inSlices(cells.length, check, PARSE_COST);
 }
 
-/** Typed columns of plain numbers under their exact names need only be found, which matters when they are many. */
-function findPlainColumns(data: Data, features: readonly Feature[]): EncodedRows | undefined {
-  if (data?.constructor !== Object) return undefined;
-  const columns: NumberArray[] = [];
-  for (const { name, categories, missing, isEmpty } of features) {
-    const cells = (data as Columns)[name];
-    if (categories || missing || isEmpty || !isNumberArray(cells)) return undefined;
-    if (columns.push(cells) > 1 && cells.length !== columns[0].length) return undefined;
-  }
-  return columns[0]?.length <= MODEL_LIMITS.rows ? { rowCount: columns[0].length, columns } : undefined;
-}
-
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
 export function* encodeRows(data: Data, schema: Schema, unknownCategory: UnknownCategory): Steps<EncodedRows> {
   const { features } = schema;
-  const plain = findPlainColumns(data, features);
-  if (plain) return plain;
   const names = new FeatureNames(schema);
   const input = yield* openInput(
     data,

@@ -75,7 +75,7 @@ export function* inferWritten(
   const hasNumbers = plain.count + numbers.cells + dates.cells > 0;
   const strays = [doubtful, qualified, words]
     .flatMap(({ first }) => first ?? [])
-    .sort((a, b) => a.firstRow - b.firstRow);
+    .sort((left, right) => left.firstRow - right.firstRow);
   const refuse = ({ text, firstRow }: Spelling, problem: string): never => {
     throw cellError(column, firstRow, text, `${problem} ${SETTLE}`);
   };

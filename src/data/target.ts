@@ -122,7 +122,7 @@ function* toClasses(column: Column, text: CodedText, toLabel: (text: string) => 
 
 /** Code `i + 1` stands for `labels[i]`. */
 function* sortClasses(codes: Codes, labels: readonly Label[]): Steps<Target> {
-  const classes = labels.toSorted((a, b) => (a < b ? -1 : 1));
+  const classes = labels.toSorted((left, right) => (left < right ? -1 : 1));
   const indexes = new Map(classes.map((label, index) => [label, index]));
   return {
     classes,

@@ -47,7 +47,7 @@ export function listMissingNumbers(style: NumberStyle): number[] {
   const numbers = style.options?.missing?.map((cell) =>
     typeof cell === 'number' ? cell : (parseMarked(cell, style) ?? parseDecimal(cell) ?? NaN),
   );
-  return [...new Set(numbers)].filter(Number.isFinite).sort((a, b) => a - b);
+  return [...new Set(numbers)].filter(Number.isFinite).sort((left, right) => left - right);
 }
 
 /** NaN for a missing value, and undefined for what is no number or could be two different ones. */

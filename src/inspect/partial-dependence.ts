@@ -13,7 +13,7 @@ import type { EncodedRows, NumberArray } from '../data/schema.js';
 import { slabsOf } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { type Model, requireState } from '../model/model.js';
-import { isWorthNarrowing, type Narrowed, narrowForest } from '../model/predict/narrow-forest.js';
+import { narrowOnce } from '../model/predict/narrow-forest.js';
 import { predictTotals } from '../model/predict/predict-rows.js';
 import { decide, writeProbabilities } from '../model/predict/totals.js';
 import type { Forest } from '../model/state.js';
@@ -72,14 +72,6 @@ const DEPENDENCE_OPTIONS: OptionTable = {
 type Curves = Pick<PartialDependence, 'average' | 'individual'>;
 
 /** Packed forests are cached by identity, so a model keeps its narrowed one. */
-const narrowed = new WeakMap<Forest, Narrowed>();
-
-function narrowOnce(whole: Forest): Narrowed {
-  if (!isWorthNarrowing(whole)) return { forest: whole, indexes: [...whole.schema.features.keys()] };
-  if (!narrowed.has(whole)) narrowed.set(whole, narrowForest(whole));
-  return narrowed.get(whole) as Narrowed;
-}
-
 /**
  * Predicts every row at every point. A row's copies go side by side, since they take much the same ways through a tree,
  * which then stay in the cache. `grids` has the cells of each feature that is set, by its index.

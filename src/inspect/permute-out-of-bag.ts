@@ -73,7 +73,7 @@ export function* permuteOutOfBag(fitting: Fitting, trees: readonly Tree[], seed:
     }
   }
 
-  for (const group of groupsOf(trees, { start: 0, end: trees.length }, schema.features.length * 64)) {
+  for (const group of groupsOf(trees, { start: 0, end: trees.length }, schema.features.length * 8)) {
     yield* withRegion(engine, (region) => permuteGroup(region, group));
   }
   if (tally.count > 0) return tally.list();

@@ -94,7 +94,7 @@ export function listClasses(labels: readonly Label[], { classes, positive }: Arr
     if (typeof positive === typeof first) found.add(positive as Label);
   }
   checkLimit('classes', found.size, 'The data');
-  return [...found].sort((a, b) => (a < b ? -1 : 1));
+  return [...found].sort((left, right) => (left < right ? -1 : 1));
 }
 
 export function toIndexes(column: Column, target: Target, classes: readonly Label[]): Float64Array {

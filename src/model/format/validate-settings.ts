@@ -7,10 +7,29 @@ import { findValueFault, isListOf, isObject, isText } from '../../core/options/r
 import { isClassic, isSingleTree, type Settings } from '../../core/settings.js';
 import { showValue } from '../../core/show-value.js';
 
+/** A file may leave these out, as those of release 0.1.0 do. */
+const IMPLIED_SETTINGS: Partial<Settings> = {
+  ccpAlpha: 0,
+  pruning: false,
+  earlyStopping: false,
+  keepTargets: false,
+  confidenceFactor: null,
+  loss: null,
+  learningRate: null,
+  maxBins: null,
+  l2Regularization: null,
+  quantile: null,
+  validation: null,
+  monotonic: null,
+  contamination: null,
+};
+
 /** Gives a frozen copy. */
 export function readSettings(value: unknown): Settings {
   if (!isObject(value)) refuseSettings(`they are ${showValue(value)}, not an object.`);
-  const settings = Object.fromEntries(Object.entries(value).map(([name, each]) => [name, readSetting(name, each)]));
+  // The first spread keeps the file's own order.
+  const entries = Object.entries({ ...value, ...IMPLIED_SETTINGS, ...value });
+  const settings = Object.fromEntries(entries.map(([name, each]) => [name, readSetting(name, each)]));
   for (const [name, { rule }] of Object.entries(PREDICTION_OPTIONS)) {
     const fault = findValueFault(name, rule, settings[name]);
     if (fault) refuseSettings(fault);

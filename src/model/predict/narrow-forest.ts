@@ -25,3 +25,14 @@ export function narrowForest({ schema, settings, trees }: Forest): Narrowed {
   const features = indexes.map((index) => schema.features[index]);
   return { forest: { schema: { ...schema, features }, settings, trees: narrowed }, indexes };
 }
+
+const narrowings = new WeakMap<Forest, Narrowed>();
+
+/** Narrows a forest if that pays. It gives the same one each time, whose packed form can then be kept. */
+export function narrowOnce(forest: Forest): Narrowed {
+  const narrowed =
+    narrowings.get(forest) ??
+    (isWorthNarrowing(forest) ? narrowForest(forest) : { forest, indexes: [...forest.schema.features.keys()] });
+  narrowings.set(forest, narrowed);
+  return narrowed;
+}

@@ -1,6 +1,7 @@
 // The form of a forest that the kernels walk. It is derived from the trees.
 
 import { isClassic } from '../../core/settings.js';
+import type { findPlainColumns } from '../../data/plain-columns.js';
 import type { EncodedRows } from '../../data/schema.js';
 import type { Region } from '../../kernel/arena.js';
 import type { Pointer } from '../../kernel/exports.js';
@@ -22,6 +23,7 @@ const NOTHING = new Uint8Array();
 export interface Shortcuts {
   /** Gives a packed forest a quicker form, if one suits it. */
   addForm(engine: Engine, region: Region, source: Forest, forest: Pointer): void;
+  readonly findPlainColumns: typeof findPlainColumns;
   /** The same trees and rows, perhaps without the columns that no tree tests. */
   narrow(forest: Forest, columns: EncodedRows['columns']): [Forest, EncodedRows['columns']];
 }

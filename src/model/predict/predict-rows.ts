@@ -24,7 +24,8 @@ export function* predictRows<Item, List extends { [row: number]: Item }>(
   data: Data,
   { createList, read }: Reading<Item, List>,
 ): Work<List> {
-  const rows = yield* encodeRows(data, forest.schema, forest.settings.unknownCategory);
+  const { schema, settings } = forest;
+  const rows = shortcuts?.findPlainColumns(data, schema) ?? (yield* encodeRows(data, schema, settings.unknownCategory));
   const list = createList(rows.rowCount);
   yield* predictTotals(engine, forest, rows, (totals, firstRow, count) => {
     for (let row = 0; row < count; row++) list[firstRow + row] = read(totals, row);

@@ -1,11 +1,11 @@
 // Quicker ways through a batch of rows, for the forests that suit them.
 
+import { findPlainColumns } from '../../data/plain-columns.js';
 import { isBoosted } from '../rounds.js';
-import type { Forest } from '../state.js';
 import type { Tree } from '../tree/tree.js';
 import { listDepths } from '../tree/tree-index.js';
 import { binForest } from './binned-forest.js';
-import { isWorthNarrowing, type Narrowed, narrowForest } from './narrow-forest.js';
+import { narrowOnce } from './narrow-forest.js';
 import type { Shortcuts } from './packed-forest.js';
 
 /** Up to here, taking every row down to the deepest level is quicker than telling which have stopped. */
@@ -18,17 +18,15 @@ function findShallowDepth(trees: readonly Tree[]): number {
   return depth <= SHALLOW_DEPTH ? depth : 0;
 }
 
-const narrowings = new WeakMap<Forest, Narrowed | null>();
-
 export const SHORTCUTS: Shortcuts = {
   // A page that predicted before it loaded the main entry still has the compact kernels, which have no other forms.
   addForm({ exports }, region, source, forest) {
     if (isBoosted(source)) exports.describeBinned?.(forest, binForest(region, source));
     else exports.describeShallow?.(forest, findShallowDepth(source.trees));
   },
-  narrow(forest, columns) {
-    if (!narrowings.has(forest)) narrowings.set(forest, isWorthNarrowing(forest) ? narrowForest(forest) : null);
-    const narrowed = narrowings.get(forest);
-    return narrowed ? [narrowed.forest, narrowed.indexes.map((index) => columns[index])] : [forest, columns];
+  findPlainColumns,
+  narrow(whole, columns) {
+    const { forest, indexes } = narrowOnce(whole);
+    return [forest, indexes.map((index) => columns[index])];
   },
 };

@@ -18,18 +18,18 @@ export const PACKING = {
   forestBytes: 2 ** 31,
 };
 
-/** A group is whole rounds of `step` trees. */
-export function* groupsOf(trees: readonly Tree[], range: Range, rowCount: number, step = 1): Generator<Range> {
+/** A group is whole rounds of `step` trees, each of which needs `extraBytes` beside its packed form. */
+export function* groupsOf(trees: readonly Tree[], range: Range, extraBytes: number, step = 1): Generator<Range> {
   for (let start = range.start, end = start; start < range.end; start = end) {
     for (let bytes = 0; end < range.end && (bytes < PACKING.groupBytes || end % step > 0); end++) {
-      bytes += packedBytes(trees[end]) + rowCount / 8;
+      bytes += packedBytes(trees[end]) + extraBytes;
     }
     yield { start, end };
   }
 }
 
 export interface GroupVote extends Omit<Vote, 'packed' | 'inBag'> {
-  /** Of the columns. */
+  /** Of the columns. A tree's rows in the bag take a bit for each. */
   readonly rowCount: number;
   /** Gives the rows that each of some trees must skip. */
   markInBag?(region: Region, trees: Range): Work<Pointer>;
@@ -39,7 +39,7 @@ export interface GroupVote extends Omit<Vote, 'packed' | 'inBag'> {
 export function* voteInGroups(engine: Engine, whole: Forest, range: Range, vote: GroupVote): Work<void> {
   const { schema, settings, trees } = whole;
   const { columns, rows, totals, rowCount, markInBag, onVotes } = vote;
-  for (const group of groupsOf(trees, range, rowCount, treesPerRound(whole))) {
+  for (const group of groupsOf(trees, range, rowCount / 8, treesPerRound(whole))) {
     yield* withRegion(engine, function* (region) {
       const forest = { schema, settings, trees: trees.slice(group.start, group.end) };
       const packed = yield* packForest(engine, region, forest);
