@@ -31,9 +31,10 @@ export const POINT_STYLE: NumberStyle = { decimal: '.', stated: false };
 const GROUPED = /^([+-]?[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
 const MARKED = /^[+-]?(?:\d+[.,]\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}(?:[.,]\d+)?)$/i;
 const SYMBOL = /^[+-]?(\p{Sc})\s?[+-]?\d[\d.,\s]*$|^[+-]?\d[\d.,\s]*([%\p{Sc}])$/u;
-const BRACKETED = /^\(\p{Sc}?\d[\d.,]*\)$/u;
+/** As accounts and word processors write them. */
+const ODD_NEGATIVE = /^(?:\(\p{Sc}?\d[\d.,]*\)|\d+[.,][\d.,]+-|[–—]\d[\d.,]*)$/u;
 const UNIT = /^[+-]?\d[\d.,]*\s?([\p{L}°℃][\p{L}/²³.]{0,7})$/u;
-const BOUND = /^[<>≤≥~≈]=?\s?[+-]?\d[\d.,]*$/;
+const BOUND = /^(?:[<>≤≥~≈]=?\s?[+-]?\d[\d.,]*|\d+-)$/;
 /** No double needs more, and patterns are spared long texts. */
 const LONGEST_NUMBER = 1100;
 
@@ -78,7 +79,7 @@ function parseMarked(text: string, { decimal, stated }: NumberStyle): number | u
 /** Text that was plainly meant as a number or a date. */
 export function isMeantAsNumber(text: string): boolean {
   if (text.length > LONGEST_NUMBER) return false;
-  return MARKED.test(text) || SYMBOL.test(text) || BRACKETED.test(text) || splitDate(text) !== undefined;
+  return MARKED.test(text) || SYMBOL.test(text) || ODD_NEGATIVE.test(text) || splitDate(text) !== undefined;
 }
 
 /** The `kg` of `12 kg`. The text may as well be a category, as `36 months` often is. */
@@ -86,7 +87,7 @@ export function findUnit(text: string): string | undefined {
   return UNIT.exec(text)?.[1];
 }
 
-/** Such as `<0.5`, which may be a reading too small to measure or the name of a range. */
+/** Such as `<0.5` or `18-`, which may be a number with a mark, or the name of a range. */
 export function isBound(text: string): boolean {
   return BOUND.test(text);
 }
@@ -104,6 +105,7 @@ export function strayAdvice(written: string, { options }: NumberStyle, dateOrder
   if (MARKED.test(text)) {
     return advise('whose mark may separate decimals or thousands', "`decimal` set to ',' or '.'");
   }
+  if (ODD_NEGATIVE.test(text)) return 'which may be a negative number. Write it with "-" in front.';
   const unit = findUnit(text) ?? SYMBOL.exec(text)?.slice(1).join('');
   if (unit === undefined) return advise('where a number is needed', 'it listed in `missing`');
   return advise('a number with a unit', `${showValue(unit)} listed in \`units\``);
