@@ -44,8 +44,9 @@ async function* readItems(content: Content, splitter: Splitter, { encoding, name
 }
 
 function refuseItem(name: string, { text, line }: Item, problem: string, cause?: unknown): never {
+  const found = text.trim() ? showValue(text.trim()) : 'a comma with no value beside it';
   const blankLines = text.slice(0, text.length - text.trimStart().length).split('\n').length - 1;
-  return refuseLine(name, line + blankLines, `has ${showValue(text.trim())}, ${problem}`, cause);
+  return refuseLine(name, line + blankLines, `has ${found}, ${problem}`, cause);
 }
 
 function parseItem(name: string, item: Item, text = item.text): unknown {

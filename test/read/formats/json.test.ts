@@ -71,7 +71,7 @@ test('a nested or stray cell is refused by its line, only when its column is use
 test.each([
   ['{"x":1}\n\n{"x":2\n{"x":3}', /line 3 has .*not valid JSON/],
   ['[\n{"x":1},\n\n{"x":}]', /line 4 has .*not valid JSON/],
-  ['[{"x":1},]', /not valid JSON/],
+  ['[{"x":1},]', /a comma with no value.*not valid JSON/],
   ['[{"x":1}}', /line 1 .*not valid JSON/],
   ['[{"x":1},\n{"x":2', /cut short/],
   ['{\n"x":[1]\n}\n{"x":[2]}', /line 4 goes on after/],
