@@ -87,6 +87,14 @@ describeWithChromium('the library in a page with no bundler', () => {
       expect(await call(page, 'inspect')).toEqual(inspected);
     });
 
+    test("a loaded model can be inspected in a page's first calls", async () => {
+      const bytes = treefit.fitSync(uses.makeData(), uses.QUANTILE_FOREST).toBytes();
+      const fresh = await open(headers);
+      expect(await call(fresh, 'inspectLoaded', bytes)).toEqual(await uses.inspectLoaded(treefit, bytes));
+      expect(fresh.workers().length).toBeGreaterThan(0);
+      await fresh.close();
+    });
+
     test('fitSync boosts on the thread that may not wait', async () => {
       const code = "({ fit: treefit.fitSync }), ['gradient-boosting']";
       expect(fitted).toEqual(expect.arrayContaining(await page.evaluate(`uses.fitEach(${code})`)));

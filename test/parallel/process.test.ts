@@ -27,6 +27,29 @@ test('a first small fit needs no thread, and later ones give the same model on t
   expect(stdout).toBe('false\ntrue\n');
 });
 
+test('the kernels of inspection come back with the threads after a quiet spell', () => {
+  const { stdout } = runScript({
+    'main.mjs': `
+      import { explain, fitSync } from 'treefit';
+      const wait = setTimeout;
+      let endSpell;
+      globalThis.setTimeout = (action, milliseconds) => {
+        if (milliseconds >= 10000) endSpell = action;
+        return wait(action, milliseconds);
+      };
+      const workers = [];
+      process.on('worker', (worker) => workers.push(worker));
+      const x = Float64Array.from({ length: 3000 }, (_, row) => Math.sin(row));
+      const model = fitSync({ x }, { target: x.map((value) => value * value), nEstimators: 10 });
+      const inspect = async () => JSON.stringify(await explain(model, { x }, { threads: 2 }));
+      const first = await inspect();
+      const started = workers.length;
+      endSpell();
+      console.log(first === (await inspect()), started > 0, workers.length > started);`,
+  });
+  expect(stdout).toBe('true true true\n');
+});
+
 // Workers inherit Node's flags, and refuse to load a file under this one.
 test('the pool starts under --input-type', () => {
   expect(run(process.execPath, ['--input-type=module', '--eval', IMPORTED], repository).stdout).toBe(POOLED_FIT_OUTPUT);

@@ -28,6 +28,8 @@ export const FITS = {
   'c4.5': { ...CLASSIFY, algorithm: 'c4.5' },
 };
 
+export const QUANTILE_FOREST = { ...REGRESS, nEstimators: 20, maxDepth: 8, keepTargets: true };
+
 async function digest(value) {
   const bytes = value instanceof Uint8Array ? value : new TextEncoder().encode(JSON.stringify(value));
   return new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)).join();
@@ -51,6 +53,18 @@ export async function inspect({ explain, fit, gridSearch, permutationImportance,
     drawn: toSvg(model, { tree: 0, maxDepth: 2 }),
   };
   return Promise.all(Object.entries(answers).map(async ([name, answer]) => [name, await digest(answer)]));
+}
+
+/** For a model of `QUANTILE_FOREST`. The calls overlap, and no fit has started the threads or loaded their kernels. */
+export async function inspectLoaded({ explain, load, permutationImportance, predictQuantiles }, bytes) {
+  const model = load(bytes);
+  const data = makeData();
+  const answers = await Promise.all([
+    predictQuantiles(model, makeData(4000), { threads: 3 }),
+    explain(model, makeData(600), { threads: 2 }),
+    permutationImportance(model, data, { oob: true, threads: 3 }),
+  ]);
+  return Promise.all(answers.map(digest));
 }
 
 export async function fitFile({ fit, readTable }, name, bytes) {
