@@ -192,5 +192,5 @@ export function packTree(
   const sharesEnd = testLeaves(tree, votesHard, tests, firstExtra);
   const nodesEnd = placeNodes(tree, tests.address, changetype<Span<usize>>(scratch), links, root);
   const listsEnd = writeSplits(tree, layout, links, sharesEnd);
-  packed.bytes = (listsEnd > sharesEnd ? listsEnd : nodesEnd) - root;
+  packed.bytes = (!isDefined(COMPACT) && listsEnd > sharesEnd ? listsEnd : nodesEnd) - root;
 }

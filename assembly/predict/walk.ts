@@ -99,12 +99,15 @@ function leaveOrStep(walk: usize, count: i32, rows: Span<usize>, leaves: Span<Pa
       if (node.cell !== TESTS_LIST) continue;
       const row = rows[number];
       const child = inline.always(stepThroughList(node, row));
-      leaves[number] = child;
-      store<usize>(kept, changetype<usize>(child), STOPPED);
-      store<i32>(kept, number, STOPPED + LIST_BYTES);
-      kept += u32(child.cell === TESTS_LIST) << 2;
       placeWalker(walk, walking, child, row, number);
-      walking += i32(child.cell > TESTS_LIST);
+      if (isDefined(COMPACT)) walking++;
+      else {
+        leaves[number] = child;
+        walking += i32(child.cell > TESTS_LIST);
+        store<usize>(kept, changetype<usize>(child), STOPPED);
+        store<i32>(kept, number, STOPPED + LIST_BYTES);
+        kept += u32(child.cell === TESTS_LIST) << 2;
+      }
     }
   }
   return walking;
