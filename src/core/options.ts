@@ -1,5 +1,5 @@
 export { checkEach, checkOptions, checkRunOptions, checkSettings, impliedTask, refuseOption } from './options/check.js';
-export { type Counts, resolveCounts, resolveSettings } from './options/resolve.js';
+export { type Counts, defaultLeafSize, resolveCounts, resolveSettings } from './options/resolve.js';
 export type {
   CheckedOptions,
   FitOptions,

@@ -15,6 +15,8 @@ export interface Recipe {
   readonly settings: Settings;
   /** `ccpAlpha: 'cv'`. The settings then have 0. */
   readonly choosesAlpha: boolean;
+  /** `minSamplesLeaf` was left to its default, which depends on the number of rows. */
+  readonly choosesLeafSize?: boolean;
   /** Data of its own for boosting to stop by. */
   readonly validation?: RowSet;
 }
@@ -46,5 +48,5 @@ export function resolveRecipe(options: CheckedOptions, data: TrainingRows): Reci
   const settings = resolveSettings(options, data.schema.classes, data.schema.features, data.rowCount);
   checkKeptSize(settings, data.rowCount);
   if ((settings.criterion ?? settings.loss) === 'poisson') checkPoissonTargets(data);
-  return { settings, choosesAlpha: options.ccpAlpha === 'cv' };
+  return { settings, choosesAlpha: options.ccpAlpha === 'cv', choosesLeafSize: options.minSamplesLeaf === undefined };
 }

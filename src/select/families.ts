@@ -1,7 +1,7 @@
 // Candidates that can be scored from one set of grown trees. A smaller forest is the first trees of a larger one, a
 // tree with tighter limits on depth or rows is the top of a tree without them, and pruning and voting come afterwards.
 
-import { resolveCounts } from '../core/options.js';
+import { defaultLeafSize, resolveCounts } from '../core/options.js';
 import { isClassic, type Settings } from '../core/settings.js';
 import type { CutRule } from '../jobs/cut.js';
 import type { Recipe } from '../learn/recipe.js';
@@ -37,7 +37,7 @@ export function listFamilies(candidates: readonly Candidate[]): Candidate[][] {
     const nEstimators = candidate.settings.earlyStopping && candidate.settings.nEstimators;
     const later = { nEstimators, ccpAlpha: 0, voting: 0, oobScore: 0, unknownCategory: 0 };
     const stops = canBeCutShort(candidate) && { maxDepth: 0, minSamplesSplit: 0 };
-    return [{ ...candidate.settings, ...later, ...stops }, candidate.choosesAlpha];
+    return [{ ...candidate.settings, ...later, ...stops }, candidate.choosesAlpha, candidate.choosesLeafSize];
   });
 }
 
@@ -54,8 +54,10 @@ export function mostTreesOf(family: readonly Candidate[]): number {
 export function loosestSettings(family: readonly Candidate[], data: TrainingRows): Settings {
   const stops = family.map(({ settings }) => stopsOf(settings, data));
   const maxDepth = stops.reduce((most, each) => Math.max(most, each.maxDepth), 1);
+  const [{ settings, choosesLeafSize }] = family;
   return {
-    ...family[0].settings,
+    ...settings,
+    ...(choosesLeafSize && { minSamplesLeaf: defaultLeafSize(settings.algorithm, data.rowCount) }),
     nEstimators: mostTreesOf(family),
     ccpAlpha: 0,
     maxDepth: maxDepth === Infinity ? null : maxDepth,

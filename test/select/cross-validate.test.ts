@@ -46,6 +46,11 @@ test.each(EVERY_ALGORITHM)('%s is fitted in each fold as by hand', async (algori
   }
 });
 
+test("boosting's default size of a leaf follows a fold's own rows", async () => {
+  const data = { x: range(30), y: range(30).map((row) => Math.sin(row / 4)) };
+  await expectFitsByHand(data, { target: 'y', algorithm: 'gradient-boosting', nEstimators: 5 }, { folds: 2 });
+});
+
 // The folds are the two halves.
 const HALVES = { folds: 2, shuffle: false, stratify: false };
 

@@ -32,7 +32,7 @@ const OWN_QUANTILES: Partial<Record<Loss, number>> = { quantile: 0.5, huber: 0.9
 const ISOLATION = { task: 'anomaly-detection', criterion: null, maxFeatures: 1 } as const;
 const ISOLATED_ROWS = 256;
 
-function defaultLeafSize(algorithm: Algorithm, rowCount: number): number {
+export function defaultLeafSize(algorithm: Algorithm, rowCount: number): number {
   // Leaves of 20 rows would leave a small table with no split at all.
   if (algorithm === 'gradient-boosting') return Math.min(20, Math.ceil(rowCount / 3));
   return algorithm === 'c4.5' ? 2 : 1;
