@@ -35,6 +35,7 @@ export function* readFeature(column: Column, feature: Feature, advice: string | 
   if (categories) return yield* readKnownCodes(column, lookupFor(categories), advice);
   if (groupsByPoint) yield* refuseAmbiguousPoints(column);
   const values = yield* readNumbers(column, dateOrder);
+  if (feature.isDate && isWritten(column.cells)) yield* column.cells.refuseOtherClocks(column, values);
   if (!missing) return values;
   const marks = values instanceof Float32Array ? missing.map(Math.fround) : missing;
   const kept = new Float64Array(values.length);

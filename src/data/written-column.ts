@@ -1,7 +1,7 @@
 import type { Steps } from '../core/steps.js';
 import { EMPTY, FIXED, spellNumber, TEXT } from './cell-forms.js';
 import { type CodedText, type Codes, type Column, cellError, takeValues } from './column.js';
-import { type DateOrder, showsOrder, splitDate } from './dates.js';
+import { type DateOrder, isSpelledAsDate, showsOrder, splitDate } from './dates.js';
 import { inSlices, PARSE_COST, TEXT_COST } from './slices.js';
 import { TextCoder, type TextLimit } from './text-coder.js';
 import type { TextList } from './text-list.js';
@@ -20,6 +20,10 @@ export interface PlainNumbers {
   readonly count: number;
   readonly hasFractions: boolean;
 }
+
+const DAY = 86_400_000;
+/** As milliseconds, a smaller number is within four months of the start of 1970. */
+const LEAST_LIKELY_MILLISECONDS = 1e10;
 
 const UNREAD = 0;
 const NUMBER = 1;
@@ -145,6 +149,18 @@ export class WrittenCells {
       }
     });
     return values;
+  }
+
+  /** For a feature of dates. A spreadsheet's day number, Unix seconds and 20240131 would pass for moments in 1970. */
+  *refuseOtherClocks(column: Column, values: ArrayLike<number>): Steps<void> {
+    const problem = 'a plain number, but in training it held dates. Write it as YYYY-MM-DD.';
+    yield* inSlices(this.length, (start, end) => {
+      for (let row = start; row < end; row++) {
+        const value = values[row];
+        const isDoubtful = Math.abs(value) < LEAST_LIKELY_MILLISECONDS && value % DAY !== 0;
+        if (isDoubtful && !isSpelledAsDate(this.textAt(row))) throw cellError(column, row, this.textAt(row), problem);
+      }
+    });
   }
 
   *readText(column: Column, limit?: TextLimit): Steps<CodedText> {

@@ -106,6 +106,15 @@ describe('options of reading that are left out at prediction', () => {
     }
   });
 
+  test('a number that counts days or seconds is refused where dates were', () => {
+    const model = train(file(['1969-01-01', '2024-06-01'], 'ab'));
+    for (const cell of ['45607', '1731283200', '20241111']) {
+      expect(() => model.predict(file([cell], 'b'))).toThrow(/in line 2 .*held dates/);
+    }
+    const cells = ['1731283200000', '86400000', '1970-01-01T09:30'];
+    expect(model.predict(file(cells, 'baa'))).toEqual(['b', 'a', 'a']);
+  });
+
   test('a unit is refused', () => {
     const model = train(file(['1 kg', '2 kg'], 'ab', { units: ['kg'] }));
     expect(() => model.predict(file(['2 kg'], 'b'))).toThrow(/`units`/);
