@@ -37,6 +37,16 @@ function orderBins(hand: Hand, sapling: Sapling, twig: Twig, index: i32): i32 {
   return count;
 }
 
+/** That of the missing bin, or else the larger. A tie follows the last bin, since a fixed side would follow the steps. */
+function sideOfMissing(hand: Hand, count: i32, leftCount: i32, rightExcess: i32): i32 {
+  let last = 0;
+  for (let place = 0; place < count; place++) {
+    if (positionOf(hand.words[place]) === MISSING_BIN) return i32(place >= leftCount);
+    if (positionOf(hand.words[place]) > positionOf(hand.words[last])) last = place;
+  }
+  return i32(rightExcess === 0 ? last >= leftCount : rightExcess > 0);
+}
+
 export function proposeBinSubset(hand: Hand, sapling: Sapling, twig: Twig, index: i32, best: Split): void {
   const count = orderBins(hand, sapling, twig, index);
   let left = i32x4.splat(0);
@@ -60,10 +70,7 @@ export function proposeBinSubset(hand: Hand, sapling: Sapling, twig: Twig, index
   best.score = score;
   best.feature = index;
   best.left = bestLeft;
-  best.missingChild = i32(rowsOf(bestLeft) * 2 <= rowsOf(twig.sums));
-  for (let place = 0; place < count; place++) {
-    if (positionOf(hand.words[place]) === MISSING_BIN) best.missingChild = i32(place >= leftCount);
-  }
+  best.missingChild = sideOfMissing(hand, count, leftCount, rowsOf(twig.sums) - rowsOf(bestLeft) * 2);
   best.lowListed = i32x4.splat(0);
   best.highListed = i32x4.splat(0);
   for (let place = 0; place < count; place++) {

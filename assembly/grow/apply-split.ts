@@ -87,11 +87,14 @@ function applySubset(grower: Grower, bud: Bud, node: Node, column: Column): void
   const codes = search.current.codes;
   gatherCodes(column, search.statistics.rows, bud.count, codes);
   const anyMissing = codes.lowest === MISSING_CODE;
+  const lastCode = codes.highest;
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 1;
   gatherWords(sides.address, 4, codes.signed, bud.count, codes);
   dealRows<i32>(grower, bud, codes.signed, 0);
   setMissingChild(node, bud, anyMissing ? sides[MISSING_CODE] : NO_SIDE);
+  // The right side has the higher mean, so ties that all went there would raise the predictions for unseen categories.
+  if (!anyMissing && bud.leftCount * 2 === bud.count) node.missingChild = sides[lastCode];
   for (let place = search.cut as i32; place < search.bestCategoryCount; place++)
     sides[search.bestCategories[place]] = 0;
   const leftCount = search.cut as i32;

@@ -81,7 +81,7 @@ function takeFeature(grower: Grower, other: i32): i32 {
   return feature;
 }
 
-function drawFeature(grower: Grower): i32 {
+export function drawFeature(grower: Grower): i32 {
   const undrawn = grower.plan.featuresPerTree - grower.drawnEnd;
   return takeFeature(grower, grower.drawnEnd + toIndex(grower.search.random.next(), undrawn));
 }

@@ -71,6 +71,13 @@ export class Plan {
     return this.hasWholeWeights && this.criterion === Criterion.Gini && !this.forbidsCuts;
   }
 
+  /** Whether two rows with different targets are always parted, by the first feature drawn that can. */
+  @inline
+  get splitsEveryPair(): bool {
+    const isFree = !this.forbidsCuts && this.minimumSplitRows <= 2 && this.minimumDecrease === 0;
+    return isFree && this.criterion === Criterion.SquaredError && !this.tiesToEarliestColumn && !this.isolates;
+  }
+
   /** Of ID3 and C4.5, whose gains are for one unit of weight. ID3's covers only rounding. */
   @inline
   get gainTolerance(): f64 {

@@ -8,6 +8,7 @@ import { narrowBounds } from './bounds';
 import { drawTreeFeatures } from './feature-draw';
 import { Bud, Grower, HANDED_OVER, INDEPENDENT_ROWS } from './grower';
 import { growNode, makeLeaf, makeLeafOfOneRow, padRows, summarizeNode } from './node';
+import { tryToSplitPair } from './pair';
 import { undealRows } from './partition';
 
 /** Handing over a sliver and the rest would gain nothing, and copy the rest. */
@@ -42,6 +43,7 @@ function handOver(grower: Grower, bud: Bud): void {
 }
 
 function growDepthFirst(grower: Grower, sharedRows: i32): void {
+  const splitsEveryPair = grower.plan.splitsEveryPair;
   for (let top = 0; top >= 0 && !isCancelled(grower); ) {
     if (max(grower.nodeCount, grower.categoryCount) > grower.partSize) {
       for (grower.pausedCount = top + 1; top >= 0; top--) handOver(grower, grower.buds[top]);
@@ -49,7 +51,8 @@ function growDepthFirst(grower: Grower, sharedRows: i32): void {
     }
     const bud = grower.buds[top];
     const isShared = bud.count >= sharedRows;
-    if (!growNode(grower, bud, !isShared)) {
+    const isPairSplit = bud.count === 2 && splitsEveryPair && tryToSplitPair(grower, bud);
+    if (!isPairSplit && !growNode(grower, bud, !isShared)) {
       top--;
       continue;
     }

@@ -24,17 +24,22 @@ export const abortEachPhase: Scenario = async (scale) => {
     let abortedAt = 0;
     // The delay lets jobs get under way. The time counts from when the timer is due, so a held event loop shows.
     // A phase of a small fit may not last that long.
+    const abort = (): void => {
+      // A timer may fire a little early.
+      abortedAt = Math.min(abortedAt, performance.now());
+      controller.abort(phase);
+    };
     const abortSoon = (): void => {
       if (abortedAt > 0) return;
-      abortedAt = performance.now() + (scale < 1 ? 0 : 20);
-      if (scale < 1) controller.abort(phase);
-      else setTimeout(() => controller.abort(phase), 20);
+      abortedAt = performance.now() + 20;
+      if (scale < 1) abort();
+      else setTimeout(abort, 20);
     };
     const onProgress = (progress: Progress): unknown => progress.phase === phase && abortSoon();
     const pending = fit(columns, { target, nEstimators: 2, signal: controller.signal, onProgress });
     if (phase === 'encode') abortSoon();
     equal(await pending.catch((reason) => reason), phase);
-    figures.push(time(`Abort to rejection: ${phase}`, Math.max(0, performance.now() - abortedAt), LONGEST_ABORT));
+    figures.push(time(`Abort to rejection: ${phase}`, performance.now() - abortedAt, LONGEST_ABORT));
     await checkNextFit();
   }
   return figures;
