@@ -47,8 +47,6 @@ interface RangeBatch<Input, Output, Exports extends InferenceExports>
   readonly count: number;
   /** The most items in one job. */
   readonly longest?: number;
-  /** Each job has a large cost of its own, such as reading a whole forest, so there should be few. */
-  readonly wantsFewJobs?: true;
   /** A new object for each range. */
   inputOf(range: Range): Input;
   accept?(output: Output, range: Range): void;
@@ -58,13 +56,14 @@ interface RangeBatch<Input, Output, Exports extends InferenceExports>
 export function runRanges<Input, Output, Exports extends InferenceExports>(
   batch: RangeBatch<Input, Output, Exports>,
 ): Work<void> {
-  const { count, milliseconds, longest } = batch;
-  const nextRange = batch.wantsFewJobs ? dealEvenly(count, longest) : dealRanges(count, milliseconds, longest);
+  const { count, milliseconds, longest, wantsFewJobs } = batch;
+  const nextRange = wantsFewJobs ? dealEvenly(count, longest) : dealRanges(count, milliseconds, longest);
   const ranges = new Map<Input, Range>();
   return runBatch({
     job: batch.job,
     count,
     milliseconds,
+    wantsFewJobs,
     workspaceBytes: batch.workspaceBytes,
     next(threads) {
       const range = nextRange(threads);

@@ -34,6 +34,8 @@ export interface Job<Input, Output, Exports extends InferenceExports = Inference
 export interface Batch<Input = unknown, Output = unknown, Exports extends InferenceExports = InferenceExports> {
   readonly job: Job<Input, Output, Exports>;
   readonly workspaceBytes: number;
+  /** Each job has a large cost of its own, such as reading a whole forest, so there are few. */
+  readonly wantsFewJobs?: true;
   /** A guess for one thread, which decides only whether the pool is worth waking. */
   readonly milliseconds: number;
   /** How many jobs of like length it can be cut into, if it gives shorter ones for more threads. */

@@ -10,6 +10,8 @@ import { acquireRuntime, releaseRuntime } from './runtime.js';
 
 /** Less work than this is done sooner than it is handed over, and does not hold the event loop for long. */
 const POOL_MILLISECONDS = 4;
+/** One job for each thread of a pool that is already running costs less to hand over. */
+const FEW_JOBS_MILLISECONDS = 1.5;
 /** In a fork, the calling thread has other lanes to serve, so it hands over smaller batches. */
 const LANE_MILLISECONDS = 0.25;
 /** Less work than this ends before the threads have started. */
@@ -94,6 +96,9 @@ function drive<Result>(call: Call, work: Work<Result>, threads: number, shortest
     if ('job' in step && step.milliseconds >= shortestBatch) {
       const here = shortestBatch === POOL_MILLISECONDS ? runBeforePool(call, step) : undefined;
       return here ?? runShared(call, step, threads);
+    }
+    if ('job' in step && step.wantsFewJobs && step.milliseconds >= FEW_JOBS_MILLISECONDS) {
+      return threads > 1 && call.runtime.pool ? runShared(call, step, threads) : undefined;
     }
     if ('start' in step && threads > 1 && step.milliseconds >= START_MILLISECONDS) return runFork(call, step, threads);
     return undefined;
