@@ -110,19 +110,28 @@ class QueueSession implements Session {
     return this.#ask(() => this.#queue.add('grow', data, { jobId }));
   }
 
-  async #takeReplies(): Promise<void> {
+  async #listReplies(): Promise<string[]> {
     const fields = await this.#ask(() => this.#store.listReplies(this.#call));
-    if (!fields) {
-      const problem = `The Redis server at ${this.#link.server.address} has lost this call's keys.`;
-      throw unavailable(`${problem} It may have restarted, or run out of memory. Train again.`);
-    }
+    if (fields) return fields;
+    const problem = `The Redis server at ${this.#link.server.address} has lost this call's keys.`;
+    throw unavailable(`${problem} It may have restarted, or run out of memory. Train again.`);
+  }
+
+  /** A reply or a job also fails when the server loses its keys, which is then the cause to name. */
+  async #blameWorker(message: string): Promise<never> {
+    await this.#listReplies();
+    throw new TreefitError('WORKER_FAILED', message);
+  }
+
+  async #takeReplies(): Promise<void> {
+    const fields = await this.#listReplies();
     for (const id of fields) {
       const job = this.#jobs.get(id);
       if (!job) continue;
       const fetchChunk = (index: number) => this.#ask(() => this.#store.getReply(this.#call, id, index));
-      const trees = await readChunks(fetchChunk).catch((error) => {
-        throw new TreefitError('WORKER_FAILED', `A worker's reply cannot be read (${error.message}).`);
-      });
+      const trees = await readChunks(fetchChunk).catch((error) =>
+        this.#blameWorker(`A worker's reply cannot be read (${error.message}).`),
+      );
       this.#jobs.delete(id);
       job.resolve(trees);
     }
@@ -143,7 +152,7 @@ class QueueSession implements Session {
   async #checkFailures(): Promise<void> {
     const failed = (await this.#ask(() => this.#queue.getRanges(['failed'], 0, -1))).find((id) => this.#jobs.has(id));
     const job = failed && (await this.#ask(() => this.#queue.getJob(failed)));
-    if (job) throw new TreefitError('WORKER_FAILED', `A job on the queue failed: ${job.failedReason}`);
+    if (job) await this.#blameWorker(`A job on the queue failed: ${job.failedReason}`);
   }
 
   async #renew(): Promise<void> {
