@@ -120,9 +120,14 @@ function* toClasses(column: Column, text: CodedText, toLabel: (text: string) => 
   return { ...(yield* sortClasses(text.codes, text.texts.map(toLabel))), notes };
 }
 
+/** In the order of classes. The labels are of one type. */
+export function sortLabels(labels: Iterable<Label>): Label[] {
+  return [...labels].sort((left, right) => (left < right ? -1 : 1));
+}
+
 /** Code `i + 1` stands for `labels[i]`. */
 function* sortClasses(codes: Codes, labels: readonly Label[]): Steps<Target> {
-  const classes = labels.toSorted((left, right) => (left < right ? -1 : 1));
+  const classes = sortLabels(labels);
   const indexes = new Map(classes.map((label, index) => [label, index]));
   return {
     classes,

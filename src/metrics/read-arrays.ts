@@ -10,7 +10,7 @@ import { checkLimit } from '../data/check-limit.js';
 import { type Column, cellError, isList } from '../data/column.js';
 import { placeInArray } from '../data/input.js';
 import { readWeights } from '../data/kept-rows.js';
-import { inferTarget, type Target } from '../data/target.js';
+import { inferTarget, sortLabels, type Target } from '../data/target.js';
 import { type Average, type Focus, resolveFocus } from './averaging.js';
 import type { Outcome } from './outcome.js';
 
@@ -94,7 +94,7 @@ export function listClasses(labels: readonly Label[], { classes, positive }: Arr
     if (typeof positive === typeof first) found.add(positive as Label);
   }
   checkLimit('classes', found.size, 'The data');
-  return [...found].sort((left, right) => (left < right ? -1 : 1));
+  return sortLabels(found);
 }
 
 export function toIndexes(column: Column, target: Target, classes: readonly Label[]): Float64Array {

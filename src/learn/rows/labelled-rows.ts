@@ -15,7 +15,7 @@ import type { EncodedRows } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
 import { cellToNumber } from '../../data/spelling.js';
 import { Table } from '../../data/table.js';
-import { readKnownTarget, type Target } from '../../data/target.js';
+import { readKnownTarget, sortLabels, type Target } from '../../data/target.js';
 import type { ModelKind } from '../../model/state.js';
 
 export interface LabelOptions extends Pick<FitOptions, 'sampleWeight' | 'dropMissingTarget'> {
@@ -70,7 +70,7 @@ function* readClasses(column: Column, known: readonly Label[]): Steps<Target> {
     const code = lookup.find(text);
     return code === undefined ? toLabelLike(known[0], text) : known[code - 1];
   });
-  const present = labels.filter((label) => label !== undefined).sort((left, right) => (left < right ? -1 : 1));
+  const present = sortLabels(labels.filter((label) => label !== undefined));
   const classes = [...new Set([...known, ...present])];
   checkLimit('classes', classes.length, column.title);
   const indexes = new Map(classes.map((label, index) => [label, index]));
