@@ -2,4 +2,10 @@
 
 // Exported for the reason given in training.ts, under a name that leaves that module's kernel alone.
 export { growNode as growTargetsNode } from './grow/node';
-export { growTargetsTree, layOutTargetsWorkspace, openTargetsWorkspace, planTargets } from './grow/targets';
+export {
+  emitTargetsTree,
+  growTargetsTree,
+  layOutTargetsWorkspace,
+  openTargetsWorkspace,
+  planTargets,
+} from './grow/targets';

@@ -1,4 +1,4 @@
-// Grows whole trees of several targets by the loops of tree.ts. While a tree grows, a leaf's value is only the number
+// Grows trees of several targets by the loops of tree.ts. While a tree grows, a leaf's value is only the number
 // of its means, which are looked up once the tree has been written out.
 
 import { BumpAllocator } from '../core/allocator';
@@ -8,15 +8,12 @@ import { TargetSums, TargetTable } from '../impurity/target-sums';
 import { TreeArrays } from '../tree/arrays';
 import { emitTree } from './emit';
 import { Grower } from './grower';
-import { Plan } from './plan';
+import { PLAN_BYTES, Plan } from './plan';
 import { mostCategoriesOf } from './search-buffers';
-import { growTree, plantRoot } from './tree';
+import { growTree } from './tree';
 import { layOutWorkspace, openWorkspace } from './workspace';
 
-/** With this much room, no tree that fits the arena is grown in parts. */
-const ROOM = i32.MAX_VALUE;
-
-/** Makes `copy` the plan of a regression whose target is each row's own number. */
+/** Makes `copy` the plan of a regression whose target is each row's own number. A `TargetTable` follows it. */
 export function planTargets(plan: Plan, copy: Plan, rowNumbers: Span<f64>): void {
   copyRecord<Plan>(copy, plan);
   copy.classCount = 0;
@@ -26,7 +23,8 @@ export function planTargets(plan: Plan, copy: Plan, rowNumbers: Span<f64>): void
 }
 
 /** The record and its allocator come first in the workspace, and its buffers after them. Returns where those end. */
-function layOutSums(plan: Plan, table: TargetTable, workspace: usize): f64 {
+function layOutSums(plan: Plan, workspace: usize): f64 {
+  const table = changetype<TargetTable>(changetype<usize>(plan) + PLAN_BYTES);
   const sums = changetype<TargetSums>(workspace);
   const buffers = changetype<BumpAllocator>(workspace + ((offsetof<TargetSums>() + 15) & ~15));
   const rowCount = plan.rowCount as f64;
@@ -38,7 +36,7 @@ function layOutSums(plan: Plan, table: TargetTable, workspace: usize): f64 {
   sums.direction = buffers.bytes(rowBytes);
   sums.running = buffers.bytes(rowBytes);
   sums.weights = buffers.span<f64>(rowCount);
-  // The values of a finished tree take this room too.
+  // The values of a finished part take this room too.
   sums.deviations = buffers.bytes(rowCount * rowBytes);
   sums.order = buffers.span<i32>(rowCount);
   sums.squares = buffers.span<v128>(rowCount);
@@ -52,23 +50,25 @@ function layOutSums(plan: Plan, table: TargetTable, workspace: usize): f64 {
 }
 
 /** Writes only to the first `RECORD_BYTES`, and returns the size of the whole. */
-export function layOutTargetsWorkspace(plan: Plan, table: TargetTable, workspace: usize): f64 {
-  const ownBytes = layOutSums(plan, table, workspace) - (workspace as f64);
-  return ownBytes + layOutWorkspace(plan, workspace, ROOM);
+export function layOutTargetsWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
+  const ownBytes = layOutSums(plan, workspace) - (workspace as f64);
+  return ownBytes + layOutWorkspace(plan, workspace, room);
 }
 
-export function openTargetsWorkspace(plan: Plan, table: TargetTable, workspace: usize, cancelFlag: usize): Grower {
-  const grower = openWorkspace(plan, layOutSums(plan, table, workspace) as u64 as usize, ROOM, cancelFlag);
+export function openTargetsWorkspace(plan: Plan, workspace: usize, room: i32, cancelFlag: usize): Grower {
+  const grower = openWorkspace(plan, layOutSums(plan, workspace) as u64 as usize, room, cancelFlag);
   grower.search.statistics.targets = changetype<TargetSums>(workspace);
   return grower;
 }
 
-/** Gives 0 if it was cancelled, or the tree is too large to grow whole. The arrays last until the grower is next used. */
-export function growTargetsTree(grower: Grower, seed: u64): TreeArrays {
+export function growTargetsTree(grower: Grower, sharedRows: i32): bool {
+  grower.search.statistics.targets.leafCount = 0;
+  return growTree(grower, sharedRows);
+}
+
+/** The values have a run for each target. The arrays last until the grower is next used. */
+export function emitTargetsTree(grower: Grower): TreeArrays {
   const sums = grower.search.statistics.targets;
-  sums.leafCount = 0;
-  plantRoot(grower, seed);
-  if (!growTree(grower, 0) || grower.handedOverCount > 0) return changetype<TreeArrays>(0);
   const tree = emitTree(grower);
   const leafCount = tree.values.length;
   const values = changetype<Span<f64>>(sums.deviations);

@@ -129,8 +129,8 @@ function* averageRises(fitting: Fitting, trees: readonly Tree[], seed: number): 
 
 /** Breiman's importance: the rise in each tree's error on the rows that it did not draw, averaged over the trees. */
 export function* permuteOutOfBag(fitting: Fitting, grown: readonly Tree[], seed: number): Work<readonly Importance[]> {
-  const { data, exposures } = fitting;
-  const trees = exposures ? scoreByShares(fitting, exposures, grown) : grown;
+  const { data, expectedEvents } = fitting;
+  const trees = expectedEvents ? scoreByShares(fitting, expectedEvents, grown) : grown;
   const tally = new ImportanceTally(columnsOf(data.schema));
   if (data.byTarget) for (const rises of yield* averageRises(fitting, trees, seed)) tally.add(rises);
   else yield* findRises(fitting, trees, seed, (rises) => tally.add(rises));

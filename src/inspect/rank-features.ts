@@ -63,6 +63,6 @@ function* balanceClasses({ engine, region, data, order, plan }: Fitting, classCo
 export function* permuteOwnRows(fitting: Fitting, trees: readonly Tree[], seed: number): Work<Measured> {
   const { classes, targets } = fitting.data.schema;
   if (classes && !targets) yield* balanceClasses(fitting, classes.length);
-  const measure = `Out-of-bag ${classes && !targets ? 'balanced error' : (classes ?? fitting.exposures) ? 'error' : 'MSE'} added`;
+  const measure = `Out-of-bag ${classes && !targets ? 'balanced error' : (classes ?? fitting.expectedEvents) ? 'error' : 'MSE'} added`;
   return { measure, importances: yield* permuteOutOfBag(fitting, trees, seed) };
 }

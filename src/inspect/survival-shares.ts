@@ -7,11 +7,11 @@ import { viewOrder } from '../learn/stage/stage.js';
 import type { Tree } from '../model/tree/tree.js';
 
 /** Gives the plan other targets and scoring weights, so no tree can grow by it afterwards. Returns the trees to score. */
-export function scoreByShares(fitting: Fitting, exposures: Float64Array, trees: readonly Tree[]): Tree[] {
+export function scoreByShares(fitting: Fitting, expectedEvents: Float64Array, trees: readonly Tree[]): Tree[] {
   const { engine, region, data, plan } = fitting;
   const order = viewOrder(engine, fitting.order, data.rowCount) as Uint32Array;
-  const totals = exposures.map((exposure) => (exposure > 0 ? 1 + exposure : -exposure));
-  const targets = region.copyIn(totals.map((total, place) => (exposures[place] > 0 ? 1 / total : 0)));
+  const totals = expectedEvents.map((expected) => (expected > 0 ? 1 + expected : -expected));
+  const targets = region.copyIn(totals.map((total, place) => (expectedEvents[place] > 0 ? 1 / total : 0)));
   const weights = region.copyIn(totals.map((total, place) => total * (data.weights?.[order[place]] ?? 1)));
   const view = new DataView(engine.memory.buffer, plan);
   view.setUint32(PLAN.fields.targets[0], targets, true);

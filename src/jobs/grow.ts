@@ -1,4 +1,4 @@
-import type { Pointer, SurvivalTreesExports, TrainingExports } from '../kernel/exports.generated.js';
+import type { AllExports, Pointer, TrainingExports } from '../kernel/exports.generated.js';
 import type { Kernel } from '../kernel/instance.js';
 import type { Job } from '../kernel/work.js';
 import type { Tree } from '../model/tree/tree.js';
@@ -8,14 +8,20 @@ import { readTree } from '../model/tree/tree-memory.js';
 export type OpenNode = readonly Uint8Array[];
 const OPEN_NODE_PARTS = [0, 1];
 
-export interface GrowInput {
+/** What trees grow by. A module that compiles the grower for another criterion names the kernels that it replaces. */
+export interface Grower {
   readonly plan: Pointer;
-  /** The `room` that the workspace was measured with. */
-  readonly room: number;
   /** The row-major copy of the features, if the trees read one. */
   readonly rowMajor?: Pointer;
-  /** The kernels of survival trees must then have been added. */
-  readonly isSurvival?: boolean;
+  readonly layOut?: 'layOutTargetsWorkspace';
+  readonly open?: 'openTargetsWorkspace';
+  readonly grow?: 'growSurvivalTree' | 'growTargetsTree';
+  readonly emit?: 'emitTargetsTree';
+}
+
+export interface GrowInput extends Grower {
+  /** The `room` that the workspace was measured with. */
+  readonly room: number;
   readonly seeds: readonly bigint[];
   /** The children of a node with this many rows are handed back as open nodes. 0 grows whole trees. */
   readonly sharedRows: number;
@@ -45,20 +51,19 @@ function viewOpenNodePart(
 
 /** Gives no tree if cancelled. */
 function growPart(kernel: Kernel<TrainingExports>, grower: Pointer, input: GrowInput, openNode?: OpenNode): Part {
-  const { exports, memory } = kernel;
-  const growTree = input.isSurvival ? (exports as SurvivalTreesExports).growSurvivalTree : exports.growTree;
+  const { exports, memory } = kernel as Kernel<AllExports>;
   // The record comes first, and says where the rows go.
   if (openNode)
     for (const part of OPEN_NODE_PARTS)
       viewOpenNodePart(kernel, grower, exports.firstOpenNode(grower), part).set(openNode[part]);
-  if (!growTree(grower, input.sharedRows)) return { grafts: [] };
+  if (!exports[input.grow ?? 'growTree'](grower, input.sharedRows)) return { grafts: [] };
   const openNodes = Array.from({ length: exports.handedOverCount(grower) }, (_, index) =>
     OPEN_NODE_PARTS.map((part) =>
       viewOpenNodePart(kernel, grower, exports.handedOverNode(grower, index), part).slice(),
     ),
   );
   const paused = openNodes.splice(openNodes.length - exports.pausedCount(grower));
-  const { tree, grafts } = readTree(memory, exports.emitTree(grower) >>> 0);
+  const { tree, grafts } = readTree(memory, exports[input.emit ?? 'emitTree'](grower) >>> 0);
   const parts: Part[] = openNodes.map((shared) => ({ openNode: shared, grafts: [] }));
   while (paused.length > 0) parts.push(growPart(kernel, grower, input, paused.shift()));
   return { tree, grafts: grafts.map((index) => parts[index]) };
@@ -70,7 +75,7 @@ export const growJob: Job<GrowInput, Part[], TrainingExports> = {
   onlyReads: true,
   run(kernel, input, { workspace, cancelFlag }) {
     const { plan, room, rowMajor, seeds, openNode } = input;
-    const grower = kernel.exports.openWorkspace(plan, workspace, room, cancelFlag);
+    const grower = (kernel.exports as AllExports)[input.open ?? 'openWorkspace'](plan, workspace, room, cancelFlag);
     if (rowMajor) kernel.exports.useRowMajor(grower, rowMajor);
     const parts: Part[] = [];
     for (const seed of seeds) {

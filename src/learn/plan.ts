@@ -18,11 +18,13 @@ import { describeKind } from './origin.js';
 import { planDraws } from './rows/bootstrap.js';
 import { combineWeights, raiseLightWeights } from './rows/weights.js';
 import { type Staged, viewOrder } from './stage/stage.js';
-import { boundWeights, listSignedExposures } from './survival/exposures.js';
+import { boundWeights, listExpectedEvents } from './survival/expected-events.js';
 
 const CELLS_SEARCHED_PER_MILLISECOND = 300_000;
 /** Of searching a cell by absolute error, where two classes or a mean cost 1. */
 const MEDIAN_COST = 6;
+/** This many targets add as much again to a search as one target takes. */
+const TARGETS_PER_SEARCH = 6;
 
 /** What the steps of one fit share. */
 export interface Fitting extends Context, Staged {
@@ -30,8 +32,8 @@ export interface Fitting extends Context, Staged {
   readonly kind: ModelKind;
   /** Sample weight times class weight, in the order of the data. */
   readonly weights: Float64Array | null;
-  /** Of survival trees: the staged rows' signed exposures, which are the targets of the plan. */
-  readonly exposures?: Float64Array;
+  /** Of survival trees: the staged rows' expected events, negated if censored. They are the plan's targets. */
+  readonly expectedEvents?: Float64Array;
   readonly plan: Pointer;
   readonly millisecondsPerTree: number;
 }
@@ -68,7 +70,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
   const given = settings.bootstrap && weights ? staged.data.weights : null;
   const sampleWeights = given === weights ? rowWeights : yield* stageWeights(given);
   const draws = yield* planDraws(context, staged, settings, rowWeights, sampleWeights);
-  const exposures = isLogRank && order ? yield* listSignedExposures({ ...staged.data, weights }, order) : undefined;
+  const expectedEvents = isLogRank && order ? yield* listExpectedEvents({ ...staged.data, weights }, order) : undefined;
   yield;
 
   // Past the number of rows a limit means the same, and this keeps it within 32 bits. ID3 and C4.5 count weight.
@@ -79,7 +81,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
     featureCount: features.length,
     rowCount,
     classCount: classes?.length ?? 0,
-    targets: exposures ? region.copyIn(exposures) : staged.targets,
+    targets: expectedEvents ? region.copyIn(expectedEvents) : staged.targets,
     sampleWeights,
 
     ...draws,
@@ -114,14 +116,15 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
   const cellsPerTree =
     drawnRows + rowCount + Math.min(rowCount, drawnRows || rowCount) * levels * (counts.maxFeatures + 2);
   const cellCost = settings.criterion === 'absolute-error' ? MEDIAN_COST : Math.log2(Math.max(2, classes?.length ?? 0));
-  const millisecondsPerTree = (cellsPerTree * cellCost) / CELLS_SEARCHED_PER_MILLISECOND;
+  const millisecondsPerTree =
+    (cellsPerTree * (cellCost + (schema.targets?.length ?? 0) / TARGETS_PER_SEARCH)) / CELLS_SEARCHED_PER_MILLISECOND;
   return {
     ...context,
     ...staged,
     settings,
     kind: describeKind(schema, settings),
     weights,
-    exposures,
+    expectedEvents,
     plan,
     millisecondsPerTree,
   };

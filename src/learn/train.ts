@@ -34,7 +34,7 @@ import { describeFit } from './profile.js';
 import { type Recipe, resolveRecipe } from './recipe.js';
 import { stageSparse } from './stage/sparse.js';
 import { layoutOf, type Source, type Staged, stageData, viewOrder } from './stage/stage.js';
-import { listHazards } from './survival/exposures.js';
+import { listHazards } from './survival/expected-events.js';
 import { noteScales } from './target-scales.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
@@ -83,9 +83,9 @@ function* keepAndCalibrate(fitting: Fitting, trees: readonly Tree[], ccpAlpha: n
 }
 
 function* findBaselineHazard(fitting: Fitting, trees: readonly Tree[]): Work<BaselineHazard> {
-  const { engine, data, order, exposures } = fitting;
-  if (!exposures) return yield* (yield* loadExtension('boosting')).estimateHazard(fitting, trees);
-  return yield* listHazards(data, viewOrder(engine, order, data.rowCount) as Uint32Array, exposures);
+  const { engine, data, order, expectedEvents } = fitting;
+  if (!expectedEvents) return yield* (yield* loadExtension('boosting')).estimateHazard(fitting, trees);
+  return yield* listHazards(data, viewOrder(engine, order, data.rowCount) as Uint32Array, expectedEvents);
 }
 
 /**

@@ -7,7 +7,6 @@ import { listChangesJob, receiveJob } from '../jobs/copy.js';
 import { cutJob } from '../jobs/cut.js';
 import { preorderJob, sweepJob } from '../jobs/explain.js';
 import { growJob, markInBagJob, rowMajorJob } from '../jobs/grow.js';
-import { growTargetsJob } from '../jobs/grow-targets.js';
 import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { findLeavesJob, listMembersJob, quantilesJob } from '../jobs/quantiles.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
@@ -29,7 +28,6 @@ const JOBS: readonly Job<never, unknown, AllExports>[] = [
   rowMajorJob,
   growJob,
   growClassicJob,
-  growTargetsJob,
   gainsJob,
   cutJob,
   candidatesJob,

@@ -47,6 +47,19 @@ describe.each(ALGORITHMS)('%s', (algorithm) => {
     assertSameWithin(SPILLING, makeProblem({ rows: 600, kinds, ...task }), forestOf(5)),
   );
 
+  test.each([
+    [600, 1024, 5],
+    [40_000, USUAL.workspaceRoom, 1],
+  ])('joins the parts of a tree of several targets, with %i rows', async (rows, workspaceRoom, trees) => {
+    const { columns } = makeProblem({ rows, kinds, criterion: 'squared-error' });
+    const { x0, x1, x2, x3, x4 } = columns;
+    const data = { x0, x1, x2, x3, x4, a: x3.map((value, row) => value + (row % 7)), b: x1.map((value) => value / 3) };
+    const options = { ...forestOf(trees), targets: ['a', 'b'], minSamplesLeaf: Math.ceil(rows / 600), seed: 1 };
+    const expected = fitSync(data, options);
+    Object.assign(BUDGET, { workspaceRoom });
+    assertSameBytes(await fit(data, { ...options, threads: 3 }), expected);
+  });
+
   test('keeps its features, bounds and depth from one part to the next', () =>
     assertSameWithin({ workspaceRoom: 256 }, makeProblem({ rows: 600, kinds, criterion: 'squared-error' }), {
       ...forestOf(5),

@@ -2,7 +2,7 @@
 
 import type { Steps } from '../../core/steps.js';
 import type { CategoryStatistic, TrainingData } from '../../data/schema.js';
-import { listExcessEvents } from '../survival/exposures.js';
+import { listExcessEvents } from '../survival/expected-events.js';
 import type { Chosen } from './chosen.js';
 import { dealParts } from './parts.js';
 import { countCategories, type DerivationRules, listClassSets } from './plan.js';

@@ -5,7 +5,7 @@ const DOWNLOADS: { [Name in keyof Extensions]: () => Promise<Extensions[Name]> }
   boosting: () => import('./boosting.js'),
   classic: () => import('../grow/classic.js'),
   refits: () => import('./refits.js'),
-  survival: () => import('../survival/kernels.js'),
+  survival: () => import('./survival.js'),
   targets: () => import('../grow/targets.js'),
 };
 

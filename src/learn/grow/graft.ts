@@ -2,7 +2,7 @@
 // and each level of the whole is a few stretches of the parts' levels.
 
 import type { Steps } from '../../core/steps.js';
-import type { Feature } from '../../data/schema.js';
+import type { Feature, Schema } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
 import type { Part } from '../../jobs/grow.js';
 import {
@@ -83,21 +83,25 @@ function* listStretches(root: Part, features: readonly Feature[], valuesAtSplits
   return stretches;
 }
 
-function* joinField(stretches: readonly Stretch[], field: TreeField): Steps<CompactArray> {
-  const joined = new Float64Array(stretches.reduce((sum, { start, end }) => sum + end[field] - start[field], 0));
-  let length = 0;
-  for (const { tree, start, end } of stretches) {
-    const numbers = tree[field].subarray(start[field], end[field]);
-    yield* inSlices(numbers.length, (first, last) => joined.set(numbers.subarray(first, last), length + first));
-    length += numbers.length;
+/** The field has `runs` runs of equal length, which are joined one by one: the values have a run for each target. */
+function* joinField(stretches: readonly Stretch[], field: TreeField, runs: number): Steps<CompactArray> {
+  const joined = new Float64Array(runs * stretches.reduce((sum, { start, end }) => sum + end[field] - start[field], 0));
+  for (let run = 0, length = 0; run < runs; run++) {
+    for (const { tree, start, end } of stretches) {
+      const skipped = (run * tree[field].length) / runs;
+      const numbers = tree[field].subarray(skipped + start[field], skipped + end[field]);
+      yield* inSlices(numbers.length, (first, last) => joined.set(numbers.subarray(first, last), length + first));
+      length += numbers.length;
+    }
   }
   return compact(joined);
 }
 
-export function* graftParts(root: Part, features: readonly Feature[], valuesAtSplits: boolean): Steps<Tree> {
+export function* graftParts(root: Part, { features, targets }: Schema, valuesAtSplits: boolean): Steps<Tree> {
   if (root.grafts.length === 0) return root.tree as Tree;
   const stretches = yield* listStretches(root, features, valuesAtSplits);
   const fields: CompactArray[] = [];
-  for (const field of TREE_FIELDS) fields.push(yield* joinField(stretches, field));
+  for (const field of TREE_FIELDS)
+    fields.push(yield* joinField(stretches, field, field === 'values' && targets ? targets.length : 1));
   return buildTree((_, index) => fields[index]);
 }

@@ -1,9 +1,9 @@
 import { hasCapability } from '../../core/algorithms.js';
 import { RECORD_BYTES } from '../../core/kernel-constants.generated.js';
 import { treeSeed } from '../../core/seeds.js';
-import { type GrowInput, growJob, type Part, rowMajorJob } from '../../jobs/grow.js';
+import { type Grower, type GrowInput, growJob, type Part, rowMajorJob } from '../../jobs/grow.js';
 import type { Region } from '../../kernel/arena.js';
-import type { Pointer } from '../../kernel/exports.generated.js';
+import type { AllExports, Pointer } from '../../kernel/exports.generated.js';
 import { dealRanges } from '../../kernel/ranges.js';
 import { runBatch, runOneJob, type Work, withRegion } from '../../kernel/work.js';
 import type { Tree } from '../../model/tree/tree.js';
@@ -38,12 +38,18 @@ function* copyByRows({ engine, plan }: Fitting, region: Region): Work<Pointer> {
   return (yield* runOneJob(batch, { plan, rowMajor })) ? rowMajor : 0;
 }
 
+function* chooseGrower(fitting: Fitting, region: Region): Work<Grower> {
+  const { data, settings, plan } = fitting;
+  if (data.byTarget) return yield* (yield* loadExtension('targets')).stageTargetsGrower(fitting, region);
+  if (settings.criterion === 'log-rank') return (yield* loadExtension('survival')).survivalGrower(plan);
+  return { plan, rowMajor: yield* copyByRows(fitting, region) };
+}
+
 /** Gives whole trees to a job, or parts of one when there are far more threads than trees. */
 function* growBinaryTrees(fitting: Fitting, firstTree: number, region: Region): Work<Tree[]> {
-  const { engine, data, settings, plan, report } = fitting;
-  const rowMajor = yield* copyByRows(fitting, region);
-  const isSurvival = settings.criterion === 'log-rank';
-  if (isSurvival) (yield* loadExtension('survival')).addSurvivalKernels();
+  const { engine, data, settings, report } = fitting;
+  const grower = yield* chooseGrower(fitting, region);
+  const layOutWorkspace = (engine.exports as AllExports)[grower.layOut ?? 'layOutWorkspace'];
   const room = BUDGET.workspaceRoom;
   const total = settings.nEstimators - firstTree;
   const milliseconds = total * fitting.millisecondsPerTree;
@@ -71,7 +77,7 @@ function* growBinaryTrees(fitting: Fitting, firstTree: number, region: Region): 
     job: growJob,
     count: total,
     milliseconds,
-    workspaceBytes: engine.exports.layOutWorkspace(plan, region.allocate(RECORD_BYTES), room),
+    workspaceBytes: layOutWorkspace(grower.plan, region.allocate(RECORD_BYTES), room),
     next(threads) {
       const range = nextRange(threads);
       // The largest open node goes first, so that the threads end together.
@@ -82,10 +88,8 @@ function* growBinaryTrees(fitting: Fitting, firstTree: number, region: Region): 
       const parts = roots.slice(range.start, range.end);
       const threadsPerTree = threads / total;
       const input = {
-        plan,
+        ...grower,
         room,
-        rowMajor,
-        isSurvival,
         seeds: parts.map((_, index) => treeSeed(settings.seed, firstTree + range.start + index)),
         sharedRows:
           threadsPerTree < FEWEST_SHARING_THREADS ? 0 : Math.ceil(data.rowCount / (threadsPerTree + SPARE_PARTS)),
@@ -105,7 +109,7 @@ function* growBinaryTrees(fitting: Fitting, firstTree: number, region: Region): 
   const trees: Tree[] = [];
   // Each root is let go of as it is joined, so that no more than one tree is held twice.
   for (let root = roots.pop(); root; root = roots.pop()) {
-    const tree = yield* graftParts(root, data.schema.features, settings.criterion === 'absolute-error');
+    const tree = yield* graftParts(root, data.schema, settings.criterion === 'absolute-error');
     trees.push(yield* resolveThresholds(fitting, tree));
   }
   return trees.reverse();
@@ -113,8 +117,7 @@ function* growBinaryTrees(fitting: Fitting, firstTree: number, region: Region): 
 
 /** Grows the trees from `firstTree` on. Only other machines fill in a `ballot`. */
 export function* growTrees(fitting: Fitting, firstTree: number, ballot?: Ballot): Work<Tree[]> {
-  const { engine, data, settings, remote } = fitting;
-  if (data.byTarget) return yield* (yield* loadExtension('targets')).growTargetTrees(fitting, firstTree);
+  const { engine, settings, remote } = fitting;
   if (remote && fitting.origin) return yield* growElsewhere(fitting, remote, firstTree, ballot);
   if (!hasCapability(settings, 'binarySplits'))
     return [yield* (yield* loadExtension('classic')).growClassicTree(fitting)];

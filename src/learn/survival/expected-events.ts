@@ -1,5 +1,5 @@
-// A survival tree learns relative risks: events for each unit of exposure. A row's exposure is the number of events that
-// it is expected to have by its time, under the hazard of all the rows.
+// A survival tree learns relative risks: observed events over expected ones. A row's expected events are the hazard of
+// all the rows at its time.
 
 import { listIndexes } from '../../core/arrays.js';
 import type { Steps } from '../../core/steps.js';
@@ -8,12 +8,12 @@ import { inSlices } from '../../data/slices.js';
 import type { BaselineHazard } from '../../model/adjustments.js';
 import { thinHazard } from './thin-hazard.js';
 
-/** A row that was censored before any event has this share of the first exposure, since no leaf may weigh nothing. */
+/** A row that was censored before any event has this share of the first step of the hazard, since no leaf may weigh nothing. */
 const LEAST_SHARE = 1e-9;
 const LEAST_HEAVIEST = 1e-100;
 const LEAST_WEIGHT_SHARE = 1e-30;
 
-/** A weight times an exposure is about the square of a ratio of weights, which must neither vanish nor overflow. */
+/** A weight times a hazard is about the square of a ratio of weights, which must neither vanish nor overflow. */
 export function boundWeights(weights: Float64Array | null): Float64Array | null {
   if (!weights) return null;
   const heaviest = weights.reduce((most, weight) => Math.max(most, weight));
@@ -22,8 +22,8 @@ export function boundWeights(weights: Float64Array | null): Float64Array | null 
 }
 
 /** Nelson and Aalen's hazard at each row's time, negated if the row was censored. `order` lists the rows by time. */
-export function* listSignedExposures({ targets, events, weights }: Truth, order: Uint32Array): Steps<Float64Array> {
-  const exposures = new Float64Array(order.length);
+export function* listExpectedEvents({ targets, events, weights }: Truth, order: Uint32Array): Steps<Float64Array> {
+  const expectedEvents = new Float64Array(order.length);
   const last = order.length - 1;
   let [atRisk, observed, firstStep] = [0, 0, 1];
   yield* inSlices(order.length, (start, end) => {
@@ -33,28 +33,32 @@ export function* listSignedExposures({ targets, events, weights }: Truth, order:
       atRisk += weight;
       observed += weight * (events as Float64Array)[row];
       if (observed === 0 || (place > 0 && targets[order[place - 1]] === targets[row])) continue;
-      firstStep = exposures[place] = observed / atRisk;
+      firstStep = expectedEvents[place] = observed / atRisk;
       observed = 0;
     }
   });
   let hazard = 0;
   yield* inSlices(order.length, (start, end) => {
     for (let place = start; place < end; place++) {
-      hazard += exposures[place];
-      exposures[place] = (hazard || firstStep * LEAST_SHARE) * (events?.[order[place]] ? 1 : -1);
+      hazard += expectedEvents[place];
+      expectedEvents[place] = (hazard || firstStep * LEAST_SHARE) * (events?.[order[place]] ? 1 : -1);
     }
   });
-  return exposures;
+  return expectedEvents;
 }
 
-/** The hazard that the trees' risks are relative to. `exposures` are in the same `order`. */
-export function* listHazards({ targets }: Truth, order: Uint32Array, exposures: Float64Array): Steps<BaselineHazard> {
+/** The hazard that the trees' risks are relative to. `expectedEvents` are in the same `order`. */
+export function* listHazards(
+  { targets }: Truth,
+  order: Uint32Array,
+  expectedEvents: Float64Array,
+): Steps<BaselineHazard> {
   const [times, hazards]: number[][] = [[], []];
   yield* inSlices(order.length, (start, end) => {
     for (let place = start; place < end; place++) {
-      if (exposures[place] < 0 || targets[order[place]] === times.at(-1)) continue;
+      if (expectedEvents[place] < 0 || targets[order[place]] === times.at(-1)) continue;
       times.push(targets[order[place]]);
-      hazards.push(exposures[place]);
+      hazards.push(expectedEvents[place]);
     }
   });
   return thinHazard({ times, hazards });
@@ -64,11 +68,11 @@ export function* listHazards({ targets }: Truth, order: Uint32Array, exposures: 
 export function* listExcessEvents(truth: Truth): Steps<Float64Array> {
   const { targets } = truth;
   const order = listIndexes(targets.length).sort((left, right) => targets[left] - targets[right]);
-  const exposures = yield* listSignedExposures(truth, order);
+  const expectedEvents = yield* listExpectedEvents(truth, order);
   const excesses = new Float64Array(order.length);
   yield* inSlices(order.length, (start, end) => {
     for (let place = start; place < end; place++) {
-      excesses[order[place]] = exposures[place] > 0 ? 1 - exposures[place] : exposures[place];
+      excesses[order[place]] = expectedEvents[place] > 0 ? 1 - expectedEvents[place] : expectedEvents[place];
     }
   });
   return excesses;

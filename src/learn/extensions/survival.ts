@@ -1,0 +1,1 @@
+export { survivalGrower } from '../survival/grower.js';
