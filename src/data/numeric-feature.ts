@@ -45,6 +45,13 @@ export function* areAllMissing(values: NumberArray): Steps<boolean> {
   return areMissing;
 }
 
+/** Whether the first cell that is not missing is a date, or spells one. `values` are the column's. */
+export function holdsDates({ cells }: Column, values: NumberArray): boolean {
+  const row = values.findIndex((value) => !Number.isNaN(value));
+  const first = row >= 0 && (isWritten(cells) ? cells.textAt(row) : cells[row]);
+  return first instanceof Date || (typeof first !== 'number' && isSpelledAsDate(cellToText(first)?.trim() ?? ''));
+}
+
 /** `values` are the column's, and some are not missing. */
 export function* describeNumbers(
   name: string,
@@ -53,13 +60,9 @@ export function* describeNumbers(
   written?: WrittenCells,
 ): Steps<Feature> {
   const { cells } = column;
-  const row = values.findIndex((value) => !Number.isNaN(value));
-  const first = isWritten(cells) ? cells.textAt(row) : cells[row];
   const reading = written ? yield* findReading(written) : {};
   if (reading.isTime) return { name, categories: null, ...reading };
-  if (first instanceof Date || (written && isSpelledAsDate(cellToText(first)?.trim() ?? ''))) {
-    return { name, categories: null, isDate: true, ...reading };
-  }
+  if (holdsDates(column, values)) return { name, categories: null, isDate: true, ...reading };
   const style = isWritten(cells) ? cells.style : undefined;
   const missing = column.missing ?? (style ? listMissingNumbers(style) : []);
   const groupsByPoint =

@@ -16,24 +16,25 @@ export function findAffirmative(classes: readonly Label[]): number | undefined {
 
 /**
  * The index of the positive one of two classes: true, 1 or yes, or else the rarer, or in a tie the later.
- * `targets` are indexes into `classes`.
+ * Each of `columns` holds indexes into `classes`.
  */
 export function* choosePositive(
   classes: readonly Label[],
-  targets: Float64Array,
+  columns: readonly Float64Array[],
   weights: Float64Array | null,
 ): Steps<number> {
   const affirmative = findAffirmative(classes);
   if (affirmative !== undefined) return affirmative;
   const [rows, totals] = [new Float64Array(2), new Float64Array(2)];
-  yield* inSlices(targets.length, (start, end) => {
-    for (let row = start; row < end; row++) {
-      const weight = weights ? weights[row] : 1;
-      const index = targets[row] | 0;
-      rows[index] += Number(weight > 0);
-      totals[index] += weight;
-    }
-  });
+  for (const targets of columns)
+    yield* inSlices(targets.length, (start, end) => {
+      for (let row = start; row < end; row++) {
+        const weight = weights ? weights[row] : 1;
+        const index = targets[row] | 0;
+        rows[index] += Number(weight > 0);
+        totals[index] += weight;
+      }
+    });
   // Weights that are counts show a rare class that the rows hide, and weights that balance the classes hide one that
   // the rows show. The product of the two ratios follows whichever is the more lopsided.
   return (rows[0] / rows[1]) * (totals[0] / totals[1]) < 1 ? 0 : 1;

@@ -9,6 +9,7 @@ import { type Column, cellError, readNumbers, readText, takeRows, takeValues } f
 import { checkExposures } from './exposure.js';
 import type { Input } from './input.js';
 import { type Rows, resolveColumn, selectRows } from './kept-rows.js';
+import { holdsDates } from './numeric-feature.js';
 import { ROLES, type Roles, type Truth } from './schema.js';
 
 export type RoleOptions = { readonly [Role in keyof Roles]?: string | ArrayLike<unknown> };
@@ -32,11 +33,20 @@ export function inheritRoles<Options extends RoleOptions>(options: Options, role
   return { ...options, ...Object.fromEntries(ROLES.map((role) => [role, options[role] ?? roles[role]])) };
 }
 
+/** A date would be read as the milliseconds since 1970, as if every row had been followed since then. */
+export function refuseDates(column: Column, times: Float64Array): void {
+  if (!holdsDates(column, times)) return;
+  const problem = `${column.title} holds dates, but a survival time is how long a row was followed.`;
+  throw new TreefitError('INVALID_DATA', `${problem} Subtract the date on which each row began.`);
+}
+
 export function* readEvents(column: Column): Steps<Float64Array> {
   const { codes, texts } = yield* readText(column);
-  const numbers = texts.map((text) =>
-    /^(?:1(?:[.,]0*)?|t|true|y|yes)$/i.test(text) ? 1 : /^(?:0(?:[.,]0*)?|f|false|n|no)$/i.test(text) ? 0 : NaN,
-  );
+  const numbers = texts
+    .map((text) => text.trim())
+    .map((text) =>
+      /^(?:1(?:[.,]0*)?|t|true|y|yes)$/i.test(text) ? 1 : /^(?:0(?:[.,]0*)?|f|false|n|no)$/i.test(text) ? 0 : NaN,
+    );
   const events = yield* decodeNumbers(codes, numbers, Float64Array);
   const row = events.findIndex(Number.isNaN);
   if (row < 0) return events;

@@ -1,13 +1,13 @@
 // Reads the columns of several targets. They are all numbers, or all labels with the same two classes.
 
-import { mean } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import type { Column } from './column.js';
-import { findAffirmative } from './positive-class.js';
+import { choosePositive } from './positive-class.js';
+import { inSlices } from './slices.js';
 import { inferTrainingTarget, readKnownTarget, sortLabels, type Target } from './target.js';
 
 const FIRST_CELLS = 64;
@@ -62,14 +62,21 @@ function refuseKinds(columns: readonly Column[], found: readonly Target[], ...pl
   throw new TreefitError('INVALID_DATA', `${problem}. ${RULE}${advice}`);
 }
 
-/** Of one target, the positive class is yes or else the rarer. Of several it is the second, even if that is no. */
-function notePositive(found: readonly Target[], classes: readonly Label[]): string[] {
-  const expected = findAffirmative(classes) ?? Number((mean(found, (each) => mean(each.targets)) as number) <= 0.5);
-  if (expected === 1) return [];
-  const [first, second] = classes.map(showValue);
-  return [
-    `Probabilities, precision, recall and F1 are of ${second}. To have them of ${first}, write it as 1 and ${second} as 0.`,
-  ];
+/**
+ * Makes the positive class the second, which is the one that the labels' probabilities and scores are of. It is chosen as
+ * for one target, from all the labels together. The indexes change in place.
+ */
+export function* putPositiveSecond<Labels extends Target & { weights: Float64Array | null }>(
+  labels: Labels,
+): Steps<Labels> {
+  const { classes, byTarget, weights } = labels;
+  if (!classes || !byTarget || (yield* choosePositive(classes, byTarget, weights)) === 1) return labels;
+  for (const indexes of byTarget) {
+    yield* inSlices(indexes.length, (start, end) => {
+      for (let row = start; row < end; row++) indexes[row] = 1 - indexes[row];
+    });
+  }
+  return { ...labels, classes: [classes[1], classes[0]] };
 }
 
 /** A column may lack one of the classes, as a label that no row has does. */
@@ -93,7 +100,7 @@ function joinLabels(columns: readonly Column[], found: readonly Target[]): Targe
   const recoded = found.map((each) =>
     each.classes?.[0] === classes[0] ? each : { ...each, targets: each.targets.map((index) => index + 1) },
   );
-  return join(recoded, classes, notePositive(recoded, classes));
+  return join(recoded, classes);
 }
 
 /** Without a `task`, a column of 0 and 1 beside amounts could be either kind, so it is refused. */

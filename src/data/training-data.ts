@@ -12,10 +12,10 @@ import { findColumn, findRepeat, listNames, listParents, positionalNames } from 
 import { openManyRecords } from './node-many-records.js';
 import { refuseInfinities } from './numeric-feature.js';
 import { choosePositive } from './positive-class.js';
-import { describeRoles, inheritRoles, type RoleOptions, readRoles } from './roles.js';
+import { describeRoles, inheritRoles, type RoleOptions, readRoles, refuseDates } from './roles.js';
 import { type RelationOptions, readRelations } from './row-relations.js';
 import type { Schema, TrainingData } from './schema.js';
-import { inferTargets, readKnownTargets } from './several-targets.js';
+import { inferTargets, putPositiveSecond, readKnownTargets } from './several-targets.js';
 import { inferTrainingTarget, readKnownTarget, type Target } from './target.js';
 import { toRates } from './truth.js';
 
@@ -84,7 +84,11 @@ export function* encodeTrainingData(data: Data, own: DataOptions, schema?: Schem
           ),
           readFeatures(null),
         );
-  const { classes, rows, notes, ...truth } = yield* readRoles(input, options, kept);
+  const { classes, rows, notes, ...truth } = yield* readRoles(
+    input,
+    options,
+    schema ? kept : yield* putPositiveSecond(kept),
+  );
   const { targets, byTarget, weights, events } = truth;
   const encoded = yield* readFeatures(rows);
   const relations = yield* readRelations(input, rows, options);
@@ -100,7 +104,7 @@ export function* encodeTrainingData(data: Data, own: DataOptions, schema?: Schem
       ...(options.targets && { targets: [...options.targets] }),
       ...describeRoles(options, options.task === 'ranking'),
       classes,
-      ...(classes?.length === 2 && { positive: byTarget ? 1 : yield* choosePositive(classes, targets, weights) }),
+      ...(classes?.length === 2 && { positive: byTarget ? 1 : yield* choosePositive(classes, [targets], weights) }),
       matrixNames: input.isMatrix ? [...input.columns.keys()] : null,
     },
     rowCount: targets.length,
@@ -201,10 +205,17 @@ function checkInput(input: Input, options: DataOptions): void {
   }
 }
 
-function readTarget(column: Column, { target, task, categorical }: DataOptions, schema?: Schema): Steps<Target> {
+function* readTarget(
+  column: Column,
+  { target, task, categorical, event }: DataOptions,
+  schema?: Schema,
+): Steps<Target> {
   const isCategorical = typeof target === 'string' && categorical?.includes(target) === true;
-  if (schema) return readKnownTarget(column, schema.classes);
-  return inferTrainingTarget(column, task && task !== 'classification' ? 'regression' : task, isCategorical);
+  const found = yield* schema
+    ? readKnownTarget(column, schema.classes)
+    : inferTrainingTarget(column, task && task !== 'classification' ? 'regression' : task, isCategorical);
+  if (event !== undefined) refuseDates(column, found.targets);
+  return found;
 }
 
 function readTargets(

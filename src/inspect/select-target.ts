@@ -6,6 +6,7 @@ import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import { listNames } from '../data/names.js';
 import type { Feature } from '../data/schema.js';
+import { sortLabels } from '../data/target.js';
 import { sumsTrees } from '../model/kind.js';
 import { Model, requireState } from '../model/model.js';
 import type { ModelState } from '../model/state.js';
@@ -13,12 +14,12 @@ import { addPlaceholders } from '../model/tree/statistics.js';
 import { compact, type Tree, treeOfTarget } from '../model/tree/tree.js';
 import { execute } from '../parallel/execute.js';
 
-/** A leaf's share of the second class becomes the weights of both. */
-function toClassLeaves(tree: Tree): Tree {
+/** A leaf's share of the positive class becomes the weights of both. */
+function toClassLeaves(tree: Tree, positive: number): Tree {
   const [classCounts, classes, weights]: number[][] = [[], [], []];
   for (const [leaf, share] of tree.values.entries()) {
     const before = classes.length;
-    for (const [label, part] of [1 - share, share].entries()) {
+    for (const [label, part] of (positive ? [1 - share, share] : [share, 1 - share]).entries()) {
       if (part <= 0) continue;
       classes.push(label);
       weights.push(Math.max(part * tree.weights[leaf], Number.MIN_VALUE));
@@ -38,15 +39,23 @@ function forgetTarget(feature: Feature): Feature {
 function narrowState(state: ModelState, place: number): ModelState {
   const { schema: whole, output, trees, treeForm } = state;
   const { targets = [], ...others } = whole;
-  const schema = { ...others, target: targets[place], features: whole.features.map(forgetTarget) };
+  // The classes of one target are sorted, so the positive one may come to be first.
+  const classes = whole.classes && sortLabels(whole.classes);
+  const positive = Number(classes?.[1] === whole.classes?.[1]);
+  const features = whole.features.map(forgetTarget);
+  const schema = { ...others, target: targets[place], features, ...(classes && { classes, positive }) };
   // The scores and the record of the fit are of all the targets.
   const narrowed = { ...state, schema, oob: null, validation: null, origin: null };
   if (sumsTrees(state)) {
-    const own = trees.filter((_, tree) => tree % targets.length === place);
-    return { ...narrowed, output: { ...output, count: 1, baseScores: [output.baseScores[place]] }, trees: own };
+    const turn = (score: number): number => (positive ? score : 0 - score);
+    const own = trees
+      .filter((_, tree) => tree % targets.length === place)
+      .map((tree) => ({ ...tree, values: compact(new Float64Array(tree.values).map(turn)) }));
+    return { ...narrowed, output: { ...output, count: 1, baseScores: [turn(output.baseScores[place])] }, trees: own };
   }
   const own = trees.map((tree) => treeOfTarget(tree, place));
-  if (schema.classes) return { ...narrowed, output: { ...output, count: 2 }, trees: own.map(toClassLeaves) };
+  if (schema.classes)
+    return { ...narrowed, output: { ...output, count: 2 }, trees: own.map((tree) => toClassLeaves(tree, positive)) };
   // A leaf keeps only the mean of the targets' impurities.
   const statistics = treeForm.statistics.filter((name) => name !== 'impurities');
   const kind = { ...narrowed, output: { ...output, count: 1 }, treeForm: { ...treeForm, statistics } };

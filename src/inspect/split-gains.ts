@@ -1,5 +1,5 @@
 import { DATA_OPTION_NAMES, type OptionTable, pickOptions } from '../core/options/table.js';
-import { checkEach, checkOptions, type FitOptions } from '../core/options.js';
+import { checkEach, checkOptions, type FitOptions, refuseOption } from '../core/options.js';
 import type { Data } from '../data/input.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { gainsJob, IMPURITIES } from '../jobs/classic.js';
@@ -13,6 +13,7 @@ import { finishInContext } from '../parallel/context.js';
 
 export type GainsOptions = Pick<FitOptions, (typeof DATA_OPTION_NAMES)[number] | 'classWeight'>;
 export const GAINS_OPTIONS: OptionTable = pickOptions(...DATA_OPTION_NAMES, 'classWeight');
+const OTHER_TASKS = ['targets', 'event', 'exposure'] as const;
 
 /** Entropy is in bits. */
 export type Impurities = Readonly<Record<(typeof IMPURITIES)[number], number>>;
@@ -47,6 +48,8 @@ export interface SplitGains {
  * @param options The `target`, and the options of `fit` that choose columns and weigh rows.
  */
 export function splitGains(input: Data, options: GainsOptions): SplitGains {
+  const other = OTHER_TASKS.find((name) => (options as FitOptions | undefined)?.[name] !== undefined);
+  if (other) refuseOption(`\`splitGains\` measures the classes of one \`target\`, so it takes no \`${other}\`.`);
   const checked = checkOptions({ ...checkEach<GainsOptions>(options, GAINS_OPTIONS), algorithm: 'id3' });
   return finishInContext({}, function* (context) {
     const data = yield* encodeTrainingData(input, { ...checked, task: 'classification' });

@@ -29,7 +29,7 @@ export type ClassSet = Pick<Schema, 'classes' | 'positive' | 'roles' | 'targets'
 /** `positive` is the user's choice, which overrides the default. */
 export function resolveFocus({ classes, positive: byDefault, targets }: ClassSet, positive?: Label): Focus {
   if (targets && positive !== undefined)
-    refuseOption('`positive` is for one `target`. The scores of several `targets` are of their second class.');
+    refuseOption('`positive` is for one `target`. The scores of several `targets` are of `model.positive`.');
   if (targets) return 'macro';
   if (positive === undefined) return byDefault ?? 'macro';
   if (!classes) refuseOption('`positive` is for classification, and this is regression.');

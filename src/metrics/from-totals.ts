@@ -3,6 +3,7 @@ import type { Truth } from '../data/schema.js';
 import { truthOfTarget } from '../data/truth.js';
 import type { ModelKind } from '../model/kind.js';
 import { decide, probabilitiesOf, writeProbabilities } from '../model/predict/totals.js';
+import { decideLabel } from '../model/several-targets.js';
 import { allocateProbabilities, type Outcome } from './outcome.js';
 
 /** An outcome that waits for its predictions. */
@@ -22,7 +23,7 @@ function readTargets(outcomes: readonly Outcome[], values: readonly number[], pl
     const { classes, predicted, probabilities } = outcomes[target];
     const value = values[target];
     // Where no tree voted, NaN stays.
-    predicted[place] = classes && !Number.isNaN(value) ? Number(value > 0.5) : value;
+    predicted[place] = classes && !Number.isNaN(value) ? decideLabel(value, classes) : value;
     if (!probabilities) continue;
     probabilities[place * 2] = 1 - value;
     probabilities[place * 2 + 1] = value;

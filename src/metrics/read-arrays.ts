@@ -148,6 +148,6 @@ export function readFocus(
     );
   }
   if (average) return average;
-  if (positive === undefined && classes.length === 2) return finishSteps(choosePositive(classes, actual, weights));
+  if (positive === undefined && classes.length === 2) return finishSteps(choosePositive(classes, [actual], weights));
   return resolveFocus({ classes }, positive);
 }

@@ -14,7 +14,7 @@ import { accuracyOf, balancedAccuracyOf, RATIOS, ratioOf } from './labels.js';
 import { concordanceOf, ndcgOf } from './orders.js';
 import { type Outcome, weighClasses } from './outcome.js';
 import { AREAS, areaOf, logLossOf } from './probabilities.js';
-import { averageTargets, pooledRatioOf, SECOND_CLASS, subsetAccuracyOf } from './several-targets.js';
+import { averageTargets, pooledRatioOf, SECOND_CLASS, scoreTargets } from './several-targets.js';
 
 interface Metric {
   readonly reads: 'labels' | 'probabilities' | 'amounts' | 'ranks' | 'risks';
@@ -99,12 +99,8 @@ export const METRICS: Readonly<Record<MetricName, Metric>> = {
 };
 
 function scoreOutcome(metric: MetricName, outcome: Outcome, focus: Focus, parameter?: number): number {
-  const { score } = METRICS[metric];
-  const { byTarget } = outcome;
-  if (!byTarget) return score(outcome, focus, parameter);
-  if (metric === 'accuracy') return subsetAccuracyOf(byTarget);
-  if (focus === 'micro') return pooledRatioOf(metric as keyof typeof RATIOS, byTarget);
-  return averageTargets(byTarget, focus, (each) => score(each, SECOND_CLASS, parameter));
+  if (outcome.byTarget && focus === 'micro') return pooledRatioOf(metric as keyof typeof RATIOS, outcome.byTarget);
+  return scoreTargets(METRICS[metric].score, outcome, focus, parameter);
 }
 
 const METRIC_NAMES = Object.keys(METRICS) as MetricName[];

@@ -2,14 +2,14 @@
 
 import { mean, sum } from 'd3-array';
 import type { Focus } from './averaging.js';
-import { RATIOS, tallyClasses } from './labels.js';
+import { accuracyOf, RATIOS, tallyClasses } from './labels.js';
 import { type Outcome, weighClasses } from './outcome.js';
 
-/** The class that a label's scores are of. */
+/** The positive class of several labels, which their scores are of. */
 export const SECOND_CLASS = 1;
 
 /** The share of rows whose labels are all right. */
-export function subsetAccuracyOf(outcomes: readonly Outcome[]): number {
+function subsetAccuracyOf(outcomes: readonly Outcome[]): number {
   const [{ actual, weights }] = outcomes;
   const isRight = new Uint8Array(actual.length).fill(1);
   for (const each of outcomes) {
@@ -35,4 +35,17 @@ export function averageTargets(outcomes: readonly Outcome[], focus: Focus, score
     Number.isNaN(scores[target]) ? 0 : weighClasses(each)[SECOND_CLASS],
   );
   return sum(supports, (support, target) => support * scores[target]) / sum(supports);
+}
+
+/** Scores one target or several, by a metric of one. */
+export function scoreTargets(
+  score: (outcome: Outcome, focus: Focus, parameter?: number) => number,
+  outcome: Outcome,
+  focus: Focus = 'macro',
+  parameter?: number,
+): number {
+  const { byTarget } = outcome;
+  if (!byTarget) return score(outcome, focus, parameter);
+  if (score === accuracyOf) return subsetAccuracyOf(byTarget);
+  return averageTargets(byTarget, focus, (each) => score(each, SECOND_CLASS, parameter));
 }

@@ -5,30 +5,16 @@ import { guessOutcome } from './baseline.js';
 import { accuracyOf } from './labels.js';
 import { concordanceOf, ndcgOf } from './orders.js';
 import { type Outcome, weighClasses } from './outcome.js';
-import { averageTargets, subsetAccuracyOf } from './several-targets.js';
+import { scoreTargets } from './several-targets.js';
 
 /** Scores rows that the model did not learn from, beside the best single guess for those rows. */
 export function describeValidation(outcome: Outcome, method: Validation['method']): Validation {
-  const { byTarget } = outcome;
-  if (byTarget && outcome.classes) {
-    const baseline = subsetAccuracyOf(guessOutcome(outcome).byTarget as Outcome[]);
-    return { scoring: 'accuracy', score: subsetAccuracyOf(byTarget), baseline, method };
-  }
-  if (outcome.classes) {
-    const support = weighClasses(outcome);
-    return {
-      scoring: 'accuracy',
-      score: accuracyOf(outcome),
-      baseline: (max(support) as number) / sum(support),
-      method,
-    };
-  }
-  return {
-    scoring: 'r2',
-    score: byTarget ? averageTargets(byTarget, 'macro', r2Of) : r2Of(outcome),
-    baseline: 0,
-    method,
-  };
+  if (!outcome.classes) return { scoring: 'r2', score: scoreTargets(r2Of, outcome), baseline: 0, method };
+  const support = weighClasses(outcome);
+  const baseline = outcome.byTarget
+    ? scoreTargets(accuracyOf, guessOutcome(outcome))
+    : (max(support) as number) / sum(support);
+  return { scoring: 'accuracy', score: scoreTargets(accuracyOf, outcome), baseline, method };
 }
 
 /** Scores the unseen rows of a ranking or a survival, beside one score for all rows. Null if no order can be judged. */

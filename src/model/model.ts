@@ -56,7 +56,7 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
   readonly algorithm: Algorithm;
   /** The columns that it predicts, if it was fitted with `targets`. It is then a `MultiTargetModel`. Otherwise null. */
   readonly targets: readonly string[] | null;
-  /** Sorted. Empty for regression. */
+  /** Sorted, but with `targets` the positive class is second. Empty for regression. */
   readonly classes: readonly L[];
   /** Of two classes, the one that scores are of by default: true, 1 or yes, or else the rarer in training. */
   readonly positive: L | null;
@@ -147,7 +147,7 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
    *
    * @param data Rows that have the model's features: a `Table`, records, columns, a matrix or an Arrow table.
    * @param options `unknownCategory`.
-   * @returns One array for each row, in the order of `classes`. With `targets`, each one's probability of the second class.
+   * @returns One array for each row, in the order of `classes`. With `targets`, each one's probability of `positive`.
    * @example
    * const [probabilities] = model.predictProba([{ age: 60, job: 'clerk', hours: null }]);
    * probabilities[model.classes.indexOf('>50K')] > 0.5; // => true

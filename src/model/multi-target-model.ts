@@ -20,7 +20,7 @@ interface MultiTargetMembers<L, T, Row, Name extends string> {
   predict(data: Data, options?: PredictOptions): Answers<L, T>[];
   /** Gives what `predict` does, without holding the event loop. */
   predictAsync(data: Data, options?: PredictOptions & RunOptions): Promise<Answers<L, T>[]>;
-  /** Gives the `prediction` in the order of `targets`, and for labels each target's probability of the second class. */
+  /** Gives the `prediction` in the order of `targets`, and for labels each target's probability of `positive`. */
   predictOne<Given extends object = never>(
     record: RecordOf<Row> | Untyped<Given>,
     options?: PredictOptions,

@@ -25,7 +25,12 @@ export function asRegression<Kind extends ModelKind>(kind: Kind): Kind {
   };
 }
 
+/** The index of the likelier class, given the probability of the second. A tie goes to the lesser label, as with one target. */
+export function decideLabel(probability: number, classes: readonly Label[]): number {
+  return +(probability === 0.5 ? classes[1] < classes[0] : probability > 0.5);
+}
+
 /** The prediction for each target, from what `probabilitiesOf` gives. */
 export function answerTargets(values: number[], { classes }: Schema): Label[] {
-  return classes ? values.map((probability) => classes[+(probability > 0.5)]) : values;
+  return classes ? values.map((probability) => classes[decideLabel(probability, classes)]) : values;
 }

@@ -1,6 +1,7 @@
 import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
 import { either, SHARE, SWITCH_OR_COLUMN, wholeNumber } from '../core/options/rules.js';
+import { findTargetsFault } from '../core/options/several-targets.js';
 import { OPTIONS, type OptionTable, pickOptions } from '../core/options/table.js';
 import type { FitOptions } from '../core/options/types.js';
 import { checkEach, refuseOption } from '../core/options.js';
@@ -10,6 +11,7 @@ import { type Column, takeValues } from '../data/column.js';
 import { type Columns, type Data, type Input, openInput } from '../data/input.js';
 import { resolveColumn } from '../data/kept-rows.js';
 import { listParents } from '../data/names.js';
+import { readEvents } from '../data/roles.js';
 import { readGroups } from '../data/row-relations.js';
 import type { SparseMatrix } from '../data/schema.js';
 import { takeSparseRows } from '../data/sparse-matrix.js';
@@ -28,14 +30,14 @@ import {
 } from '../folds/deal-rows.js';
 import { FOLD_OPTIONS } from '../folds/folds.js';
 
-export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'groups' | 'seed'> {
+export interface SplitOptions extends Pick<FitOptions, 'targets' | 'event' | 'featureNames' | 'groups' | 'seed'> {
   /** What will be predicted: a column's name, or an array with one label per row, which is split too. */
   readonly target?: FitOptions['target'];
   /** A count of rows, or a share below 1, which rounds up. Default: 0.25. */
   readonly testSize?: number;
   /**
    * Gives both parts their share of every class, or of every value of the column that it names. Default: on when
-   * `target` holds classes and rows are shuffled.
+   * rows are shuffled, and `target` holds classes or there is an `event`.
    */
   readonly stratify?: boolean | string;
   /** Chooses the test rows at random, by `seed`. Otherwise they are the last. Default: on. */
@@ -43,7 +45,7 @@ export interface SplitOptions extends Pick<FitOptions, 'featureNames' | 'groups'
 }
 
 const SPLIT_OPTIONS: OptionTable = {
-  ...pickOptions('target', 'featureNames'),
+  ...pickOptions('target', 'targets', 'event', 'featureNames'),
   testSize: {
     rule: either(wholeNumber(1), SHARE),
     argument: 'number',
@@ -81,7 +83,7 @@ const TEST = 1;
  * Holds out some rows for testing, a quarter by default.
  *
  * @param data The rows to divide: a `Table`, records, columns, a matrix or an Arrow table.
- * @param options The `target` to stratify by, `testSize`, `groups`, `shuffle` and `seed`.
+ * @param options The `target` or `event` to stratify by, `testSize`, `groups`, `shuffle` and `seed`.
  * @returns Both parts, in the form of `data`, but an Arrow table gives a `Table`.
  * @example
  * const { train, test } = trainTestSplit(table, { target: 'income' });
@@ -92,9 +94,10 @@ export function trainTestSplit<D extends Data, Target extends FitOptions['target
   options?: SplitOptions & { readonly target?: Target },
 ): Split<D, Target> {
   const checked = checkEach<SplitOptions>(options, SPLIT_OPTIONS);
-  const { target, groups, stratify, featureNames } = checked;
+  const { target, event, groups, stratify, featureNames } = checked;
   // Records and the rows of a matrix are passed on whole, so their other cells need not be read.
-  const named = [target, groups, stratify, ...listParents([target, groups, stratify])];
+  const columns = [target, ...(checked.targets ?? []), event, groups, stratify];
+  const named = [...columns, ...listParents(columns)];
   const isWanted = (name: string): boolean => !Array.isArray(data) || named.includes(name);
   const input = finishSteps(openInput(data, isWanted, (width) => nameMatrix(width, { target: [], featureNames })));
   const parts = dealRows(input, checked);
@@ -120,9 +123,21 @@ function takePart(data: Data, input: Input, rows: Uint32Array): Data {
   return Object.fromEntries(Object.entries(data as Columns).map(([name, cells]) => [name, take(cells, rows)]));
 }
 
+/** The column to stratify by, unless another is named. Several targets have none, and a survival has its events. */
+function findLabels(input: Input, options: SplitOptions): Column | undefined {
+  const { target, targets, event } = options;
+  const fault = findTargetsFault({ target, targets, event });
+  if (fault) refuseOption(fault);
+  for (const name of targets ?? []) resolveColumn(input, 'targets', name);
+  const labels = target === undefined ? undefined : resolveColumn(input, 'target', target);
+  if (event === undefined) return labels;
+  const column = resolveColumn(input, 'event', event);
+  return { ...column, cells: finishSteps(readEvents(column)) };
+}
+
 function dealRows(input: Input, options: SplitOptions): Uint32Array {
   const { rowCount } = input;
-  const { testSize = 0.25, target, stratify = options.shuffle === false ? false : undefined } = options;
+  const { testSize = 0.25, stratify = options.shuffle === false ? false : undefined } = options;
   if (rowCount < 2)
     throw new TreefitError('INVALID_DATA', `A split needs two rows or more, but the data has ${rowCount}.`);
   // 0.07 * 100 is a little above 7.
@@ -130,9 +145,11 @@ function dealRows(input: Input, options: SplitOptions): Uint32Array {
   if (testCount >= rowCount) {
     refuseOption(`\`testSize\` of ${testSize} leaves none of the ${rowCount} rows to train on. Make it smaller.`);
   }
-  if (stratify === true && target === undefined)
-    refuseOption('`stratify` needs a `target`, whose classes it shares out.');
-  const labels = target === undefined ? undefined : resolveColumn(input, 'target', target);
+  const labels = findLabels(input, options);
+  if (stratify === true && !labels) {
+    const advice = options.targets ? ' With `targets`, give it the name of one column.' : '';
+    refuseOption(`\`stratify\` needs a \`target\`, whose classes it shares out.${advice}`);
+  }
   const column = typeof stratify === 'string' ? resolveColumn(input, 'stratify', stratify) : labels;
   const classes = (column && stratify !== false && readClasses(column, Boolean(stratify))) || oneSet(rowCount);
   const shuffle = createShuffle(options);

@@ -1,4 +1,4 @@
-import { crossValidate, evaluate, fit, fitSync, load, prune, readTable, selectTarget } from 'treefit';
+import { crossValidate, evaluate, fit, fitSync, load, prune, readTable, selectTarget, splitGains } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { assertClose, assertSameBytes } from '../oracles/assertions';
 import { listOutOfBag } from '../oracles/draws';
@@ -332,15 +332,59 @@ describe('reading the targets', () => {
     expect(train(columns, { algorithm: 'gradient-boosting' }).notes).toEqual([]);
   });
 
-  test.each([
-    ['ja', 'nein', 1],
-    ['fraud', 'honest', 1],
-    ['yes', 'no', 0],
-    ['no', 'yes', 0],
-    ['spam', 'ham', 0],
-  ])('with %s as the rare label and %s as the other, %d notes say which is scored', (rare, common, count) => {
-    const { notes } = train({ a: [rare, common, common, common], b: [common, common, rare, common] });
-    expect(notes).toEqual(repeat(count, expect.stringContaining(`F1 are of "${common}"`)));
+  describe.each(['cart', 'random-forest', 'gradient-boosting'])('under %s', (algorithm) => {
+    test.each([
+      ['ja', 'nein', 'ja'],
+      ['nein', 'ja', 'ja'],
+      ['fraud', 'honest', 'fraud'],
+      ['no', 'yes', 'yes'],
+      ['spam', 'ham', 'spam'],
+      [1, 2, 1],
+    ])('with %s rarer than %s, all is of %s, as for one target', (rare, common, positive) => {
+      const spell = (isRare) => range(120).map((row) => (isRare(row) ? rare : common));
+      // Rows with the same `x` and different labels make ties.
+      const data = {
+        x: range(120).map((row) => row >> 1),
+        a: spell((row) => row < 20 || row % 14 === 0),
+        b: spell((row) => row > 90),
+      };
+      const options = { algorithm, ...(algorithm !== 'cart' && { nEstimators: 8 }) };
+      const model = load(fitSync(data, { ...options, targets: ['a', 'b'] }).toBytes());
+      expect([model.positive, model.classes[1], model.notes]).toEqual([positive, positive, []]);
+      expect(fitSync(data, { ...options, target: 'a', ignore: ['b'] }).positive).toBe(positive);
+
+      const flags = {
+        x: data.x,
+        ...mapColumns({ a: data.a, b: data.b }, (cells) => cells.map((cell) => cell === positive)),
+      };
+      const probabilities = model.predictProba(data);
+      expect(probabilities).toEqual(fitSync(flags, { ...options, targets: ['a', 'b'] }).predictProba(data));
+
+      const one = load(selectTarget(model, 'a').toBytes());
+      expect([one.classes, one.positive]).toEqual([[rare, common].sort(), positive]);
+      expect(one.predict(data)).toEqual(model.predict(data).map(([label]) => label));
+      for (const [row, both] of one.predictProba(data).entries())
+        expect(both[one.classes.indexOf(positive)]).toBeCloseTo(probabilities[row][0], 12);
+      const { f1, precision, recall } = evaluate(one, data);
+      expect(evaluate(model, data).perTarget[0]).toMatchObject({ f1, precision, recall });
+      if (algorithm === 'cart') return;
+      const longer = { ...options, targets: ['a', 'b'], nEstimators: 10 };
+      expect(fitSync(data, { ...longer, warmStart: model }).predict(data)).toEqual(fitSync(data, longer).predict(data));
+    });
+  });
+
+  test('the queue is refused before it is opened', async () => {
+    const executor = { open: () => expect.unreachable() };
+    await expect(fit({ x, ...numbers }, { targets: ['a', 'b'], executor })).rejects.toThrow(
+      'The queue cannot train on several `targets`',
+    );
+  });
+
+  test('`splitGains` says that it is of one target', () => {
+    expect(() => splitGains({ x, ...numbers }, { targets: ['a', 'b'] })).toThrow(
+      'one `target`, so it takes no `targets`',
+    );
+    expect(() => splitGains({ x, flags }, { target: 'x', event: 'flags' })).toThrow('so it takes no `event`');
   });
 
   test('a warm start keeps its targets', () => {

@@ -135,6 +135,21 @@ test('scores, folds and importances go by concordance', async () => {
   expect((await permutationImportance(model, patients))[0].feature).toBe('age');
 });
 
+test('spaces around an event are ignored', () => {
+  const padded = patients.map((row) => ({ ...row, died: row.died ? 'yes ' : ' no' }));
+  expect(fitSync(padded, SURVIVAL).predict(patients)).toEqual(fitSync(patients, SURVIVAL).predict(patients));
+});
+
+test.each([(day) => new Date(2020, 0, day), (day) => `2020-01-${day}`, (day) => `${day}/01/2020`])(
+  'a date is no survival time: %s',
+  (spell) => {
+    const dated = patients.map((row, place) => ({ ...row, days: place ? spell(10 + (place % 20)) : null }));
+    expect(() => fitSync(dated, { ...SURVIVAL, dropMissingTarget: true })).toThrow(
+      'Column "days" holds dates, but a survival time is how long',
+    );
+  },
+);
+
 test('refusals name their cause', async () => {
   const fitWith = (cells, options) => () =>
     fitSync([...patients, { ...patients[0], ...cells }], { ...SURVIVAL, ...options });

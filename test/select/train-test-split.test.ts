@@ -88,3 +88,18 @@ test.each([
 ])('bad input is refused: %#', (data, options, message) => {
   expect(() => trainTestSplit(data, options)).toThrow(message);
 });
+
+test('a survival is stratified by its events, and several targets by nothing', () => {
+  const rows = Array.from({ length: 80 }, (_, row) => ({ days: row % 3, died: row < 8 ? 'yes' : 'no', cost: row / 3 }));
+  for (let seed = 0; seed < 10; seed++) {
+    const { test: held } = trainTestSplit(rows, { target: 'days', event: 'died', seed });
+    expect(held.filter(({ died }) => died === 'yes')).toHaveLength(2);
+  }
+  const targets = ['days', 'cost'];
+  expect(trainTestSplit(rows, { targets })).toEqual(trainTestSplit(rows));
+  expect(() => trainTestSplit(rows, { targets: ['days', 'price'] })).toThrow(
+    'no column "price", which `targets` names',
+  );
+  expect(() => trainTestSplit(rows, { targets, target: 'days' })).toThrow('takes the place of `target`');
+  expect(() => trainTestSplit(rows, { targets, stratify: true })).toThrow('give it the name of one column');
+});

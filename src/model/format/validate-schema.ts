@@ -16,7 +16,7 @@ export function readSchema(value: unknown): Schema {
   if (names.length === 0) refuseModel('it has no features');
   checkDistinct(names, 'features');
   if (target !== null && !isText(target)) refuseModel('the name of its target is not text');
-  const classes = schema.classes === null ? null : readClasses(schema.classes);
+  const classes = schema.classes === null ? null : readClasses(schema.classes, schema.targets);
   const matrixNames = readNames(schema.matrixNames, 'matrix columns', Infinity);
   checkDistinct(matrixNames ?? [], 'matrix columns');
   if (matrixNames && new Set([...matrixNames, ...names]).size > matrixNames.length) {
@@ -65,10 +65,11 @@ function readNames(value: unknown, what: string, limit: number): string[] | null
   return readList(value, what, limit, (name) => (isText(name) ? name : refuseModel(`its ${what} are not text`)));
 }
 
-function readClasses(value: unknown): Label[] {
+/** The two classes of several targets may be in either order, since the positive one is second. */
+function readClasses(value: unknown, targets: unknown): Label[] {
   const classes = readList(value, 'classes', MODEL_LIMITS.classes, readLabel);
   if (new Set(classes.map((label) => typeof label)).size !== 1) refuseModel('its classes are not of one type');
-  checkAscending(classes, 'classes');
+  if (!(targets && classes[0] > classes[1])) checkAscending(classes, 'classes');
   return classes;
 }
 
