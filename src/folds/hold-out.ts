@@ -15,8 +15,8 @@ import {
 } from './deal-rows.js';
 import type { Fold } from './folds.js';
 
-const TRAIN = 0;
-const TEST = 1;
+export const TRAIN = 0;
+export const TEST = 1;
 
 /** Every class keeps at least one row to train on, so `test` is empty if the data has no row to spare. */
 export function* holdOut(data: TrainingRows, share: number, seed: number): Steps<Fold> {
@@ -25,8 +25,10 @@ export function* holdOut(data: TrainingRows, share: number, seed: number): Steps
     schema.classes && !schema.targets ? { ofRow: targets, count: schema.classes.length } : oneSet(rowCount);
   const shuffle = createShuffle({ seed });
   let parts: Uint32Array;
-  if (times) parts = yield* markLatest(times, classes, share);
-  else if (groups) parts = yield* markGroups(groups, classes, share, shuffle);
+  if (times) {
+    parts = yield* markLatest(times, Math.max(1, Math.ceil(rowCount * share - 1e-6)));
+    yield* trainOnEarliestOfEach(classes, times, parts);
+  } else if (groups) parts = yield* markGroups(groups, classes, share, shuffle);
   else parts = yield* markRows(classes, share, shuffle);
   const test = selectParts(parts, TEST, TEST);
   yield;
@@ -62,26 +64,29 @@ function* markGroups(groups: Groups, classes: Sets, share: number, shuffle: Shuf
   return parts;
 }
 
-/** Equal times stay on one side, so the cut goes to the nearer end of a run of them. */
-function* markLatest(times: NumberArray, classes: Sets, share: number): Steps<Uint32Array> {
+/** Marks the latest rows. Equal times stay on one side, so the cut goes to the nearer end of a run of them. */
+export function* markLatest(times: NumberArray, count: number): Steps<Uint32Array> {
   const sorted = times.toSorted();
   yield;
-  const ideal = sorted.length - Math.max(1, Math.ceil(sorted.length * share - 1e-6));
+  const ideal = sorted.length - count;
   const [runStart, runEnd] = [sorted.indexOf(sorted[ideal]), sorted.lastIndexOf(sorted[ideal]) + 1];
   const holdsRun = runStart > 0 && (runEnd === sorted.length || ideal - runStart <= runEnd - ideal);
-  const firstTimes = new Float64Array(classes.count).fill(Infinity);
-  yield* inSlices(times.length, (start, end) => {
-    for (let row = start; row < end; row++) {
-      firstTimes[classes.ofRow[row]] = Math.min(firstTimes[classes.ofRow[row]], times[row]);
-    }
-  });
-  const lastToTrain = firstTimes.reduce(
-    (latest, time) => (time === Infinity ? latest : Math.max(latest, time)),
-    sorted[holdsRun ? runStart - 1 : ideal],
-  );
+  const lastToTrain = sorted[holdsRun ? runStart - 1 : ideal];
   const parts = new Uint32Array(times.length);
   yield* inSlices(times.length, (start, end) => {
     for (let row = start; row < end; row++) parts[row] = times[row] > lastToTrain ? TEST : TRAIN;
   });
   return parts;
+}
+
+/** A class that first appears late gives up one row. Moving the cut past that row could leave almost none held out. */
+function* trainOnEarliestOfEach(classes: Sets, times: NumberArray, parts: Uint32Array): Steps<void> {
+  const earliest = new Int32Array(classes.count).fill(-1);
+  yield* inSlices(times.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      const label = classes.ofRow[row];
+      if (earliest[label] < 0 || times[row] < times[earliest[label]]) earliest[label] = row;
+    }
+  });
+  for (const row of earliest) if (row >= 0) parts[row] = TRAIN;
 }

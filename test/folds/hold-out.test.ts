@@ -75,7 +75,9 @@ test('no group or time is on both sides, and every class keeps a row to train on
     const y = rows.map((row) => `c${row < 2 ? row : (key[row] + Number(random() < 0.1)) % classCount}`);
     for (const relation of [{ groups: 'key' }, { timeOrdered: 'key' }]) {
       const { train, test } = divide({ x: rows, key, y }, relation, 0.05 + random() * 0.9, seed);
-      const trainKeys = train.map((row) => key[row]);
+      // In time order, a class that first appears late keeps one row.
+      const isOnlyRow = (row) => relation.timeOrdered && train.every((other) => other === row || y[other] !== y[row]);
+      const trainKeys = train.filter((row) => !isOnlyRow(row)).map((row) => key[row]);
       const leaks = (row) => (relation.groups ? trainKeys.includes(key[row]) : key[row] <= Math.max(...trainKeys));
       expect(test.filter(leaks)).toEqual([]);
       expect(train.length + test.length).toBe(rows.length);
@@ -97,6 +99,14 @@ test('the share is met as nearly as groups and times allow', () => {
   expect([0.01, 0.14, 0.16, 0.99].map((share) => divide(columns, { timeOrdered: 'key' }, share).test)).toEqual(
     [10, 10, 20, 90].map((count) => range(count)),
   );
+});
+
+test.each([96, 99])('a class that first appears in row %i of 100 does not shrink the held-out share', (first) => {
+  const columns = { x: range(100), y: range(100).map((row) => (row >= first ? 'new' : 'pq'[row % 2])) };
+  const latest = range(100).filter((row) => row >= 80 && row !== first);
+  expect(divide(columns, { timeOrdered: true }, 0.2).test).toEqual(latest);
+  const options = { target: 'y', algorithm: 'gradient-boosting', validation: 0.2, timeOrdered: true };
+  expect(fitSync(columns, options).validation.baseline).toBeCloseTo((first === 96 ? 8 : 10) / 19, 12);
 });
 
 test('the column of groups is no feature, and that of times is read even if it is ignored', () => {
