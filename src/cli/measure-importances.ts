@@ -85,6 +85,6 @@ function permuteByDefault(model: Model, table: Table, options: PermutationOption
 async function permute(model: Model, table: Table, options: PermutationOptions): Promise<Ranking> {
   const importances = await permutationImportance(model, table, options);
   const { schema } = requireState(model, 'importance');
-  const measure = nameLoss(resolveScorer(options.scoring, schema, options.positive));
+  const measure = nameLoss(resolveScorer(options.scoring, schema, options.positive, [model.options]));
   return { method: 'held-out', measure, importances };
 }

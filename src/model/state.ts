@@ -3,20 +3,21 @@ import type { KeptTargets } from './kept-targets.js';
 import type { Forest } from './kind.js';
 
 export interface OutOfBagScore {
-  /** Accuracy or R2, weighted by `sampleWeight`. Null when no row, or no row of some class, was out of bag. */
+  /** Accuracy, R2 or concordance, weighted by `sampleWeight`. Null if the out-of-bag rows cannot give a fair one. */
   readonly score: number | null;
   /** The share of training rows that were out of bag for at least one tree. */
   readonly coverage: number;
 }
 
-export const VALIDATION_SCORINGS = ['accuracy', 'r2', 'ndcg', 'concordanceIndex'] as const;
+export const VALIDATION_SCORINGS = ['accuracy', 'r2', 'pinballLoss', 'ndcg', 'concordanceIndex'] as const;
 export const VALIDATION_METHODS = ['out-of-bag', 'out-of-fold', 'held-out'] as const;
 
 /** An estimate of the score on new rows, from rows that the trees which judged them did not learn from. */
 export interface Validation {
   readonly scoring: (typeof VALIDATION_SCORINGS)[number];
+  /** Higher is better, except for the pinball loss. */
   readonly score: number;
-  /** The score of always guessing the commonest class or the mean, or of giving all rows one rank. */
+  /** The score of always guessing the commonest class, the mean or the quantile, or of giving all rows one rank. */
   readonly baseline: number;
   readonly method: (typeof VALIDATION_METHODS)[number];
 }

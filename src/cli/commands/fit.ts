@@ -110,7 +110,13 @@ function describe(summary: Summary, flags: Flags): string[][] {
   ];
 }
 
-const SCORE_TITLES = { accuracy: 'accuracy', r2: 'R2', ndcg: 'NDCG', concordanceIndex: 'concordance' };
+const SCORE_TITLES = {
+  accuracy: 'accuracy',
+  r2: 'R2',
+  pinballLoss: 'pinball loss',
+  ndcg: 'NDCG',
+  concordanceIndex: 'concordance',
+};
 
 function describeScore({ validation, oob }: Summary, { timeOrdered }: Flags): string {
   if (!validation)

@@ -23,11 +23,7 @@ export interface Progress {
 
 export const RUN_OPTIONS = {
   /** How many threads to use. Default: every core. */
-  threads: option<number>({
-    rule: wholeNumber(1, MODEL_LIMITS.threads),
-    argument: 'number',
-    help: 'How many threads to use. Default: every core.',
-  }),
+  threads: option<number>({ rule: wholeNumber(1, MODEL_LIMITS.threads) }),
   /** Stops the work. The promise then rejects with the signal's reason. */
   signal: option<AbortSignal>({
     rule: { allowed: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },

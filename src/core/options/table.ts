@@ -447,7 +447,12 @@ export const OPTIONS = {
     argument: 'number',
     help: 'The same data, options and seed give the same model. Default: 0.',
   }),
-  ...RUN_OPTIONS,
+  threads: option<number>({
+    ...RUN_OPTIONS.threads,
+    argument: 'number',
+    help: 'How many threads to use. Default: every core.',
+  }),
+  signal: RUN_OPTIONS.signal,
   ...PROGRESS_OPTIONS,
   /** Has other machines grow the trees: see `treefit/queue`. It never changes the result. Default: this machine. */
   executor: option<Executor>({

@@ -13,6 +13,7 @@ import { holdOut } from '../../folds/hold-out.js';
 import { stageColumns } from '../../kernel/columns.js';
 import type { Work } from '../../kernel/work.js';
 import { openOutcome, readRow } from '../../metrics/from-totals.js';
+import { describeQuantile } from '../../metrics/quantile-baseline.js';
 import { describeOrder, describeValidation } from '../../metrics/validation.js';
 import type { ModelKind } from '../../model/kind.js';
 import type { Validation } from '../../model/state.js';
@@ -92,9 +93,10 @@ export function* divideRows(fitting: Fitting, given: RowSet | undefined): Work<[
 
 /** How the trees score on the rows that they stopped by. Class weights say what an error costs, and not how often it comes. */
 export function* judgeHeldOut(fitting: Fitting, heldOut: RowSet, trees: readonly Tree[]): Work<Validation | null> {
-  const { data, kind } = fitting;
+  const { data, kind, settings } = fitting;
   const outcome = openOutcome(data.schema.classes, heldOut.truth, false);
   yield* voteOnRows(fitting, heldOut, trees, (place, totals, row) => readRow(outcome, kind, totals, row, place));
+  if (settings.loss === 'quantile') return describeQuantile(outcome, settings.quantile as number);
   return kind.output.task === 'ranking' || kind.output.task === 'survival'
     ? describeOrder(outcome)
     : describeValidation(outcome, 'held-out');

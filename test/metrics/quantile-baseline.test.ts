@@ -1,0 +1,26 @@
+import seedrandom from 'seedrandom';
+import { fitSync, load, pinballLoss } from 'treefit';
+import { expect, test } from 'vitest';
+
+const random = seedrandom('quantile baseline');
+const draw = (count) =>
+  Array.from({ length: count }, () => {
+    const x = random();
+    return { x, w: 1 + Math.floor(random() * 5), y: 5 * x + 10 * random() };
+  });
+const [train, heldOut] = [draw(1000), draw(201)];
+const options = { target: 'y', features: ['x'], algorithm: 'gradient-boosting', loss: 'quantile', quantile: 0.9 };
+
+test.each([undefined, 'w'])('a quantile is judged by pinball loss, beside the best constant (%s)', (sampleWeight) => {
+  const actual = heldOut.map(({ y }) => y);
+  const lossOf = (predicted) =>
+    pinballLoss(actual, predicted, { quantile: 0.9, weights: sampleWeight && heldOut.map(({ w }) => w) });
+  const best = Math.min(...actual.map((guess) => lossOf(actual.map(() => guess))));
+  const model = fitSync(train, { ...options, sampleWeight, validation: heldOut });
+  expect(load(model.toBytes()).validation).toEqual({
+    scoring: 'pinballLoss',
+    score: expect.closeTo(lossOf(model.predict(heldOut)), 9),
+    baseline: expect.closeTo(best, 9),
+    method: 'held-out',
+  });
+});
