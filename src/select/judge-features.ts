@@ -24,7 +24,7 @@ const LATEST_SHARE = 0.25;
 const SHUFFLES = 5;
 
 export interface Verdict {
-  /** Accuracy or R2. */
+  /** Accuracy, R2 or the concordance index. */
   readonly score: number;
   readonly importances: readonly Importance[];
   /** The forest on all rows, if judging needed it. */
@@ -50,14 +50,15 @@ export function judgeOutOfBag(source: Staged, recipe: Recipe): Judge {
 
 /** A tree learns from rows later than its out-of-bag rows, so those would favour features that only tell the time. */
 export function* judgeOnLatestRows(outer: Context, source: Source, recipe: Recipe): Work<Judge> {
-  const { classes } = source.data.schema;
+  const { schema } = source.data;
+  const { classes } = schema;
   const fold = yield* holdOut(source.data, LATEST_SHARE, recipe.settings.seed);
   if (fold.test.length === 0) {
     refuseOption('With `timeOrdered`, features are judged on the latest rows, and the data has none to spare.');
   }
   const { staged: earlier, test } = yield* stageFoldFor(outer, source, fold, recipe.settings);
   const shuffling = {
-    scorer: resolveScorer(undefined, { classes }),
+    scorer: resolveScorer(undefined, schema),
     repeats: SHUFFLES,
     seed: 0,
     advice: 'Give more rows.',

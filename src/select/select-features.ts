@@ -23,8 +23,8 @@ import { execute } from '../parallel/execute.js';
 import { FRESH_FIT_OPTIONS, type FreshFitOptions, takeFitOptions } from './compare.js';
 import { judgeOnLatestRows, judgeOutOfBag } from './judge-features.js';
 
-const OPTIMISM =
-  'Its features were chosen on these same rows, so its out-of-bag score is optimistic. Judge it on held-out data.';
+const NO_SCORE =
+  'Its features were chosen on these same rows, so an out-of-bag score would be optimistic. Judge it on held-out data.';
 
 export interface SelectOptions extends FreshFitOptions {
   /** The size of the last round. Default: 1. */
@@ -53,7 +53,7 @@ export interface Round {
   /** Most important first. */
   readonly features: string[];
   /**
-   * Accuracy or R2, out of bag or with `timeOrdered` on the latest rows. It is for comparing rounds: after the first it
+   * Accuracy, R2 or concordance, out of bag or with `timeOrdered` on the latest rows. It is for comparing rounds: after the first it
    * overstates held-out accuracy.
    */
   readonly oobScore: number;
@@ -66,7 +66,7 @@ export interface Round {
 export interface Selection<M = Model> {
   /** Those of the last round whose error is within `tolerance` of the lowest. Most important first. */
   readonly features: string[];
-  /** That round's forest. */
+  /** That round's forest. It has no score of its own, since every training row had a say in the features. */
   readonly model: M;
   readonly rounds: Round[];
 }
@@ -107,7 +107,7 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
   // Later rounds lower a count that is too high, but in the first it is the user's mistake.
   resolveCounts(settings, data.rowCount, features.length);
   const sizes = listSizes(features.length, options);
-  const notes = data.times ? data.notes : [...data.notes, OPTIMISM];
+  const notes = data.times ? data.notes : [...data.notes, NO_SCORE];
   const derived = yield* deriveFeatures({ ...data, notes }, planDerivation(settings), settings);
   const source = yield* stageData(context, derived, layoutOf(settings), true);
   const silent = { ...context, report: () => {} };
@@ -138,8 +138,9 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
     (!settings.keepTargets && best.model) ||
     (yield* trainStaged(silent, keepStagedColumns(context, source, best.kept), narrowed));
   context.report({ phase: 'select', done: sizes.length, total: sizes.length });
-  // The features were chosen by these same rows, so their score is no honest estimate.
-  const state = { ...requireState(model, 'selectFeatures'), validation: null };
+  // The out-of-bag rows chose the features. On pure noise, their accuracy can then be far above that of guessing.
+  const fitted = requireState(model, 'selectFeatures');
+  const state = { ...fitted, oob: fitted.oob && { ...fitted.oob, score: null }, validation: null };
   const keep = <Item>(items: readonly Item[]): Item[] => best.kept.map((index) => items[index]);
   const schema = { ...data.schema, features: keep(data.schema.features) };
   const kept = { ...data, schema, columns: keep(data.columns), texts: data.texts && keep(data.texts) };

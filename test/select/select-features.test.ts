@@ -1,4 +1,12 @@
-import { evaluate, fitSync, load, permutationImportance, predictQuantiles, selectFeatures } from 'treefit';
+import {
+  evaluate,
+  fitSync,
+  load,
+  permutationImportance,
+  predictQuantiles,
+  selectFeatures,
+  toHtmlReport,
+} from 'treefit';
 import { expect, test } from 'vitest';
 import { range, sum } from '../oracles/impurity';
 import { createPicker, mixFit } from '../oracles/mixes';
@@ -40,6 +48,7 @@ test.each(['random-forest', 'extra-trees'])(
           expect({ ...load(model.toBytes()).toJSON(), notes: [] }).toEqual({
             ...plain.toJSON(),
             notes: [],
+            oob: { score: null, coverage: plain.oob.coverage },
             validation: undefined,
           });
       }
@@ -108,6 +117,25 @@ test.each([
     expect([features[0], model.predict(rows)]).toEqual(['signal', onAll.predict(rows)]);
   },
 );
+
+test('in time order, survival is judged by concordance', async () => {
+  const { columns } = makeProblem({ rows: 400, kinds: repeat(4, continuous) });
+  const { x0, x1, x2, x3 } = columns;
+  const data = { x0, x1, x2, time: range(400).map((row) => -Math.log(x3[row]) / Math.exp(4 * x0[row])) };
+  const options = { target: 'time', event: range(400).map((row) => row % 5 > 0), timeOrdered: true, nEstimators: 20 };
+  const { features, rounds } = await selectFeatures(data, options);
+  expect(features[0]).toBe('x0');
+  expect(rounds.at(-1).oobScore).toBeGreaterThan(0.65);
+});
+
+test('features that were chosen from noise give no score to the model or its report', async () => {
+  const { columns } = makeProblem({ rows: 60, kinds: repeat(100, continuous) });
+  const data = { ...columns, y: range(60).map((row) => row % 2 === 0) };
+  const { model, rounds } = await selectFeatures(data, { target: 'y', nEstimators: 50, dropShare: 0.5 });
+  expect(Math.max(...rounds.map(({ oobScore }) => oobScore))).toBeGreaterThan(0.65);
+  expect([model.oob.score, model.validation]).toEqual([null, null]);
+  expect(await toHtmlReport(model, data)).toMatch('was trained on all of these rows');
+});
 
 test('the chosen forest keeps its targets if asked to', async () => {
   const columns = { x: range(200), noise: range(200).map((row) => (row * 37) % 11) };

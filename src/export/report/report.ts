@@ -2,6 +2,7 @@ import { sum } from 'd3-array';
 import { TreefitError } from '../../core/errors.js';
 import { OPTIONS, type OptionTable, WATCH_OPTIONS } from '../../core/options/table.js';
 import { checkEach, refuseOption, type WatchOptions } from '../../core/options.js';
+import type { Settings } from '../../core/settings.js';
 import type { Data } from '../../data/input.js';
 import { columnsOf } from '../../features/columns.js';
 import { EVALUATE_OPTIONS, type EvaluateOptions } from '../../inspect/evaluate.js';
@@ -161,9 +162,13 @@ function* describeIsolation(subject: Subject): Work<Content> {
 }
 
 /** `positive` picks the class of the charts too, so a score of no single class must not refuse it. */
-function chooseScorer({ schema }: ModelState, { scoring, positive }: ReportOptions): Scorer | undefined {
+function chooseScorer(
+  { schema }: ModelState,
+  settings: Settings,
+  { scoring, positive }: ReportOptions,
+): Scorer | undefined {
   if (scoring === undefined) return undefined;
-  const plain = resolveScorer(scoring, schema);
+  const plain = resolveScorer(scoring, schema, undefined, [settings]);
   const isOfOneClass = typeof scoring === 'function' || METRICS[plain.name as MetricName]?.averages;
   return isOfOneClass ? resolveScorer(scoring, schema, positive) : plain;
 }
@@ -193,12 +198,12 @@ export async function toHtmlReport(model: Model, data: Data, options?: ReportOpt
   const heading = isIsolation ? 'Anomalies' : target === null ? 'Model report' : `Predicting ${showName(target)}`;
   const { positive, seed = 0, title = heading } = checked;
   const focus = resolveFocus(state.schema, positive);
-  const scorer = chooseScorer(state, checked);
+  const scorer = chooseScorer(state, model.options, checked);
   return executeInContext(checked, function* (context) {
     const rows = yield* isIsolation
       ? scoreRows(context, state, data)
       : encodeLabelledRows(state, data, checked, state.origin?.groupColumn);
-    const training = isIsolation || state.oob?.coverage === 0 ? null : yield* recogniseRows(context, state, rows);
+    const training = isIsolation || state.oob?.score === null ? null : yield* recogniseRows(context, state, rows);
     const subject = { context, state, rows, training, focus, seed, drawn: drawRows(rows.rowCount, seed) };
     return writePage(title, [
       summarize(model, subject),
