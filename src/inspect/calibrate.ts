@@ -22,6 +22,7 @@ import { requireOneTarget } from '../model/several-targets.js';
 import type { ModelState } from '../model/state.js';
 import { executeInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
+import { noteOverlap } from './overlap.js';
 
 export type CalibrateOptions = LabelOptions & WatchOptions;
 export const CALIBRATE_OPTIONS: OptionTable = { ...LABEL_OPTIONS, ...WATCH_OPTIONS };
@@ -88,6 +89,7 @@ export async function calibrate<L extends Label, T extends Task, Row extends obj
   const checked = checkEach<CalibrateOptions>(options, CALIBRATE_OPTIONS);
   return executeInContext(checked, function* ({ engine }) {
     const rows = yield* encodeLabelledRows(state, heldOut, checked);
-    return new Model(yield* (state.schema.classes ? calibrateClasses : calibrateNumbers)(engine, state, rows), execute);
+    const calibrated = yield* (state.schema.classes ? calibrateClasses : calibrateNumbers)(engine, state, rows);
+    return new Model({ ...calibrated, notes: yield* noteOverlap(state, rows, 'calibration') }, execute);
   });
 }

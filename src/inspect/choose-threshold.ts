@@ -3,6 +3,7 @@ import { isBetween, isObject } from '../core/options/rules.js';
 import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
 import type { Label, Task } from '../core/settings.js';
+import { finishSteps } from '../core/steps.js';
 import type { Data } from '../data/input.js';
 import type { Outcome } from '../metrics/outcome.js';
 import { resolveScorer, SCORING_OPTIONS, type Scoring } from '../metrics/scoring.js';
@@ -12,6 +13,7 @@ import { requireOneTarget } from '../model/several-targets.js';
 import { execute } from '../parallel/execute.js';
 import { checkHeldOutClasses } from './calibrate.js';
 import { EVALUATE_OPTIONS, type EvaluateOptions, judge } from './evaluate.js';
+import { noteOverlap } from './overlap.js';
 
 export interface Costs {
   readonly falsePositive: number;
@@ -104,7 +106,7 @@ export function chooseThreshold<L extends Label, T extends Task, Row extends obj
     throw new TreefitError('WRONG_TASK', `A threshold is for two classes, and this model ${found}.`);
   }
   if ((scoring === undefined) === (costs === undefined)) refuseOption('Give either `scoring` or `costs`.');
-  const { outcome, focus } = judge(state, data, labels);
+  const { outcome, focus, rows } = judge(state, data, labels);
   checkHeldOutClasses(state, { classes: outcome.classes, targets: outcome.actual });
   const positive = focus as number;
   const sweep = sweepClass(outcome, positive);
@@ -112,6 +114,10 @@ export function chooseThreshold<L extends Label, T extends Task, Row extends obj
     ...state.output,
     threshold: findBestThreshold(sweep, createMerit(checked, outcome, positive, sweep)),
   };
+  const notes = finishSteps(noteOverlap(state, rows, 'threshold'));
   // The scores were of the earlier decisions.
-  return new Model({ ...state, schema: { ...state.schema, positive }, output, oob: null, validation: null }, execute);
+  return new Model(
+    { ...state, schema: { ...state.schema, positive }, output, notes, oob: null, validation: null },
+    execute,
+  );
 }

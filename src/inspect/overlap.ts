@@ -91,6 +91,13 @@ export function* measureOverlap(state: ModelState, rows: LabelledRows): Steps<Ov
   return { verdict: isNew ? 'new' : 'unknown', share: null, warning: null };
 }
 
+/** The model's notes, and one more if `part` of it, such as its threshold, is being chosen on its training rows. */
+export function* noteOverlap(state: ModelState, rows: LabelledRows, part: string): Steps<string[]> {
+  const note = `Its ${part} was chosen on rows that it was trained on, and will not hold on new rows. Use held-out rows.`;
+  const others = state.notes.filter((each) => each !== note);
+  return (yield* measureOverlap(state, rows)).verdict === 'training' ? [...others, note] : others;
+}
+
 /**
  * Tells whether a model was trained on some rows, in whatever order they come and whatever else is among them. It judges
  * them together, and needs a hundred or so: it cannot tell of a single row.

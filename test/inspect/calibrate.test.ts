@@ -148,3 +148,13 @@ test('brierScore and calibrationCurve, worked by hand', () => {
   });
   expect(calibrationCurve(actual, [0.1, 0.4, 0.3, 0.2], { bins: 2, strategy: 'quantile' }).observed).toEqual([0, 1]);
 });
+
+test('a note says when a calibration or a threshold was chosen on training rows', async () => {
+  const [train, heldOut] = [draw(1000, twoClasses), draw(1000, twoClasses)];
+  const model = fitSync(train, { target: 'y', nEstimators: 10 });
+  const misled = await calibrate(model, train);
+  expect(misled.notes).toEqual([expect.stringMatching(/calibration was chosen on rows that it was trained on/)]);
+  expect((await calibrate(misled, heldOut)).notes).toEqual([]);
+  expect(chooseThreshold(model, train, { scoring: 'f1' }).notes.join()).toMatch(/threshold was chosen on rows/);
+  expect(chooseThreshold(model, heldOut, { scoring: 'f1' }).notes).toEqual([]);
+});
