@@ -8,7 +8,7 @@ export function printable(text: string): string {
 
 /** A message may quote a word that was meant for --redis. */
 export function hidePasswords(message: string): string {
-  return message.replace(/(rediss?:\/\/).*@/gi, '$1***@');
+  return message.replace(/(redis[\w+]*:\/\/).*@/gi, '$1***@').replace(/(?<=sentinelPassword=)[^&\s']+/g, '***');
 }
 
 export function printableLines(text: string): string {

@@ -92,3 +92,15 @@ test.each(['confusion --json', 'confusion', 'roc'])('chart %s refuses a survival
   const stderr = expect.stringContaining('A survival model has no classes');
   expect(await run(`chart ${chart} spells.treefit spells.csv`)).toMatchObject({ status: 2, stdout: '', stderr });
 });
+
+test.each([
+  'redis://:secret@host',
+  'redis+sentinel://me:secret@host/main',
+  'rediss+sentinel://host/main?sentinelPassword=secret',
+])('a message that quotes %s hides its password', async (url) => {
+  for (const line of [`fit data.csv --target kind --rediss=${url}`, `fit ${url} --target kind`]) {
+    const { stderr } = await run(line);
+    expect(stderr).toContain('***');
+    expect(stderr).not.toContain('secret');
+  }
+});
