@@ -42,5 +42,5 @@ function parseAxis(text: string): [string, unknown] {
 }
 
 function toCamelCase(name: string): string {
-  return name.replace(/^--/, '').replace(/(?<=[a-z])[-_]([a-z])/g, (_, letter) => letter.toUpperCase());
+  return name.replace(/^--/, '').replace(/(?<=[a-z\d])[-_]([a-z])/g, (_, letter) => letter.toUpperCase());
 }

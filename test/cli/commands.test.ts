@@ -187,6 +187,12 @@ describe('tune', () => {
     expect(new Uint8Array(readFileSync('best.treefit'))).toEqual(model.toBytes());
   });
 
+  test('takes an option with a digit in its name', async () => {
+    const words = '--algorithm gradient-boosting --n-estimators 2 --folds 2 --grid l2-regularization=0,5';
+    const { results } = await runJson(`tune data.csv ${HARD} ${words}`);
+    expect(results.map(({ options }) => options)).toEqual([{ l2Regularization: 0 }, { l2Regularization: 5 }]);
+  });
+
   test('draws from intervals', async () => {
     const grid = { maxDepth: { min: 2, max: 9 }, ccpAlpha: { min: 0.001, max: 0.1, log: true } };
     const { results } = await treefit.randomSearch(table, { ...options, grid, iterations: 4 });
