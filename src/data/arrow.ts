@@ -1,5 +1,6 @@
 // What the cells of an Arrow table mean, for files and for tables in memory. apache-arrow and flechette convert dates,
 // decimals and long integers differently, by their options and not always exactly, so those are read from the buffers.
+import { bisectRight } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
 import { Collector, collectInSlices } from './collector.js';
@@ -167,7 +168,7 @@ function openChunk(type: Type, chunk: Chunk, Vector: VectorClass): CellAt {
       };
     case Id.RunEnds: {
       const cellAt = open(type.children[1].type, children[1]);
-      return (row) => cellAt(findRun(children[0].values, children[0].length, row));
+      return (row) => cellAt(bisectRight(children[0].values, row, 0, children[0].length));
     }
     case Id.Dictionary: {
       const entryAt =
@@ -192,7 +193,7 @@ function openDictionary(dictionary: Vector, open: (part: Chunk) => CellAt): Cell
   const known = new Map<number, unknown>();
   const entryAt = (key: number): unknown => {
     if (!known.has(key)) {
-      const part = findRun(ends, ends.length, key);
+      const part = bisectRight(ends, key);
       known.set(key, parts[part](key - (ends[part - 1] ?? 0)));
     }
     return known.get(key);
@@ -218,15 +219,4 @@ export function* readArrowCells({ holds, parts }: ArrowColumn, rowCount: number)
     }
   };
   return (yield* collectInSlices([collector], rowCount, collect, PARSE_COST))[0][1];
-}
-
-/** The first of `count` runs that ends after `index`. The bisection of d3-array would add 1 kB to `treefit/predict`. */
-function findRun(ends: ArrayLike<number | bigint>, count: number, index: number): number {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ends[middle] > index) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,7 +1,9 @@
+import { sum } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
+import { countTexts } from './codes.js';
 import { type CodedText, type Column, isWritten, readText } from './column.js';
 import { type Inferred, inferColumn, mergeLookAlikes } from './infer-column.js';
 import { listNames, listParents } from './names.js';
@@ -76,7 +78,7 @@ function* surveyCandidate(candidate: Candidate): Steps<Surveyed> {
   }
   const { codes, texts } = values;
   // Only a column of one text, or of very many, is judged by its gaps.
-  const present = texts.length <= 1 || texts.length > NEAR_UNIQUE_COUNT ? yield* countCodes(values) : codes.length;
+  const present = texts.length <= 1 || texts.length > NEAR_UNIQUE_COUNT ? sum(yield* countTexts(values)) : codes.length;
   // R writes an empty column as NA in every row.
   if (present === 0 || (texts.length === 1 && present === codes.length && spellsMissing(texts[0]))) {
     return { candidate, values: new Float32Array(codes.length).fill(NaN), isEmpty: true };
@@ -108,7 +110,7 @@ function* surveyWithText(candidate: Candidate): Steps<Surveyed> {
     return surveyed;
   const text = yield* readText(column);
   if (values instanceof TreefitError) return looksLikeFreeText(text.texts) ? asWordsAlone(text) : surveyed;
-  return isNearUnique(text.texts, yield* countCodes(text)) ? asWordsAlone(text) : { ...surveyed, text };
+  return isNearUnique(text.texts, sum(yield* countTexts(text))) ? asWordsAlone(text) : { ...surveyed, text };
 }
 
 /** Reports every column that cannot be read, so that one more run is enough. */
@@ -205,12 +207,4 @@ function* findNumber(texts: readonly string[]): Steps<string | undefined> {
   };
   yield* inSlices(texts.length, search, PARSE_COST);
   return allHaveUnits ? texts[0] : number;
-}
-
-function* countCodes({ codes }: CodedText): Steps<number> {
-  let missing = 0;
-  yield* inSlices(codes.length, (start, end) => {
-    for (let row = start; row < end; row++) if (codes[row] === 0) missing++;
-  });
-  return codes.length - missing;
 }

@@ -1,4 +1,4 @@
-import { mode } from 'd3-array';
+import { maxIndex } from 'd3-array';
 import type { Steps } from '../core/steps.js';
 import { parseDecimal } from '../data/text/spelling.js';
 import { findMark, type NumberStyle } from '../data/text/written-number.js';
@@ -75,8 +75,11 @@ function hasNamedRows([header, ...rows]: readonly string[][], isAsInR: boolean):
   return isAsInR && isWider && areNames && header?.length > 1 && rows.some((row) => row[header.length]);
 }
 
+/** The commonest number of cells. d3's `mode` would bring its own Map class to every page that trains. */
 export function findUsualWidth(rows: readonly string[][]): number {
-  return mode(rows, ({ length }) => length) ?? 1;
+  const counts = new Map<number, number>();
+  for (const { length } of rows) counts.set(length, (counts.get(length) ?? 0) + 1);
+  return rows[maxIndex(rows, ({ length }) => counts.get(length))]?.length ?? 1;
 }
 
 function split(text: string, delimiter: string): Sample {

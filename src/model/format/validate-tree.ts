@@ -25,27 +25,28 @@ export function validateTree(
   survey: (numbers: CompactArray, bounds: Bounds) => Summary = summarise,
 ): void {
   const { schema, output } = kind;
-  const refuse = (field: TreeField, fault: string): never => refuseModel(`in tree ${position}, "${field}" ${fault}`);
+  const title = (field: TreeField): string => `in tree ${position}, "${field}"`;
 
   /** Checks a field's length and range, and gives its sum. */
   function checkNumbers(field: TreeField, length: number, bounds: Bounds): number {
-    if (tree[field].length !== length) refuse(field, `holds ${tree[field].length} numbers where ${length} belong`);
+    if (tree[field].length !== length)
+      refuseModel(`${title(field)} holds ${tree[field].length} numbers where ${length} belong`);
     const found = survey(tree[field], bounds);
-    if (!(found.least >= bounds.least)) refuse(field, `holds ${found.least}, which is out of range`);
-    if (!(found.most <= bounds.most)) refuse(field, `holds ${found.most}, which is out of range`);
+    if (!(found.least >= bounds.least)) refuseModel(`${title(field)} holds ${found.least}, which is out of range`);
+    if (!(found.most <= bounds.most)) refuseModel(`${title(field)} holds ${found.most}, which is out of range`);
     return found.sum;
   }
 
   function checkWholeNumbers(field: TreeField, length: number, bounds: Bounds): number {
     const isFloat = tree[field] instanceof Float32Array || tree[field] instanceof Float64Array;
-    if (isFloat) refuse(field, 'must hold unsigned whole numbers');
+    if (isFloat) refuseModel(`${title(field)} must hold unsigned whole numbers`);
     return checkNumbers(field, length, bounds);
   }
 
   const nodeCount = tree.childCounts.length;
   const isMultiway = sharesRows(kind);
   checkWholeNumbers('childCounts', nodeCount, { least: 0, most: isMultiway ? COUNT.most : 2 });
-  if (!formsOneTree(tree.childCounts)) refuse('childCounts', 'does not form one tree');
+  if (!formsOneTree(tree.childCounts)) refuseModel(`${title('childCounts')} does not form one tree`);
   const branchCounts = isMultiway ? tree.childCounts.filter((count) => count > 0) : undefined;
   const splitCount = branchCounts?.length ?? (nodeCount - 1) / 2;
   const leafCount = nodeCount - splitCount;
@@ -56,26 +57,27 @@ export function validateTree(
   checkNumbers('thresholds', splitCount - lastCodes.length, { least: FINITE.least, most: Infinity });
   checkWholeNumbers('categories', checkWholeNumbers('categoryCounts', lastCodes.length, COUNT), COUNT);
   if (!runsAscend(tree.categories, tree.categoryCounts, lastCodes)) {
-    refuse('categories', "holds a run that does not ascend, or passes its feature's last code");
+    refuseModel(`${title('categories')} holds a run that does not ascend, or passes its feature's last code`);
   }
 
   let run = 0;
   branchCounts?.forEach((count, split) => {
     const tested = schema.features[tree.features[split]].categories ? tree.categoryCounts[run++] : 2;
-    if (count !== tested) refuse('childCounts', 'gives a split more or fewer children than its test has outcomes');
+    if (count !== tested)
+      refuseModel(`${title('childCounts')} gives a split more or fewer children than its test has outcomes`);
   });
 
   const rowCount = isMultiway
     ? checkNumbers('samples', leafCount, { ...COUNT, least: Number.MIN_VALUE })
     : checkWholeNumbers('samples', leafCount, COUNT);
-  if (rowCount > COUNT.most) refuse('samples', 'adds up to too many rows');
+  if (rowCount > COUNT.most) refuseModel(`${title('samples')} adds up to too many rows`);
   const classes = leafClasses(kind);
   const entryCount = checkWholeNumbers('classCounts', classes ? leafCount : 0, COUNT);
   checkWholeNumbers('classes', entryCount, { least: 0, most: (classes?.length ?? 0) - 1 });
   if (entryCount > leafCount && !runsAscend(tree.classes, tree.classCounts))
-    refuse('classes', 'holds a run that does not ascend');
+    refuseModel(`${title('classes')} holds a run that does not ascend`);
   const weight = checkNumbers('weights', classes ? entryCount : leafCount, { ...FINITE, least: Number.MIN_VALUE });
-  if (weight === Infinity) refuse('weights', 'adds up to infinity');
+  if (weight === Infinity) refuseModel(`${title('weights')} adds up to infinity`);
 
   const regressorValueCount = storesEveryValue(kind) ? nodeCount : leafCount;
   const valueCount = classes ? 0 : regressorValueCount;
