@@ -43,8 +43,25 @@ export function nameMatrixBySchema({ features, matrixNames, target }: Schema, wi
 }
 
 /** How a numeric feature's cells are read at prediction. */
-function readingOf({ dateOrder, isTime, countsMinutes, decimal, unit, isDate, takesDates }: Feature): Reading {
-  return { dateOrder, isTime, countsMinutes, decimal, unit, refusesDates: !(isDate || isTime || takesDates) };
+function readingOf({
+  dateOrder,
+  hasMonths,
+  isTime,
+  countsMinutes,
+  decimal,
+  unit,
+  isDate,
+  takesDates,
+}: Feature): Reading {
+  return {
+    dateOrder,
+    hasMonths,
+    isTime,
+    countsMinutes,
+    decimal,
+    unit,
+    refusesDates: !(isDate || isTime || takesDates),
+  };
 }
 
 /**

@@ -3,13 +3,14 @@ import type { Feature } from './schema.js';
 
 const isTrue = (value: unknown): boolean => value === true;
 
-/** What a feature may say about how it is read. Of these, one with categories may only be text, or codes. */
-export const NUMERIC_TRAITS: Record<
+/** What a feature may say about how it is read. A categorical feature may have only `isText` and `isCoded`. */
+export const FEATURE_TRAITS: Record<
   Exclude<keyof Feature, 'name' | 'categories' | 'derivation'>,
   (value: unknown) => boolean
 > = {
   isDate: isTrue,
   dateOrder: (value) => value === 'day-first' || value === 'month-first',
+  hasMonths: isTrue,
   missing: (value) => Array.isArray(value) && value.every(Number.isFinite),
   groupsByPoint: isTrue,
   zeroWithin: Number.isFinite,

@@ -3,6 +3,7 @@ import { type CodedText, countTexts, decodeNumbers, recode, respellTexts } from 
 import { type Column, cellError, isNumberArray, isWritten, NOT_A_VALUE, readNumbers, readText } from './column.js';
 import type { NumberArray } from './schema.js';
 import { inSlices, PARSE_COST, TEXT_COST } from './slices.js';
+import { parseMonth } from './text/dates.js';
 import { findReading } from './text/find-reading.js';
 import { inferWritten, MANY_WORDS } from './text/infer-written.js';
 import { settleBooleans, settleLookAlikes } from './text/look-alikes.js';
@@ -81,7 +82,7 @@ function* inferFromTexts(column: Column, text: CodedText, categorical: boolean):
   const areWords = (): boolean => wordCount >= MANY_WORDS && 2 * wordCells > codes.length;
   const count = (start: number, end: number): void => {
     for (let index = start; index < end && !areWords(); index++) {
-      if (mayBeNumber(texts[index])) hasNumbers = true;
+      if (mayBeNumber(texts[index]) || parseMonth(texts[index]) !== undefined) hasNumbers = true;
       else if (!spellsMissing(texts[index])) {
         wordCount++;
         wordCells += weights[index];

@@ -5,7 +5,7 @@ import { type Column, cellError, isWritten } from './column.js';
 import type { Feature, FeatureCells, NumberArray } from './schema.js';
 import { inSlices } from './slices.js';
 import { isSparse, type SparseCells, storedOf } from './sparse-cells.js';
-import { isSpelledAsDate } from './text/dates.js';
+import { isSpelledAsDate, parseMonth } from './text/dates.js';
 import { findReading } from './text/find-reading.js';
 import { cellToText, isAmbiguousPoint } from './text/spelling.js';
 import type { WrittenCells } from './text/written-column.js';
@@ -49,7 +49,9 @@ export function* areAllMissing(values: NumberArray): Steps<boolean> {
 export function holdsDates({ cells }: Column, values: NumberArray): boolean {
   const row = values.findIndex((value) => !Number.isNaN(value));
   const first = row >= 0 && (isWritten(cells) ? cells.textAt(row) : cells[row]);
-  return first instanceof Date || (typeof first !== 'number' && isSpelledAsDate(cellToText(first)?.trim() ?? ''));
+  if (typeof first === 'number') return false;
+  const text = cellToText(first)?.trim() ?? '';
+  return first instanceof Date || isSpelledAsDate(text) || parseMonth(text) !== undefined;
 }
 
 /** `values` are the column's, and some are not missing. */

@@ -60,9 +60,10 @@ function* readTarget(column: Column, task: Task | undefined, isCategorical: bool
   const { written, values } = yield* inferLabels(column, isCategorical);
   if ('texts' in values)
     return yield* readLabels(kinds === CELL_KINDS.bigint ? BigInt : String, areStrings ? undefined : values);
+  const { isTime: areTimes, unit, hasMonths } = written ? yield* findReading(written) : USUAL_READING;
+  if (hasMonths) return yield* readLabels(String);
   yield* refuseInfinities(column, values);
   const { codes, distinct } = yield* codeNumbers(values, isDeclared ? LIMITS.classes : MOST_AMBIGUOUS_VALUES);
-  const { isTime: areTimes, unit } = written ? yield* findReading(written) : USUAL_READING;
   if (!isDeclared && distinct.length > 2) {
     if (distinct.length > MOST_AMBIGUOUS_VALUES || !distinct.every(Number.isInteger)) {
       return yield* toAmounts(column, values);

@@ -1,6 +1,7 @@
 // The parts of a date, in UTC. They come from arithmetic, since a Date object for each row would cost ten times as much.
 
 import type { CalendarPart } from '../data/schema.js';
+import { MONTH_NAMES } from '../data/text/dates.js';
 
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
@@ -12,7 +13,7 @@ export const DAYS_BEFORE_1970 = 719_468;
 
 /** A part with names is a categorical feature, and its values are their codes. */
 export const PART_NAMES: Readonly<Record<CalendarPart, readonly string[] | null>> = {
-  month: 'January February March April May June July August September October November December'.split(' '),
+  month: MONTH_NAMES,
   day: null,
   'day of year': null,
   weekday: 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' '),

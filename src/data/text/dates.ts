@@ -5,7 +5,8 @@ const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z
 const PLAIN_ISO_DATE =
   /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]|(?<!02-)(?:29|30))(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\dZ?)?)?$/;
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+export const MONTH_NAMES =
+  'January February March April May June July August September October November December'.split(' ');
 const YEAR = '(?:(?:1[6-9]|2[01])\\d\\d|9999)';
 const TIME =
   /^(?:(?:[T:]|,? )(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap]m)? ?(?:Z|UTC|GMT)?([+-][\d:]{2,5})?(?: \(.*\))?)?$/i;
@@ -59,7 +60,8 @@ export function spellDate(time: number): string {
 
 /** As in POSIX, two digits are a year from 1969 to 2068. */
 const centuryOf = (year: string): string => (year < '69' ? '20' : '19');
-const findMonth = (name: string): number => MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1;
+const findMonth = (name: string): number =>
+  MONTH_NAMES.findIndex((month) => month.toLowerCase().startsWith(name.toLowerCase())) + 1;
 
 /** The parts of what is spelled like a date, valid or not. */
 export function splitDate(text: string): DateParts | undefined {
@@ -101,4 +103,11 @@ export function parseDate(text: string, order?: DateOrder): number | undefined {
   const century = year.length === 4 ? '' : centuryOf(year);
   const pad = (part: unknown): string => String(part).padStart(2, '0');
   return parseIsoDate(`${century}${year}-${pad(month)}-${pad(day)}T${pad(hour)}${rest}${zone}`);
+}
+
+/** The start of a month or a quarter, such as `2020-04`, `04/2020`, `Apr 2020`, `2020M04` or `2020-Q2`. */
+export function parseMonth(text: string): number | undefined {
+  const yearLast = text.replace(/^(\d{4})(?:[/-](?=\w\w)|[年M]| ?(?=Q))(\w+)月?$/, '$2/$1');
+  const [, part, year] = /^(\d\d?(?! )|q[1-4]|[a-z]{3,9})[.,]?[ /-](\d{4})$/i.exec(yearLast) ?? [];
+  return part ? parseDate(`${year}/${Number(part) || findMonth(part) || 3 * Number(part[1]) - 2}/1`) : undefined;
 }

@@ -2,7 +2,8 @@
 
 import type { Steps } from '../../core/steps.js';
 import { findColumnMark, findColumnUnit } from './amounts.js';
-import { type DateOrder, type DateParts, showsOrder, splitDate } from './dates.js';
+import { type DateOrder, type DateParts, parseMonth, showsOrder, splitDate } from './dates.js';
+import { spellsMissing } from './spelling.js';
 import { parseTime } from './times.js';
 import { USUAL_READING, type WrittenCells } from './written-column.js';
 import { mayBeNumber, type Reading } from './written-number.js';
@@ -26,7 +27,12 @@ function* judgeTexts(cells: WrittenCells): Steps<Reading> {
   let dateOrder: DateOrder | undefined;
   const shortDates = new Map<string, DateParts>();
   let [isTime, hasSeconds, longestLead, amounts, words] = [false, false, 0, 0, 0];
-  yield* cells.census(({ text, firstRow }) => {
+  let [areAllMonths, hasClearMonth] = [true, false];
+  const plain = yield* cells.census(({ text, firstRow }) => {
+    if (areAllMonths && !spellsMissing(text)) {
+      areAllMonths = parseMonth(text) !== undefined;
+      hasClearMonth ||= !mayBeSeason(text);
+    }
     if (dateOrder || /^\d{4}-/.test(text)) return;
     if (!mayBeNumber(text)) {
       words++;
@@ -42,6 +48,8 @@ function* judgeTexts(cells: WrittenCells): Steps<Reading> {
     else if (lead) longestLead = Math.max(longestLead, Number(lead));
     if (!parts && /[^\d.e+-]/i.test(text)) amounts++;
   });
+  // A month looks much like a code, so a column holds months only if it holds nothing else.
+  if (areAllMonths && hasClearMonth && plain.count === 0) return { hasMonths: true };
   if (isTime) return { isTime, ...(hasSeconds && longestLead > 24 && longestLead < 60 && { countsMinutes: true }) };
   dateOrder ??= judgeShortDates([...shortDates.values()]);
   if (dateOrder) return { dateOrder };
@@ -50,6 +58,11 @@ function* judgeTexts(cells: WrittenCells): Steps<Reading> {
   const unit = yield* findColumnUnit(cells);
   const decimal = cells.style.stated ? undefined : yield* findColumnMark(cells, unit);
   return unit || decimal ? { ...(unit && { unit }), ...(decimal && { decimal }) } : USUAL_READING;
+}
+
+/** Such as `2010-11`, which may be the year that runs from 2010 into 2011. */
+function mayBeSeason(text: string): boolean {
+  return /^\d{4}[/-]\d\d$/.test(text) && (Number(text.slice(0, 4)) + 1) % 100 === Number(text.slice(5));
 }
 
 /** For dates with a year of two digits, which some countries put first. */

@@ -86,7 +86,9 @@ export function* inferWritten(
   limit?: TextLimit,
 ): Steps<Floats | CodedText> {
   const reading = yield* findReading(cells);
-  if (cells.isPlain && !categorical && !(yield* hasVersions(cells))) return yield* cells.readNumbers(column, reading);
+  if (!categorical && (reading.hasMonths || (cells.isPlain && !(yield* hasVersions(cells))))) {
+    return yield* cells.readNumbers(column, reading);
+  }
   const found = yield* survey(cells, reading);
   const { moments, doubtful, quantities, words, filled, units } = found;
   const [stray] = [doubtful, quantities, words]

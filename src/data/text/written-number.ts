@@ -1,5 +1,5 @@
 import { showValue } from '../../core/show-value.js';
-import { type DateOrder, parseDate, parseIsoDate, splitDate } from './dates.js';
+import { type DateOrder, parseDate, parseIsoDate, parseMonth, splitDate } from './dates.js';
 import { cellToText, parseDecimal, spellsMissing } from './spelling.js';
 import { parseTime } from './times.js';
 
@@ -31,6 +31,8 @@ export interface NumberStyle {
 export interface Reading {
   /** How a date such as 01/02/2024 is read. Set only if the column has dates that need it. */
   readonly dateOrder?: DateOrder;
+  /** Its dates are months or quarters, such as `2020-04`. Each counts as its first day. */
+  readonly hasMonths?: true;
   /** Its numbers are the milliseconds of times of day or durations. */
   readonly isTime?: true;
   /** `59:30` stood beside `1:02:03`, and so is minutes and seconds. */
@@ -86,10 +88,10 @@ export function parseWrittenNumber(written: string, style: NumberStyle, reading:
   // A percentage is read as a spreadsheet holds it, so that a CSV file and a workbook agree.
   if (number && reading.unit === '%' && marked.endsWith('%')) return Number((number / 100).toPrecision(15));
   if (number !== undefined || reading.refusesDates) return number;
+  if (reading.isTime) return parseTime(text, reading.countsMinutes);
   // An order that was stated for the file comes before the model's.
-  return reading.isTime
-    ? parseTime(text, reading.countsMinutes)
-    : parseDate(written, style.options?.dateOrder ?? reading.dateOrder);
+  const dateOrder = style.options?.dateOrder ?? reading.dateOrder;
+  return (reading.hasMonths && parseMonth(written)) ?? parseDate(written, dateOrder);
 }
 
 /** A program's own cell in a numeric column: NaN when it is missing, and undefined when it is no number. */

@@ -1,5 +1,5 @@
 import type { Label } from '../../core/settings.js';
-import { NUMERIC_TRAITS } from '../../data/feature-traits.js';
+import { FEATURE_TRAITS } from '../../data/feature-traits.js';
 import type { Feature, Roles, Schema } from '../../data/schema.js';
 import { sourceSchema } from '../../features/columns.js';
 import { type ModelKind, OUTPUT_KEYS, SCHEMA_KEYS, TREE_FORM_KEYS } from '../kind.js';
@@ -61,7 +61,7 @@ export function writeHeader(state: ModelState): ModelHeader {
   };
 }
 
-const TRAITS = Object.keys(NUMERIC_TRAITS) as (keyof typeof NUMERIC_TRAITS)[];
+const TRAITS = Object.keys(FEATURE_TRAITS) as (keyof typeof FEATURE_TRAITS)[];
 
 export function writeSchema(schema: Schema): ModelHeader['schema'] {
   return {

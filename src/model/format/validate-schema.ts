@@ -2,7 +2,7 @@ import { MODEL_LIMITS } from '../../core/model-limits.js';
 import { isObject, isText } from '../../core/options/rules.js';
 import type { Label } from '../../core/settings.js';
 import { showValue } from '../../core/show-value.js';
-import { NUMERIC_TRAITS } from '../../data/feature-traits.js';
+import { FEATURE_TRAITS } from '../../data/feature-traits.js';
 import { findRepeat } from '../../data/names.js';
 import { type Feature, ROLES, type Roles, type Schema } from '../../data/schema.js';
 import { SCHEMA_KEYS } from '../kind.js';
@@ -42,13 +42,13 @@ function readRoles(value: unknown): Roles {
 }
 
 function readFeature(value: unknown): Feature {
-  const feature = readSection(value, 'a feature', ['name', 'categories', ...Object.keys(NUMERIC_TRAITS)]);
+  const feature = readSection(value, 'a feature', ['name', 'categories', ...Object.keys(FEATURE_TRAITS)]);
   if (!isText(feature.name)) refuseModel('one of its features has no name');
   const what = `categories of ${showValue(feature.name)}`;
   const categories = readNames(feature.categories, what, MODEL_LIMITS.categories);
   checkAscending(categories ?? [], what);
   const { name } = feature;
-  const traits = Object.entries(NUMERIC_TRAITS).filter(([key]) => feature[key] !== undefined);
+  const traits = Object.entries(FEATURE_TRAITS).filter(([key]) => feature[key] !== undefined);
   if (
     traits.some(
       ([key, accepts]) => (key !== 'isText' && !categories === (key === 'isCoded')) || !accepts(feature[key]),
