@@ -2,11 +2,10 @@
 
 export { halfway } from './columns/column';
 export { reorderCells, reorderColumn } from './columns/copy';
-export { digestColumn } from './columns/digest';
+export { digestColumn, digestFilled, digestZeros } from './columns/digest';
 export { foldColumnBytes, takeFoldColumn } from './columns/fold';
 export { sampleCells, summarizeSample } from './columns/profile';
 export { rankColumn, rankScratchBytes } from './columns/rank';
-export { digestZeros, spreadCodes } from './columns/rank-sparse';
 export { hashColumn, markUnequalTwins } from './columns/twins';
 export { markRowsInBag } from './grow/bootstrap';
 export { emitTree } from './grow/emit';

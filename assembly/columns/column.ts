@@ -1,4 +1,5 @@
 import { Records, Span } from '../core/span';
+import { FilledRows, findPlace } from './filled-rows';
 
 export const MISSING_CODE: u32 = 0;
 
@@ -19,6 +20,19 @@ export class Column {
   categoryCount: i32;
   /** Whether the table rises in equal steps, up to rounding, so that a uniform cut can be drawn among the codes. */
   isEvenlySpaced: i32;
+  /** 0 unless the column is listed, and so has no cell for most rows. */
+  filledRows: usize;
+
+  /** Whether `cells` has every row's own value, one after another. */
+  @inline
+  get isPlain(): bool {
+    return (this.table | this.filledRows) === 0;
+  }
+
+  @inline
+  placeOfRow(row: i32): i32 {
+    return isDefined(COMPACT) || this.filledRows === 0 ? row : findPlace(changetype<FilledRows>(this.filledRows), row);
+  }
 
   @inline
   valueAt(code: u32): f64 {
@@ -27,12 +41,15 @@ export class Column {
 
   @inline
   codeOfRow(row: i32): u32 {
-    return load<u32>(this.cells + (row as usize) * this.cellBytes) & (-1 >>> (32 - this.cellBytes * 8));
+    return (
+      load<u32>(this.cells + (this.placeOfRow(row) as usize) * this.cellBytes) & (-1 >>> (32 - this.cellBytes * 8))
+    );
   }
 
   valueOfRow(row: i32): f64 {
     if (this.table !== 0) return this.valueAt(this.codeOfRow(row));
-    return this.valueBytes === 4 ? changetype<Span<f32>>(this.cells)[row] : changetype<Span<f64>>(this.cells)[row];
+    const place = this.placeOfRow(row);
+    return this.valueBytes === 4 ? changetype<Span<f32>>(this.cells)[place] : changetype<Span<f64>>(this.cells)[place];
   }
 
   thresholdBetween(lowCode: u32, highCode: u32): f64 {
@@ -55,6 +72,7 @@ export function describeValues(columns: Records<Column>, index: i32, values: usi
   column.codeCount = 0;
   column.categoryCount = 0;
   column.isEvenlySpaced = 0;
+  column.filledRows = 0;
 }
 
 /** A category's code is also its value, so `table` is filled with 0 to `categoryCount`. */
@@ -72,6 +90,7 @@ export function describeCategories(
   column.table = table.address;
   column.valueBytes = 4;
   column.isEvenlySpaced = 1;
+  column.filledRows = 0;
   column.codeCount = categoryCount;
   column.categoryCount = categoryCount;
   for (let code = 0; code <= categoryCount; code++) table[code] = code as f32;

@@ -21,11 +21,17 @@ function copyCellsOfWidth(source: usize, cellBytes: i32, rows: Span<i32>, count:
   else copyCells<u64>(source, rows, count, target);
 }
 
-/** Makes `copy` a column of only these rows, with its cells at `cells`. */
+/** Makes `copy` a column of only these rows, with a cell for each at `cells`. */
 export function copyColumn(source: Column, rows: Span<i32>, count: i32, copy: Column, cells: usize): void {
   copyRecord<Column>(copy, source);
   copy.cells = cells;
-  copyCellsOfWidth(source.cells, source.cellBytes, rows, count, cells);
+  copy.filledRows = 0;
+  const width = source.cellBytes;
+  if (source.filledRows === 0) copyCellsOfWidth(source.cells, width, rows, count, cells);
+  else {
+    for (let index = 0; index < count; index++)
+      store<u64>(cells + index * width, load<u64>(source.cells + source.placeOfRow(rows[index]) * width));
+  }
 }
 
 export function reorderCells(cells: usize, cellBytes: i32, order: Span<i32>, rowCount: i32, scratch: usize): void {

@@ -1,9 +1,9 @@
 import { randomAt } from '../core/random';
 import { orderedKey } from '../core/sort';
-import { Records } from '../core/span';
+import { Records, Span } from '../core/span';
 import { Column } from './column';
 
-export function digestCell(value: f64, row: i32): u32 {
+function digestCell(value: f64, row: i32): u32 {
   return randomAt(isNaN<f64>(value) ? 0 : orderedKey(value), row) as u32;
 }
 
@@ -15,5 +15,20 @@ export function digestColumn(columns: Records<Column>, index: i32, rowCount: i32
     const value = column.valueOfRow(row);
     sum += inline.always(digestCell(value, row));
   }
+  return sum;
+}
+
+/** What `digestColumn` gives for a column of zeros. */
+export function digestZeros(rowCount: i32): u32 {
+  let sum: u32 = 0;
+  for (let row = 0; row < rowCount; row++) sum += digestCell(0, row);
+  return sum;
+}
+
+/** What the filled cells of a sparse column, given as a column of their own, add to the digest of zeros. */
+export function digestFilled(columns: Records<Column>, index: i32, rows: Span<i32>, count: i32): u32 {
+  let sum: u32 = 0;
+  for (let cell = 0; cell < count; cell++)
+    sum += digestCell(columns[index].valueOfRow(cell), rows[cell]) - digestCell(0, rows[cell]);
   return sum;
 }

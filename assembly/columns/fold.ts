@@ -71,7 +71,7 @@ export function takeFoldColumn(fold: Fold, index: i32, room: usize, scratch: Spa
     if (source.valueBytes === 4) takeValues<f32>(fold, source, changetype<Span<f32>>(table));
     else takeValues<f64>(fold, source, changetype<Span<f64>>(table));
     describeValues(fold.training, index, table, source.valueBytes);
-    rankColumn(fold.training, index, count, codes, scratch.address, true);
+    rankColumn(fold.training, index, count, codes, scratch.address, count);
     return 0;
   }
 

@@ -12,6 +12,7 @@ import {
 } from '../core/lanes';
 import { Span } from '../core/span';
 import { Column } from './column';
+import { FilledRows, findPlaces } from './filled-rows';
 
 @unmanaged
 export class Codes {
@@ -87,10 +88,18 @@ function gatherMany<Cell>(address: usize, rows: Span<i32>, count: i32, codes: Co
 }
 
 export function gatherCodes(column: Column, rows: Span<i32>, count: i32, codes: Codes): void {
-  gatherWords(column.cells, column.cellBytes, rows, count, codes);
+  gatherWords(column.cells, column.cellBytes, rows, count, codes, column.filledRows);
 }
 
-export function gatherWords(cells: usize, width: u32, rows: Span<i32>, count: i32, codes: Codes): void {
+export function gatherWords(
+  cells: usize,
+  width: u32,
+  rows: Span<i32>,
+  count: i32,
+  codes: Codes,
+  filledRows: usize = 0,
+): void {
+  if (filledRows !== 0) rows = findPlaces(changetype<FilledRows>(filledRows), rows, count, codes.signed);
   if (count >= MANY_ROWS) {
     if (width === 1) gatherMany<u8>(cells, rows, count, codes);
     else if (width === 2) gatherMany<u16>(cells, rows, count, codes);
@@ -162,13 +171,21 @@ function gatherValuesAs<Value>(column: Column, rows: Span<i32>, count: i32, valu
   else gatherValuesOf<u32, Value>(column, rows, count, values);
 }
 
+/** A listed column's places go in the later half of the values, which overwrite each only once it has been read. */
+function placesOf(column: Column, rows: Span<i32>, count: i32, values: Values): Span<i32> {
+  const places = changetype<Span<i32>>(values.items).from((count + 3) & ~3);
+  return findPlaces(changetype<FilledRows>(column.filledRows), rows, count, places);
+}
+
 export function gatherValues(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  if (column.filledRows !== 0) rows = placesOf(column, rows, count, values);
   if (column.valueBytes === 4) gatherValuesAs<f32>(column, rows, count, values);
   else gatherValuesAs<f64>(column, rows, count, values);
 }
 
 /** For a column of float32 values, four to a vector. They take the place of `values.items`. */
 export function gatherSingles(column: Column, rows: Span<i32>, count: i32, values: Values): void {
+  if (column.filledRows !== 0) rows = placesOf(column, rows, count, values);
   const cells = column.cells;
   let lowest = f32x4.splat(Infinity);
   let highest = f32x4.splat(-Infinity);

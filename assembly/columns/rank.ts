@@ -133,10 +133,11 @@ function countSteps<Value>(values: Span<Value>, rowCount: i32, steps: Steps, who
 }
 
 /**
- * Returns false, having changed nothing, unless the values are whole steps that span a small range. With `keepGaps`,
+ * Returns false, having changed nothing, unless the values are whole steps that span a small range. With `mostSteps`,
  * none may be missing, and the steps of that range that do not occur get codes too.
  */
-function rankSteps<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, keepGaps: bool): bool {
+function rankSteps<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, mostSteps: i32): bool {
+  const keepGaps = mostSteps > 0;
   const values = changetype<Span<Value>>(column.cells);
   const steps = changetype<Steps>(scratch);
   const wide = changetype<Span<u32>>(scratch + offsetof<Steps>());
@@ -144,7 +145,7 @@ function rankSteps<Value>(column: Column, rowCount: i32, codes: usize, scratch: 
     if (steps.scale === FINEST_SCALE) return false;
   }
   const range = steps.highest - steps.lowest;
-  if (!(range >= 0 && range < min(WIDEST_WHOLE_RANGE, keepGaps ? rowCount : rowCount * 4))) return false;
+  if (!(range >= 0 && range < min(WIDEST_WHOLE_RANGE, keepGaps ? mostSteps : rowCount * 4))) return false;
   // Further out, neighbouring steps could round to one float32, or be taken for missing.
   if (max(-steps.lowest, steps.highest) > f64(i32(sizeof<Value>() === 4 ? 1 << 22 : 1 << 30))) return false;
   if (keepGaps && steps.hasMissing) return false;
@@ -170,14 +171,14 @@ function rankSteps<Value>(column: Column, rowCount: i32, codes: usize, scratch: 
   return true;
 }
 
-function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, onlyToShrink: bool): void {
-  if (rankSteps<Value>(column, rowCount, codes, scratch, onlyToShrink) || onlyToShrink) return;
+function rankValues<Value>(column: Column, rowCount: i32, codes: usize, scratch: usize, mostSteps: i32): void {
+  if (rankSteps<Value>(column, rowCount, codes, scratch, mostSteps) || mostSteps > 0) return;
   rankBySorting<Value>(column, rowCount, codes, changetype<Span<u64>>(scratch).from(1));
 }
 
 /**
  * `codes` has room for the widest that these rows can need. Random cuts need values and not ranks, so with
- * `onlyToShrink` a column is ranked only where that is quick and makes its cells narrower.
+ * `mostSteps` above 0 a column is ranked only if it spans fewer even steps, which is quick and makes its cells narrower.
  */
 export function rankColumn(
   columns: Records<Column>,
@@ -185,9 +186,9 @@ export function rankColumn(
   rowCount: i32,
   codes: usize,
   scratch: usize,
-  onlyToShrink: bool,
+  mostSteps: i32,
 ): void {
   const column = columns[index];
-  if (column.valueBytes === 4) rankValues<f32>(column, rowCount, codes, scratch, onlyToShrink);
-  else rankValues<f64>(column, rowCount, codes, scratch, onlyToShrink);
+  if (column.valueBytes === 4) rankValues<f32>(column, rowCount, codes, scratch, mostSteps);
+  else rankValues<f64>(column, rowCount, codes, scratch, mostSteps);
 }

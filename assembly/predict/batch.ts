@@ -53,7 +53,7 @@ export function openBatch(scratch: usize): Batch {
 
 /** Neighbouring rows of a column of plain numbers need no gathering. */
 function tryToCopyCells(forest: Forest, column: Column, feature: i32, row: i32, count: i32, cells: usize): bool {
-  if (column.table !== 0) return false;
+  if (!column.isPlain) return false;
   const cell = cells + forest.cellOf(feature);
   return column.valueBytes === 4
     ? tryToWriteNumbers<f32>(forest, changetype<Span<f32>>(column.cells).from(row), count, cell)

@@ -13,6 +13,7 @@ import { SHUFFLED } from '../kernel/records.generated.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import type { LabelledRows } from '../learn/rows/labelled-rows.js';
 import type { TestRows } from '../learn/stage/fold.js';
+import { stageValues } from '../learn/stage/sparse-columns.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
@@ -113,8 +114,7 @@ export function* permuteHeldOut(
   rows: LabelledRows,
   shuffling: Shuffling,
 ): Work<readonly Importance[]> {
-  const all = { start: 0, end: rows.rowCount };
-  const columns = yield* stageColumns(context.engine, context.region, forest.schema.features, rows.columns, all);
+  const columns = yield* stageValues(context, forest.schema.features, rows);
   return (yield* permuteStaged(context, forest, { ...rows, columns }, shuffling)).importances;
 }
 

@@ -19,7 +19,7 @@ export const rankJob: Job<RankInput, number[], TrainingExports> = {
     const digests: number[] = [];
     for (const { index, codes } of features) {
       if (wantsDigests) digests.push(exports.digestColumn(columns, index, rowCount));
-      if (codes) exports.rankColumn(columns, index, rowCount, codes, workspace, onlyToShrink);
+      if (codes) exports.rankColumn(columns, index, rowCount, codes, workspace, onlyToShrink ? rowCount : 0);
       if (order) exports.reorderColumn(columns, index, order, rowCount, workspace);
     }
     return digests;

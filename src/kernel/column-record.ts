@@ -26,6 +26,11 @@ export class ColumnRecord {
     return this.#words[wordOf('cellBytes')];
   }
 
+  /** 0 unless the column is listed. */
+  get filledRows(): Pointer {
+    return this.#words[wordOf('filledRows')];
+  }
+
   viewTable(): Values | undefined {
     const words = this.#words;
     return words[wordOf('table')]
@@ -57,6 +62,11 @@ export class ColumnRecord {
 
   setTable(table: Pointer): void {
     this.#words[wordOf('table')] = table;
+  }
+
+  setCells(cells: Pointer, filledRows: Pointer): void {
+    this.#words[wordOf('cells')] = cells;
+    this.#words[wordOf('filledRows')] = filledRows;
   }
 
   /** Moves the table and then the cells down to `target`, and returns where the next column may go. */

@@ -7,7 +7,7 @@ import { listIndexes } from '../core/arrays.js';
 import type { Settings } from '../core/settings.js';
 import type { Steps } from '../core/steps.js';
 import type { EncodedRows } from '../data/schema.js';
-import { denseOf } from '../data/sparse-cells.js';
+import { denseOf, isSparse } from '../data/sparse-cells.js';
 import { takeColumnRows } from '../features/columns.js';
 import { createShuffle, selectParts } from '../folds/deal-rows.js';
 import type { Engine, Work } from '../kernel/work.js';
@@ -91,6 +91,8 @@ function* countClearOutliers({ schema }: Forest, { columns }: EncodedRows): Step
   let most = 0;
   for (const [index, cells] of columns.entries()) {
     if (schema.features[index].categories) continue;
+    // Where both quartiles are 0, no gap is wide enough.
+    if (isSparse(cells) && cells.rows.length * 5 < cells.length) continue;
     const sorted = new Float64Array(denseOf(cells)).filter((value) => !Number.isNaN(value)).sort();
     const steps = sorted.reduce((count, value, place) => count + Number(value > sorted[place - 1]), 0);
     if (steps < Math.min(FEWEST_VALUES, Math.max(2, sorted.length / 2))) continue;

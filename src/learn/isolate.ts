@@ -5,7 +5,6 @@ import { sum } from 'd3-array';
 import { refuseOption } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { TrainingData } from '../data/schema.js';
-import { stageColumns } from '../kernel/columns.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import type { ModelState } from '../model/state.js';
 import { compact, type Tree } from '../model/tree/tree.js';
@@ -16,6 +15,7 @@ import { describeKind } from './origin.js';
 import { type Grow, makePlan } from './plan.js';
 import { countDraws } from './rows/weights.js';
 import { checkCapacity } from './stage/capacity.js';
+import { stageValues } from './stage/sparse-columns.js';
 
 /** Of the forests that set the default threshold of a small table. */
 const MOST_FOLD_TREES = 100;
@@ -38,14 +38,14 @@ function* growIsolating(
   settings: Settings,
   firstTree: number,
 ): Work<Tree[]> {
-  const { engine, region } = context;
+  const { engine } = context;
   const { rowCount, schema } = data;
   const draws = Math.min(rowCount, countDraws(settings, rowCount));
   if (draws < 2) refuseOption('An isolation tree needs 2 rows or more, and has 1. Give more, or raise `maxSamples`.');
   checkCapacity(data, { needsValues: true, isOrdered: false });
   yield { claimedBytes: data.columns.reduce((bytes, cells) => bytes + cells.byteLength, 0) };
   // Ranking would cost more than the few rows that are drawn could repay.
-  const columns = yield* stageColumns(engine, region, schema.features, data.columns, { start: 0, end: rowCount });
+  const columns = yield* stageValues(context, schema.features, data);
   const maxDepth = settings.maxDepth ?? 32 - Math.clz32(draws - 1);
   const asExtraTrees = { ...settings, algorithm: 'extra-trees', criterion: 'squared-error', maxDepth } as const;
   const fitting = yield* makePlan(context, { data, columns, targets: 0, order: 0, digests: [] }, asExtraTrees);

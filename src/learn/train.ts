@@ -21,7 +21,6 @@ import { execute } from '../parallel/execute.js';
 import { noteUnlisted } from './boost/interactions.js';
 import type { RowSet } from './boost/rows.js';
 import { deriveAgain, deriveFeatures } from './derive/derive.js';
-import { stageFoldFor } from './derive/fold.js';
 import { planDerivation } from './derive/plan.js';
 import { digestDraws, mixDigests } from './digest.js';
 import { loadExtension } from './extensions/node-load.js';
@@ -32,7 +31,6 @@ import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { describeFit } from './profile.js';
 import { type Recipe, resolveRecipe } from './recipe.js';
-import { stageSparse } from './stage/sparse.js';
 import { layoutOf, type Source, type Staged, stageData, viewOrder } from './stage/stage.js';
 import { listHazards } from './survival/expected-events.js';
 import { noteScales } from './target-scales.js';
@@ -146,14 +144,9 @@ export function* trainStaged(
   return new Model(saved, execute, outOfBag?.listPredictions, context.remote?.notes);
 }
 
-/** Trains on all the rows of data that is ranked already, with nothing derived from it yet. */
-export function* trainRanked(context: Context, source: Source, recipe: Recipe, metadata: unknown): Work<Model> {
-  const { settings } = recipe;
+/** Trains `'auto'` on all the rows of data that is ranked already, with nothing derived from it yet. */
+export function* trainBlend(context: Context, source: Source, { settings }: Recipe, metadata: unknown): Work<Model> {
   const all = { train: listIndexes(source.data.rowCount), test: new Uint32Array() };
-  if (!hasCapability(settings, 'tuning')) {
-    const { staged } = yield* stageFoldFor(context, source, all, settings);
-    return yield* trainStaged(context, staged, recipe, { source: source.data, metadata });
-  }
   noteLocalRun(context, settings);
   const { blend } = yield* loadExtension('boosting');
   const { state } = yield* blend(context, source, all, settings);
@@ -171,6 +164,12 @@ function readWarmStart({ warmStart }: CheckedOptions): ModelState | undefined {
   return state;
 }
 
+function* stageFor(context: Context, data: TrainingData, settings: Settings): Work<Source> {
+  const boosting = hasCapability(settings, 'boosting') ? yield* loadExtension('boosting') : undefined;
+  const sparse = boosting && (yield* boosting.stageSparse(context, data, [settings]));
+  return sparse ?? (yield* stageData(context, data, layoutOf(settings), settings.bootstrap));
+}
+
 export function* train(context: Context, input: Data, options: CheckedOptions): Work<Model> {
   const earlier = readWarmStart(options);
   const reading = { ...options, task: impliedTask(options), findsText: hasCapability(options, 'tuning') };
@@ -182,8 +181,8 @@ export function* train(context: Context, input: Data, options: CheckedOptions): 
   );
   const recipe = resolveRecipe(options, source);
   if (hasCapability(recipe.settings, 'tuning')) {
-    const ranked = yield* stageData(context, source, layoutOf(recipe.settings), false);
-    return yield* trainRanked(context, ranked, recipe, options.metadata);
+    const ranked = yield* stageFor(context, source, recipe.settings);
+    return yield* trainBlend(context, ranked, recipe, options.metadata);
   }
   const data = yield* earlier
     ? deriveAgain(source, earlier.schema, recipe.settings)
@@ -199,9 +198,7 @@ export function* train(context: Context, input: Data, options: CheckedOptions): 
       context.remote?.notes,
     );
   }
-  const staged =
-    (yield* stageSparse(context, data, [recipe.settings])) ??
-    (yield* stageData(context, data, layoutOf(recipe.settings), recipe.settings.bootstrap));
+  const staged = yield* stageFor(context, data, recipe.settings);
   const kind = describeKind(data.schema, recipe.settings);
   const validation = isValidationData(options.validation)
     ? yield* (yield* loadExtension('boosting')).stageValidation(context, kind, options, Boolean(staged.sparse))

@@ -12,13 +12,13 @@ import { describeKind } from '../learn/origin.js';
 import { makePlan } from '../learn/plan.js';
 import { openBallot } from '../learn/remote/ballot.js';
 import type { TestRows } from '../learn/stage/fold.js';
-import { voteOnSparse } from '../learn/stage/sparse.js';
+import { voteOnTestRows } from '../learn/stage/sparse.js';
 import { layoutOf, type Origin, type Source, type Staged } from '../learn/stage/stage.js';
 import { growAndPrune } from '../learn/train.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Outcome } from '../metrics/outcome.js';
 import { type Forest, type ModelKind, treesPerRound } from '../model/kind.js';
-import { type Checkpoints, voteAtCheckpoints } from '../model/predict/vote-at-checkpoints.js';
+import type { Checkpoints } from '../model/predict/vote-at-checkpoints.js';
 import type { Context } from '../parallel/context.js';
 import { type Candidate, cutRuleOf, loosestSettings } from './families.js';
 
@@ -46,9 +46,7 @@ type Vote = (checkpoints: Pick<Checkpoints, 'stops' | 'read'>) => Work<unknown>;
 const voteHere =
   ({ engine }: Context, forest: Forest, test: TestRows): Vote =>
   (checkpoints) =>
-    test.sparse
-      ? voteOnSparse(engine, forest, test.sparse, checkpoints)
-      : voteAtCheckpoints(engine, forest, { ...checkpoints, columns: test.columns, rowCount: test.targets.length });
+    voteOnTestRows(engine, forest, test, checkpoints);
 
 /** Notes each candidate's predictions, which are those of the first `countTrees` trees. */
 function* predictTestRows(

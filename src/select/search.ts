@@ -6,7 +6,7 @@ import { checkEach, refuseOption, type WithTargets } from '../core/options.js';
 import type { Label } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { Fitted, Known } from '../learn/fit.js';
-import { trainRanked } from '../learn/train.js';
+import { trainRanked } from '../learn/train-ranked.js';
 import type { Model } from '../model/model.js';
 import { executeInContext } from '../parallel/context.js';
 import { CROSS_VALIDATE_OPTIONS, type CrossValidateOptions, compare, type FoldScores } from './compare.js';

@@ -89,6 +89,6 @@ describe('a matrix that could never be dense', () => {
   });
 
   test('is refused where its zeros would take memory', async () => {
-    await expect(fit(sparse, { target, algorithm: 'auto' })).rejects.toThrow('zeros of sparse columns take memory');
+    await expect(fit(sparse, { ...options, categorical: ['x0'] })).rejects.toThrow('zeros of sparse columns');
   });
 });

@@ -57,7 +57,7 @@ export function binSparseFeature(dataset: SparseDataset, index: i32, mostBins: i
   memory.copy(values.address, column.values.addressOf(skipped), filled << 3);
   values[filled] = 0;
   describeValues(ranked, 0, values.address, 8);
-  rankColumn(ranked, 0, rankedCount, codes, allocator.bytes(0), false);
+  rankColumn(ranked, 0, rankedCount, codes, allocator.bytes(0), 0);
   memory.fill(counts.address, 0, (ranked[0].codeCount + 1) << 2);
   counts[ranked[0].codeOfRow(0)] = skipped;
   for (let cell = 0; cell < rankedCount; cell++) counts[ranked[0].codeOfRow(cell)] += cell < filled ? 1 : zeros;

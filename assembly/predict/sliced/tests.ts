@@ -27,7 +27,7 @@ function copyNumbers<Value>(cells: Span<Value>, count: i32, values: Span<f64>): 
 /** Returns whether a number may be missing. */
 function readValues(block: Block, column: Column, count: i32): bool {
   const values = block.values;
-  if (column.table !== 0) {
+  if (!column.isPlain) {
     gatherValues(column, block.rows, count, values);
     return values.anyMissing !== 0;
   }

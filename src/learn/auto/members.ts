@@ -38,13 +38,13 @@ function withBinsFor({ data }: Staged, settings: Settings): Settings {
 export interface Lesson {
   readonly staged: Staged;
   readonly heldOut?: TestRows;
-  /** The bins of all the features, unless other machines do the boosting. */
+  /** The bins of all the features, unless they are sparse or other machines do the boosting. */
   readonly dataset?: Pointer;
 }
 
 /** Bins the rows once for all the members. */
 export function* prepareLesson(context: Context, staged: Staged, settings: Settings, heldOut?: TestRows): Work<Lesson> {
-  if (context.remote) return { staged, heldOut };
+  if (context.remote || staged.sparse) return { staged, heldOut };
   const sets = [
     { columns: staged.columns, rows: listIndexes(staged.data.rowCount) },
     { columns: (heldOut ?? staged).columns, rows: listIndexes(heldOut?.targets.length ?? 0) },
@@ -77,11 +77,12 @@ export function boostMember(
   };
   return withRegion(engine, function* (region) {
     const own = { ...context, region };
-    const fitting = yield* makePlan(own, keepFeatures(own, staged, indexes), settings);
+    // Nothing is derived from sparse columns, so every member is offered them all.
+    const fitting = yield* makePlan(own, staged.sparse ? staged : keepFeatures(own, staged, indexes), settings);
     const validation = heldOut && {
       ...heldOut,
       truth: heldOut,
-      columns: pickColumns(engine, region, heldOut.columns, indexes),
+      columns: heldOut.columns && pickColumns(engine, region, heldOut.columns, indexes),
       rows: listIndexes(heldOut.targets.length),
     };
     const rounds = yield* runRounds(fitting, [], validation, dataset ? { dataset, features: indexes } : undefined);

@@ -9,12 +9,12 @@ import { holdOut } from '../../folds/hold-out.js';
 import { runLanes, type Work } from '../../kernel/work.js';
 import type { ModelKind } from '../../model/kind.js';
 import { writeLogits } from '../../model/predict/totals.js';
-import { voteAtCheckpoints } from '../../model/predict/vote-at-checkpoints.js';
 import type { Validation } from '../../model/state.js';
 import type { Context } from '../../parallel/context.js';
 import type { Rounds } from '../boost/boost.js';
 import { describeKind } from '../origin.js';
 import type { TestRows } from '../stage/fold.js';
+import { voteOnTestRows } from '../stage/sparse.js';
 import type { Staged, TrainingRows } from '../stage/stage.js';
 import type { EffortPlan } from './efforts.js';
 import { boostMember, countLanes, guessMilliseconds, type Lesson, prepareLesson } from './members.js';
@@ -123,18 +123,12 @@ export function* runTrials(
     let start = 0;
     for (const [part, { test, kind }] of parts.entries()) {
       const trees = fits[member][part].trees.slice(0, rounds[member] * kind.output.count);
-      yield* voteAtCheckpoints(
-        context.engine,
-        { ...kind, trees },
-        {
-          columns: test.columns,
-          rowCount: test.targets.length,
-          stops: [trees.length],
-          read(_, totals, firstRow, count) {
-            for (let row = 0; row < count; row++) writeLogits(totals, row, kind, own, (start + firstRow + row) * width);
-          },
+      yield* voteOnTestRows(context.engine, { ...kind, trees }, test, {
+        stops: [trees.length],
+        read(_, totals, firstRow, count) {
+          for (let row = 0; row < count; row++) writeLogits(totals, row, kind, own, (start + firstRow + row) * width);
         },
-      );
+      });
       start += test.targets.length;
     }
   }

@@ -58,7 +58,7 @@ export function* packColumns(engine: Engine, source: Source): Work<Parcel> {
     const cells = denseOf(given);
     const column = new ColumnRecord(engine, columns, index);
     const table = schema.features[index].categories ? undefined : (outside?.tables.get(index) ?? column.viewTable());
-    if (table && column.cellBytes * rowCount + table.byteLength < cells.byteLength) {
+    if (table && !column.filledRows && column.cellBytes * rowCount + table.byteLength < cells.byteLength) {
       const codes = column.viewCells(rowCount, true);
       arrays.push(places ? yield* takeValues(codes, places) : codes, table);
     } else arrays.push(bytesOf(cells), NONE);

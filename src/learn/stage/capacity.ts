@@ -19,6 +19,8 @@ export const BUDGET = {
   cachedBins: 12 * 2 ** 20,
   /** Sparse columns that are fuller than this are boosted sooner as dense ones. */
   sparseShare: 1 / 4,
+  /** A sparse column that is emptier than this lists its filled rows, and has no cell for the others. */
+  listedShare: 1 / 32,
 };
 
 /** Less what does not grow with the data: a step, and beside it the totals and packed trees of out-of-bag scoring. */
@@ -29,8 +31,15 @@ const SHARED_BYTES_PER_ROW = 32;
 const WORKING_BYTES_PER_ROW = 72;
 /** Records and padding, in the data and in one workspace. */
 const BYTES_PER_FEATURE = 800;
+/** A row, a code and a value. */
+const BYTES_PER_LISTED_CELL = 16;
 /** A bin by column and again by row, and a bundle's code for every two. */
 const BINNED_BYTES_PER_CELL = 2.5;
+
+/** Boosting's bins have a cell for every row in any case. */
+export function isListed(cells: FeatureCells, layout?: Layout): boolean {
+  return isSparse(cells) && cells.rows.length < cells.length * BUDGET.listedShare && !layout?.isBinned;
+}
 
 /** The most that a feature's codes can take. */
 export function codeRoomOf({ categories }: Feature, cells: FeatureCells, { needsValues }: Layout): number {
@@ -47,6 +56,7 @@ export function mayLeaveTables({ growsOnCodes, needsValues }: Layout): boolean {
 
 /** The most of a feature that must stay in the arena. */
 function keptBytesOf(feature: Feature, cells: FeatureCells, layout: Layout): number {
+  if (isListed(cells, layout)) return storedOf(cells).length * BYTES_PER_LISTED_CELL;
   const [values, codes] = [valueRoomOf(feature, cells), codeRoomOf(feature, cells, layout)];
   if (feature.categories) return values + codes;
   // Such a column is ranked only if its codes fit in 16 bits.
@@ -63,7 +73,7 @@ function refuseSize(rowCount: number, featureCount: number, keptBytes: number, h
   const size = `The data has ${count(rowCount * featureCount)} cells (${count(rowCount)} rows by ${count(featureCount)} features).`;
   const limit = `With these features and options, training holds at most ${count(rows * featureCount)} cells (${count(rows)} rows) in its 4 GiB of WebAssembly memory.`;
   const cause = hasSparse
-    ? ' Here the zeros of sparse columns take memory too. In boosting on numbers alone, they do not.'
+    ? ' Boosting gives memory to the zeros of sparse columns, unless all the features are numbers.'
     : '';
   throw new TreefitError('LIMIT_EXCEEDED', `${size} ${limit}${cause} Use a sample of the rows, or fewer features.`);
 }
@@ -75,6 +85,6 @@ export function checkCapacity({ rowCount, schema: { features }, columns }: Train
   const perRow = SHARED_BYTES_PER_ROW + WORKING_BYTES_PER_ROW;
   const left = USABLE_BYTES - kept - features.length * BYTES_PER_FEATURE - rowCount * perRow;
   return left < 0
-    ? refuseSize(rowCount, features.length, kept, columns.some(isSparse))
+    ? refuseSize(rowCount, features.length, kept, Boolean(layout.isBinned) && columns.some(isSparse))
     : left - rowCount * WORKING_BYTES_PER_ROW;
 }

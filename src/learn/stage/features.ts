@@ -3,6 +3,7 @@
 
 import type { TrainingData } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
+import { isSparse } from '../../data/sparse-cells.js';
 import { type RankInput, rankJob } from '../../jobs/rank.js';
 import { footprint } from '../../kernel/arena.js';
 import { ColumnRecord } from '../../kernel/column-record.js';
@@ -10,10 +11,10 @@ import { stageColumn, type Values, valueRoomOf } from '../../kernel/columns.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { runRanges } from '../../kernel/ranges.js';
 import { COLUMN } from '../../kernel/records.generated.js';
-import { type Work, withRegion } from '../../kernel/work.js';
+import type { Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
 import { BUDGET, codeRoomOf } from './capacity.js';
-import { isRankedSparse, openSparseRanker, sparseValueRoomOf } from './rank-sparse.js';
+import { stageSparseColumns } from './sparse-columns.js';
 import type { Layout, Staged } from './staged.js';
 
 export const CELLS_RANKED_PER_MILLISECOND = 100_000;
@@ -43,13 +44,13 @@ export interface Ranking {
 }
 
 function listWaves({ schema: { features }, columns }: TrainingData, layout: Layout): Wave[] {
-  const waves: Wave[] = [{ slots: [], bytes: 0 }];
+  const waves: Wave[] = [];
   for (const [index, feature] of features.entries()) {
-    if (waves[waves.length - 1].bytes >= BUDGET.stepBytes) waves.push({ slots: [], bytes: 0 });
-    const wave = waves[waves.length - 1];
     const cells = columns[index];
-    const codes =
-      wave.bytes + footprint(isRankedSparse(cells, layout) ? sparseValueRoomOf(cells) : valueRoomOf(feature, cells));
+    if (isSparse(cells)) continue;
+    if (waves.length === 0 || waves[waves.length - 1].bytes >= BUDGET.stepBytes) waves.push({ slots: [], bytes: 0 });
+    const wave = waves[waves.length - 1];
+    const codes = wave.bytes + footprint(valueRoomOf(feature, cells));
     wave.slots.push({ index, values: wave.bytes, codes });
     wave.bytes = codes + footprint(codeRoomOf(feature, cells, layout));
   }
@@ -107,30 +108,23 @@ export function* stageFeatures(
     region.shrink(start, end - start);
   }
 
+  if (data.columns.some(isSparse)) {
+    const staging = { columns, layout, order, digests: wantsDigests ? digests : undefined };
+    done = yield* stageSparseColumns({ engine, region }, data.columns, staging);
+    report({ phase: 'rank', done, total: features.length });
+  }
   for (const wave of listWaves(data, layout)) {
     const { slots, bytes } = wave;
     const start = region.allocate(bytes);
-    const dense: Slot[] = [];
-    yield* withRegion(engine, (own) => {
-      let rankSparse: ReturnType<typeof openSparseRanker> | undefined;
-      return forEachSlot(slots, (slot) => {
-        const { index } = slot;
-        const cells = data.columns[index];
-        const place = { columns, index, values: start + slot.values, codes: start + slot.codes };
-        if (isRankedSparse(cells, layout)) {
-          rankSparse ??= openSparseRanker(engine, own, rowCount, order);
-          const digest = rankSparse(cells, place);
-          if (wantsDigests) digests[index] = digest;
-        } else {
-          stageColumn(engine, features[index], cells, place);
-          dense.push(slot);
-        }
-      });
-    });
-    done += slots.length - dense.length;
-    if (dense.length === 0) report({ phase: 'rank', done, total: features.length });
-    else
-      yield* rank(dense.map(({ index, codes }) => ({ index, codes: features[index].categories ? 0 : start + codes })));
+    yield* forEachSlot(slots, ({ index, values, codes }) =>
+      stageColumn(engine, features[index], data.columns[index], {
+        columns,
+        index,
+        values: start + values,
+        codes: start + codes,
+      }),
+    );
+    yield* rank(slots.map(({ index, codes }) => ({ index, codes: features[index].categories ? 0 : start + codes })));
     yield* closeUp(wave, start);
   }
   return { columns, digests, outside: tables.size > 0 ? { tables, columns: data.columns } : undefined };

@@ -9,13 +9,15 @@ import { inSlices } from '../../data/slices.js';
 import { type SparseCells, takeCells } from '../../data/sparse-cells.js';
 import { takeTruth, truthOf } from '../../data/truth.js';
 import type { Fold } from '../../folds/folds.js';
-import { takeFoldJob } from '../../jobs/rank.js';
+import { type FoldInput, takeFoldJob } from '../../jobs/rank.js';
+import { ColumnRecord } from '../../kernel/column-record.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { runRanges } from '../../kernel/ranges.js';
 import { COLUMN, FOLD } from '../../kernel/records.generated.js';
 import type { Engine, Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
 import { CELLS_RANKED_PER_MILLISECOND } from './features.js';
+import { takeListed } from './sparse-columns.js';
 import { keepFeatures, type Layout, type Staged, stageTargets, viewOrder } from './stage.js';
 
 export interface TestRows extends Truth {
@@ -82,16 +84,26 @@ function* takeRanked(
     testCount: test.length,
     needsValues: Number(layout.needsValues),
   });
-  const rooms = features.map(({ categories }, index) => ({
-    index,
-    room: region.allocate(exports.foldColumnBytes(fold, index)),
-    isCategorical: categories !== null,
-  }));
+  const listed: number[] = [];
+  const rooms: FoldInput['features'][number][] = [];
+  for (const [index, { categories }] of features.entries()) {
+    if (new ColumnRecord(engine, source.columns, index).filledRows) listed.push(index);
+    else
+      rooms.push({
+        index,
+        room: region.allocate(exports.foldColumnBytes(fold, index)),
+        isCategorical: categories !== null,
+      });
+  }
+  if (listed.length > 0) {
+    yield* takeListed(context, source, listed, trainPlaces, { columns, layout });
+    yield* takeListed(context, source, listed, testPlaces, { columns: testColumns });
+  }
   yield* runRanges({
     job: takeFoldJob,
-    milliseconds: (features.length * whole.rowCount) / CELLS_RANKED_PER_MILLISECOND / 2,
+    milliseconds: (rooms.length * whole.rowCount) / CELLS_RANKED_PER_MILLISECOND / 2,
     workspaceBytes: exports.rankScratchBytes(whole.rowCount),
-    count: features.length,
+    count: rooms.length,
     inputOf: ({ start, end }) => ({ fold, features: rooms.slice(start, end) }),
     accept(found) {
       for (const { index, codes } of found) {

@@ -13,6 +13,7 @@ import { narrowForest } from '../../model/predict/narrow-forest.js';
 import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at-checkpoints.js';
 import type { Context } from '../../parallel/context.js';
 import { BUDGET } from './capacity.js';
+import type { TestRows } from './fold.js';
 import type { Source } from './staged.js';
 
 /** A value, a row, a bin and a slot. */
@@ -25,9 +26,9 @@ export function* stageSparse(
   fits: readonly Settings[],
 ): Work<Source | undefined> {
   const { columns, rowCount, schema } = data;
-  const areBoosted = fits.every((each) => hasCapability(each, 'boosting') && !hasCapability(each, 'tuning'));
+  const areBoosted = fits.every((each) => hasCapability(each, 'boosting'));
   if (!areBoosted || remote || schema.columns || !columns.some(isSparse)) return undefined;
-  if (schema.features.some(({ categories, isText }) => categories || isText)) return undefined;
+  if (schema.features.some(({ categories, isDate, isText }) => categories || isDate || isText)) return undefined;
   const filled = columns.reduce((count, cells) => count + storedOf(cells).length, 0);
   if (filled > rowCount * columns.length * BUDGET.sparseShare) return undefined;
   yield { claimedBytes: filled * BYTES_PER_CELL + rowCount * 32 };
@@ -60,4 +61,16 @@ export function* voteOnSparse(
       });
     });
   }
+}
+
+/** As `voteAtCheckpoints`, in whichever form the rows are. */
+export function voteOnTestRows(
+  engine: Engine,
+  forest: Forest,
+  { columns, sparse, targets }: TestRows,
+  checkpoints: Pick<Checkpoints, 'stops' | 'read'>,
+): Work<void> {
+  return sparse
+    ? voteOnSparse(engine, forest, sparse, checkpoints)
+    : voteAtCheckpoints(engine, forest, { ...checkpoints, columns, rowCount: targets.length });
 }

@@ -10,7 +10,7 @@ import { pickColumns } from '../../kernel/columns.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { type Engine, runOneJob, type Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
-import { BUDGET, checkCapacity, mayLeaveTables } from './capacity.js';
+import { BUDGET, checkCapacity, isListed, mayLeaveTables } from './capacity.js';
 import { CELLS_RANKED_PER_MILLISECOND, stageFeatures } from './features.js';
 import type { Layout, Source, Staged } from './staged.js';
 
@@ -52,7 +52,12 @@ export function* stageData(context: Context, data: TrainingData, layout: Layout,
   const spareBytes = checkCapacity(data, layout);
   const tableBytes = mayLeaveTables(layout) ? Math.min(spareBytes, BUDGET.tableBytes) : Infinity;
   const { columns, rowCount } = data;
-  yield { claimedBytes: columns.reduce((bytes, cells) => bytes + cells.byteLength + rowCount * 4, rowCount * 32) };
+  yield {
+    claimedBytes: columns.reduce(
+      (bytes, cells) => bytes + cells.byteLength + (isListed(cells, layout) ? 0 : rowCount * 4),
+      rowCount * 32,
+    ),
+  };
   const { targets, order } = yield* stageTargets(context, data.targets, layout);
   return {
     data,
