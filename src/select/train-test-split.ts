@@ -1,5 +1,6 @@
 import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
+import { findConflict } from '../core/options/faults.js';
 import { either, SHARE, SWITCH_OR_COLUMN, wholeNumber } from '../core/options/rules.js';
 import { findTargetsFault } from '../core/options/several-targets.js';
 import { OPTIONS, type OptionTable, pickOptions } from '../core/options/table.js';
@@ -12,8 +13,8 @@ import { type Columns, type Data, type Input, openInput } from '../data/input.js
 import { resolveColumn } from '../data/kept-rows.js';
 import { listParents } from '../data/names.js';
 import { readEvents } from '../data/roles.js';
-import { readGroups } from '../data/row-relations.js';
-import type { SparseMatrix } from '../data/schema.js';
+import { readRelations } from '../data/row-relations.js';
+import type { NumberArray, SparseMatrix } from '../data/schema.js';
 import { takeSparseRows } from '../data/sparse-matrix.js';
 import { Table } from '../data/table.js';
 import { inferTarget, type Target } from '../data/target.js';
@@ -28,9 +29,11 @@ import {
   type Shuffle,
   selectParts,
 } from '../folds/deal-rows.js';
-import { FOLD_OPTIONS } from '../folds/folds.js';
+import { checkFoldOptions, FOLD_OPTIONS } from '../folds/folds.js';
+import { markLatest, TEST, TRAIN } from '../folds/hold-out.js';
 
-export interface SplitOptions extends Pick<FitOptions, 'targets' | 'event' | 'featureNames' | 'groups' | 'seed'> {
+export interface SplitOptions
+  extends Pick<FitOptions, 'targets' | 'event' | 'featureNames' | 'groups' | 'timeOrdered' | 'seed'> {
   /** What will be predicted: a column's name, or an array with one label per row, which is split too. */
   readonly target?: FitOptions['target'];
   /** A count of rows, or a share below 1, which rounds up. Default: 0.25. */
@@ -53,7 +56,7 @@ const SPLIT_OPTIONS: OptionTable = {
   },
   stratify: { ...FOLD_OPTIONS.stratify, rule: SWITCH_OR_COLUMN },
   shuffle: FOLD_OPTIONS.shuffle,
-  groups: OPTIONS.groups,
+  ...pickOptions('groups', 'timeOrdered'),
   seed: { ...OPTIONS.seed, help: 'The same data, options and seed give the same split. Default: 0.' },
 };
 
@@ -76,14 +79,11 @@ export type Split<D extends Data = Data, Target = string> = {
   readonly testRows: Uint32Array;
 } & (Target extends string ? unknown : { readonly trainTarget: Rows<Target>; readonly testTarget: Rows<Target> });
 
-const TRAIN = 0;
-const TEST = 1;
-
 /**
  * Holds out some rows for testing, a quarter by default.
  *
  * @param data The rows to divide: a `Table`, records, columns, a matrix or an Arrow table.
- * @param options The `target` or `event` to stratify by, `testSize`, `groups`, `shuffle` and `seed`.
+ * @param options The `target` or `event` to stratify by, `testSize`, `groups`, `timeOrdered`, `shuffle` and `seed`.
  * @returns Both parts, in the form of `data`, but an Arrow table gives a `Table`.
  * @example
  * const { train, test } = trainTestSplit(table, { target: 'income' });
@@ -94,9 +94,12 @@ export function trainTestSplit<D extends Data, Target extends FitOptions['target
   options?: SplitOptions & { readonly target?: Target },
 ): Split<D, Target> {
   const checked = checkEach<SplitOptions>(options, SPLIT_OPTIONS);
-  const { target, event, groups, stratify, featureNames } = checked;
+  const { target, event, groups, timeOrdered, stratify, featureNames } = checked;
+  const conflict = findConflict({ groups, timeOrdered });
+  if (conflict) refuseOption(conflict);
+  checkFoldOptions({ ...checked, stratify: Boolean(stratify) });
   // Records and the rows of a matrix are passed on whole, so their other cells need not be read.
-  const columns = [target, ...(checked.targets ?? []), event, groups, stratify];
+  const columns = [target, ...(checked.targets ?? []), event, groups, timeOrdered, stratify];
   const named = [...columns, ...listParents(columns)];
   const isWanted = (name: string): boolean => !Array.isArray(data) || named.includes(name);
   const input = finishSteps(openInput(data, isWanted, (width) => nameMatrix(width, { target: [], featureNames })));
@@ -146,6 +149,8 @@ function dealRows(input: Input, options: SplitOptions): Uint32Array {
     refuseOption(`\`testSize\` of ${testSize} leaves none of the ${rowCount} rows to train on. Make it smaller.`);
   }
   const labels = findLabels(input, options);
+  const { groups, times } = finishSteps(readRelations(input, null, options));
+  if (times) return holdOutLatest(times, testCount);
   if (stratify === true && !labels) {
     const advice = options.targets ? ' With `targets`, give it the name of one column.' : '';
     refuseOption(`\`stratify\` needs a \`target\`, whose classes it shares out.${advice}`);
@@ -153,9 +158,8 @@ function dealRows(input: Input, options: SplitOptions): Uint32Array {
   const column = typeof stratify === 'string' ? resolveColumn(input, 'stratify', stratify) : labels;
   const classes = (column && stratify !== false && readClasses(column, Boolean(stratify))) || oneSet(rowCount);
   const shuffle = createShuffle(options);
-  if (options.groups === undefined) return dealClasses(classes, testCount, shuffle);
+  if (!groups) return dealClasses(classes, testCount, shuffle);
 
-  const groups = finishSteps(readGroups(resolveColumn(input, 'groups', options.groups)));
   if (groups.count < 2) refuseOption('A split by `groups` needs two groups or more, but all rows are of one.');
   if (options.shuffle === false && !stratify) return holdOutLastGroups(groups, testCount);
   const shares = [rowCount - testCount, testCount];
@@ -200,6 +204,12 @@ function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32
       parts[rows[place]] = TEST;
   }
   return parts;
+}
+
+function holdOutLatest(times: NumberArray, testCount: number): Uint32Array {
+  const parts = finishSteps(markLatest(times, testCount));
+  if (parts.includes(TEST)) return parts;
+  return refuseOption('A split by `timeOrdered` needs two times or more, but all rows have the same.');
 }
 
 function holdOutLastGroups(groups: Sets, testCount: number): Uint32Array {

@@ -84,6 +84,9 @@ test.each([
   [columns, { target: 'y', stratify: false }, /no column "y"/],
   [columns, { target: [1, 2] }, /`target` has 2 values/],
   [columns, { groups: new Array(100).fill('one') }, /two groups or more/],
+  [{ day: [5, 5, 5] }, { timeOrdered: 'day' }, /two times or more/],
+  [columns, { timeOrdered: 'x0', groups: 'x1' }, /which `groups` would not/],
+  [columns, { timeOrdered: true, stratify: 'x1' }, /which `stratify` would not/],
   [{ a: [1, 2, 3], b: [1, 2] }, {}, /All columns must be of one length/],
 ])('bad input is refused: %#', (data, options, message) => {
   expect(() => trainTestSplit(data, options)).toThrow(message);
@@ -102,4 +105,12 @@ test('a survival is stratified by its events, and several targets by nothing', (
   );
   expect(() => trainTestSplit(rows, { targets, target: 'days' })).toThrow('takes the place of `target`');
   expect(() => trainTestSplit(rows, { targets, stratify: true })).toThrow('give it the name of one column');
+});
+
+test('timeOrdered holds out the latest rows, wherever they stand, and keeps equal times together', () => {
+  const days = [9, 1, 8, 2, 8, 3, 4, 5, 6, 7];
+  const rows = days.map((day, row) => ({ day: `2024-01-0${day}`, label: row % 2 ? 'odd' : 'even' }));
+  const testRows = (options) => [...trainTestSplit(rows, { target: 'label', testSize: 2, ...options }).testRows];
+  expect(testRows({ timeOrdered: 'day' })).toEqual([0, 2, 4]);
+  expect(testRows({ timeOrdered: true })).toEqual([8, 9]);
 });
