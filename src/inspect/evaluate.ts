@@ -24,6 +24,7 @@ import {
   type RocCurve,
   rocCurveOf,
 } from '../metrics/probabilities.js';
+import { pinballBaseline } from '../metrics/quantile-baseline.js';
 import { listScorings, scoreByName } from '../metrics/scoring.js';
 import { SECOND_CLASS } from '../metrics/several-targets.js';
 import { sweepClass } from '../metrics/sweep.js';
@@ -50,7 +51,7 @@ export interface ClassScores<L extends Label = Label> {
 }
 
 interface Caveats<Metric extends string> {
-  /** What each score would be for always guessing these rows' mean, or their commonest class and the classes' shares. */
+  /** What each score would be for always guessing these rows' mean or quantile, or their commonest class and the classes' shares. */
   readonly baseline: Readonly<Record<Metric, number | null>>;
   /** Set if the model was trained on these rows, as `findOverlap` tells. */
   readonly warning: string | null;
@@ -199,8 +200,12 @@ export function evaluate(given: object, data: Data, options?: EvaluateOptions): 
         confusion: confusionOf(outcome),
       };
   const { warning } = finishSteps(measureOverlap(state, rows));
-  const caveats = { baseline: scoreAll(guessOutcome(outcome)), warning };
-  return { ...scoreAll(outcome), ...details, rows: rows.rowCount, ...caveats };
+  const { loss, quantile } = model.options;
+  const baseline = {
+    ...scoreAll(guessOutcome(outcome)),
+    ...(loss === 'quantile' && { pinballLoss: pinballBaseline(outcome, quantile ?? 0.5) }),
+  };
+  return { ...scoreAll(outcome), ...details, rows: rows.rowCount, baseline, warning };
 }
 
 /** `ending` finishes the refusal's sentence. */

@@ -177,11 +177,11 @@ const SCORING: OptionEntry = {
     accepts: (value) => typeof value === 'function' || (typeof value === 'string' && parseName(value) !== undefined),
   },
   argument: 'name',
-  help: 'The metric: accuracy (default), balanced-accuracy, log-loss, brier-score, roc-auc, average-precision, precision, recall, f1, f1-macro, ..., and for several labels hamming-loss; for regression r2 (default), rmse, mse, mae, pinball-loss or tweedie-deviance; for ranking ndcg, or ndcg@10; for survival concordance-index.',
+  help: 'The metric: accuracy (default), balanced-accuracy, log-loss, brier-score, roc-auc, average-precision, precision, recall, f1, f1-macro, ..., and for several labels hamming-loss; for regression r2 (default), rmse, mse, mae, pinball-loss (default for the quantile loss) or tweedie-deviance; for ranking ndcg, or ndcg@10; for survival concordance-index.',
 };
 
 export interface ScoringOptions {
-  /** The metric. Default: accuracy, R2, NDCG or the concordance index, by the task. */
+  /** The metric. Default: accuracy, R2, NDCG or the concordance index, by the task, or the pinball loss of a quantile. */
   readonly scoring?: Scoring;
   /** The class that a metric of one class is of. Default: of two classes, true, 1 or yes, or else the rarer in training. */
   readonly positive?: Label;
@@ -220,6 +220,17 @@ export function scoreByName(scoring: string, outcome: Outcome, focus: Focus, set
   return scoreOutcome(metric, outcome, average ?? focus, parameter ?? METRICS[metric].parameter?.ofLoss?.(settings));
 }
 
+/** The number that the loss of `fits` gives a metric, if they all agree on it. */
+function findParameter(metric: MetricName, fits: readonly Partial<Settings>[]): number | undefined {
+  const numbers = [...new Set(fits.map((settings) => METRICS[metric].parameter?.ofLoss?.(settings)))];
+  return numbers.length === 1 ? numbers[0] : undefined;
+}
+
+/** Among models of a quantile, R2 would favour whichever is nearest the mean. */
+function chooseRegressionMetric(fits: readonly Partial<Settings>[]): MetricName {
+  return findParameter('pinballLoss', fits) === undefined ? 'r2' : 'pinballLoss';
+}
+
 /**
  * `scoring` has passed `SCORING`. `positive` names the class that a metric of one class is of. A metric that takes a
  * number and is given none takes that of the loss in `fits`, if they all agree on it.
@@ -244,7 +255,7 @@ export function resolveScorer(
   const task = taskOf(classSet);
   const fitting = listFitting(task, classSet);
   const { metric, average, parameter } =
-    parseName(scoring ?? (task === 'regression' ? 'r2' : fitting[0])) ??
+    parseName(scoring ?? (task === 'regression' ? chooseRegressionMetric(fits) : fitting[0])) ??
     refuseOption(`\`scoring\` must be ${SCORING.rule.allowed}.`);
   if (!fitting.includes(metric)) {
     const problem = `\`scoring: '${scoring}'\` is not for ${task}.`;
@@ -253,8 +264,7 @@ export function resolveScorer(
   const { reads, isLoss, averages } = METRICS[metric];
   const suffix = average ? average[0].toUpperCase() + average.slice(1) : parameter === undefined ? '' : `@${parameter}`;
   const name = metric + suffix;
-  const ofLosses = [...new Set(fits.map((settings) => METRICS[metric].parameter?.ofLoss?.(settings)))];
-  const number = parameter ?? (ofLosses.length === 1 ? ofLosses[0] : undefined);
+  const number = parameter ?? findParameter(metric, fits);
   if (positive !== undefined && (average || !averages)) {
     refuseOption(`\`positive\` is for a metric of one class, such as f1, and ${name} is not one. Leave it out.`);
   }

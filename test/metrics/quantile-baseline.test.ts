@@ -1,5 +1,5 @@
 import seedrandom from 'seedrandom';
-import { fitSync, load, pinballLoss } from 'treefit';
+import { evaluate, fitSync, gridSearch, load, pinballLoss } from 'treefit';
 import { expect, test } from 'vitest';
 
 const random = seedrandom('quantile baseline');
@@ -23,4 +23,14 @@ test.each([undefined, 'w'])('a quantile is judged by pinball loss, beside the be
     baseline: expect.closeTo(best, 9),
     method: 'held-out',
   });
+  expect(evaluate(model, heldOut, { sampleWeight }).baseline.pinballLoss).toBeCloseTo(best, 9);
+});
+
+test('a search among models of a quantile goes by their pinball loss', async () => {
+  // By R2 the single round would win, since the model that learns nothing of the spread stays nearer the mean.
+  const spread = train.map(({ x, y }) => ({ x, y: (y - 5 * x - 5) * x ** 4 }));
+  const search = { ...options, folds: 2, maxDepth: 2, grid: { nEstimators: [1, 40] } };
+  const { scoring, bestOptions } = await gridSearch(spread, search);
+  expect([scoring, bestOptions]).toEqual(['pinballLoss', { nEstimators: 40 }]);
+  expect((await gridSearch(spread, { ...search, scoring: 'r2' })).bestOptions).toEqual({ nEstimators: 1 });
 });
