@@ -46,6 +46,13 @@ writeFileSync(join(folder, 'context.mjs'), CONTEXT);
 
 const blocksOf = (text, language) =>
   [...text.matchAll(/^```(\w+)\n(.*?)^```/gms)].filter((match) => match[1] === language).map((match) => match[2]);
+const anchorsOf = (text) =>
+  [...text.matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 const run = (command, words, cwd = folder) => execFileSync(command, words, { cwd, encoding: 'utf8', stdio: 'pipe' });
 
 /** A line that ends in `; // => value` must give that value. */
@@ -74,9 +81,13 @@ describe.each(pages)('%s', (page) => {
     });
   }
 
-  test('its links lead to files', () => {
-    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map((match) => match[1]);
-    expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
+  test('its links lead to files, and to headings in them', () => {
+    const links = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+    const broken = links.filter(([, target, anchor]) => {
+      const path = target ? join(root, dirname(page), target) : join(root, page);
+      return !existsSync(path) || (anchor && !anchorsOf(readFileSync(path, 'utf8')).includes(anchor));
+    });
+    expect(broken.map(([link]) => link)).toEqual([]);
   });
 });
 
