@@ -12,10 +12,12 @@ import {
   ownScoreOf,
   rowsOf,
   Split,
+  smallerSideOf,
   ThreadContext,
   TreeNode,
 } from './growing-tree';
 import { narrowSets, openAllSets } from './interactions';
+import { giveMasks, isLarge, listRows } from './masks';
 import { partitionShard } from './partition';
 import { chooseUnits, quantizeShard } from './quantize';
 import { canSplit, drawForTree, LEAST_SURE_GAIN, searchNodes, settleDoubt } from './search';
@@ -32,6 +34,7 @@ function addNode(tree: GrowingTree, sums: v128, depth: i32, lowest: f64, highest
   node.gain = 0;
   node.firstChild = 0;
   node.isInDoubt = 0;
+  node.isListed = true;
   node.scoreReached = 0;
   node.scoreFloor = tree.booster.isConstrained ? (ownScoreOf(tree, node) as f32) : 0;
 }
@@ -61,17 +64,22 @@ function splitLeaf(thread: ThreadContext, tree: GrowingTree, index: i32): void {
   tree.parentBins = tree.dataset.isSparse
     ? spreadBins(asSparse(tree.dataset), node.feature, thread.spreadBins)
     : feature.bins;
-  runStep(thread, tree, partitionShard, tree.dataset.shardCount, (rowsOf(node.sums) as f64) * 2);
+  const hasMask = isLarge(tree, node);
+  if (hasMask) giveMasks(tree, node);
+  const work = hasMask ? (tree.dataset.rowCount as f64) / 4 : (rowsOf(node.sums) as f64) * 2;
+  runStep(thread, tree, partitionShard, tree.dataset.shardCount, work);
 }
 
 function searchChildren(thread: ThreadContext, tree: GrowingTree, parent: TreeNode): void {
-  const side = i32(rowsOf(parent.left) * 2 > rowsOf(parent.sums));
+  const side = smallerSideOf(parent);
   const smaller = parent.firstChild + side;
   const larger = parent.firstChild + (side ^ 1);
   if (!canSplit(tree, larger)) return;
   tree.nodes[larger].histogram = parent.histogram;
   searchNodes(thread, tree, smaller, parent.histogram !== 0 ? larger : NO_NODE);
-  if (parent.histogram === 0) searchNodes(thread, tree, larger, NO_NODE);
+  if (parent.histogram !== 0) return;
+  listRows(tree, larger);
+  searchNodes(thread, tree, larger, NO_NODE);
 }
 
 /** The leaf that gains most. One that is in doubt counts as gaining all that rounding could hide. */
@@ -91,7 +99,11 @@ function startRoot(thread: ThreadContext, tree: GrowingTree): void {
   const booster = tree.booster;
   runStep(thread, tree, differentiateShard, tree.dataset.trainingShards, (tree.dataset.trainingCount as f64) * 4);
   chooseUnits(tree);
+  tree.nodes[0].depth = 0;
+  tree.nodes[0].mask = tree.masks;
+  tree.maskCount = 1;
   runStep(thread, tree, quantizeShard, tree.dataset.shardCount, tree.dataset.rowCount);
+  tree.isNew = false;
   let sums = i32x4.splat(0);
   for (let shard = 0; shard < tree.dataset.trainingShards; shard++) sums = i32x4.add(sums, tree.shardSums[shard]);
   tree.hasCoarseHessians = i32x4.extract_lane(sums, 3) > 0;
@@ -112,6 +124,7 @@ export function growTree(thread: ThreadContext, tree: GrowingTree): void {
     const index = bestLeaf(tree);
     if (index === NO_NODE) return;
     if (tree.nodes[index].isInDoubt) {
+      listRows(tree, index);
       settleDoubt(thread, tree, index);
       continue;
     }

@@ -64,7 +64,11 @@ export class TreeNode extends Split {
   isInDoubt: i32;
   /** A score that one of its splits has. Threads may overwrite each other's, since any such score serves. */
   scoreReached: f32;
-  padding: u32;
+  /** A large node's rows, as masks.ts describes. */
+  mask: usize;
+  /** Whether its runs hold its rows. A large node's may only keep the room for them. */
+  isListed: bool;
+  padding: v128;
 }
 
 /** A node has two runs of rows in each shard: those that the tree learns from, and those that it only scores. */
@@ -112,6 +116,13 @@ export class GrowingTree {
   evenRows: Span<i32>;
   oddRows: Span<i32>;
   runs: Records<RowRun>;
+  masks: usize;
+  maskCount: i32;
+  /** The mask of the rows that the tree learns from. */
+  drawnMask: usize;
+  bitPlaces: usize;
+  /** Whether the lists have yet to be written. */
+  isNew: bool;
   /** Room for the objective's (residual, weight) pairs. */
   residualPairs: Span<v128>;
 
@@ -153,6 +164,17 @@ export class GrowingTree {
   @inline
   rowsOf(node: i32): Span<i32> {
     return this.nodes[node].depth & 1 ? this.oddRows : this.evenRows;
+  }
+
+  /** Gives the left child of the node being split the start of one of its runs, and the right child the rest. */
+  divideRun(index: i32, middle: i32): void {
+    const run = this.runsOf(this.parent)[index];
+    const left = this.runsOf(this.nodes[this.parent].firstChild)[index];
+    const right = this.runsOf(this.nodes[this.parent].firstChild + 1)[index];
+    left.start = run.start;
+    left.end = middle;
+    right.start = middle;
+    right.end = run.end;
   }
 
   @inline
@@ -221,6 +243,10 @@ export function pairOf(sums: v128): v128 {
 
 export function rowsOf(sums: v128): i32 {
   return i32x4.extract_lane(sums, 2);
+}
+
+export function smallerSideOf(node: TreeNode): i32 {
+  return i32(rowsOf(node.left) * 2 > rowsOf(node.sums));
 }
 
 /** Missing values have no place in a feature's order, so a split that parts only them may lean either way. */

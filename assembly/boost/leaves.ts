@@ -1,7 +1,9 @@
 // Gives a grown tree's leaves their values, and adds those to the scores.
 
 import { firstFloat, floatPair, secondFloat } from '../core/lanes';
+import { Span } from '../core/span';
 import { directionOf, GrowingTree, pairOf, rowsOf, stepOf, ThreadContext, TreeNode } from './growing-tree';
+import { listRows, listShard } from './masks';
 import { FINE_UNITS } from './quantize';
 import { runStep } from './steps';
 
@@ -25,6 +27,7 @@ function measureLeaf(_thread: ThreadContext, tree: GrowingTree, index: i32): voi
   const isWeighted = tree.booster.isWeighted;
   const sumsGradients = !leafValue && isStepCoarse(node);
   if (!leafValue && !sumsGradients && !isWeighted) return;
+  listRows(tree, index);
   const rows = tree.rowsOf(index);
   const residualPairs = tree.residualPairs.from(node.firstPair);
   let count = 0;
@@ -79,20 +82,34 @@ function enforceDirections(tree: GrowingTree): void {
   }
 }
 
+/** Four rows are read before any score is written, since a load may wait for the address of every earlier store. */
+function addValue(scores: Span<f64>, rows: Span<i32>, place: i32, end: i32, value: f64): void {
+  for (; place + 4 <= end; place += 4) {
+    const four = rows.from(place);
+    const first = four[0];
+    const second = four[1];
+    const third = four[2];
+    const fourth = four[3];
+    scores[first] += value;
+    scores[second] += value;
+    scores[third] += value;
+    scores[fourth] += value;
+  }
+  for (; place < end; place++) scores[rows[place]] += value;
+}
+
 function scoreShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void {
-  const booster = tree.booster;
-  const scores = booster.objective.scoresOf(tree.output);
+  const scores = tree.booster.objective.scoresOf(tree.output);
+  const start = tree.dataset.shardStart(shard);
   // The first round's values hold the baseline, as they will when the model predicts.
-  const kept: f64 = booster.round === 0 ? 0 : 1;
+  if (tree.booster.round === 0) memory.fill(scores.addressOf(start), 0, (tree.dataset.shardEnd(shard) - start) << 3);
   for (let index = 0; index < tree.nodeCount; index++) {
-    const rows = tree.rowsOf(index);
-    const value = tree.nodes[index].value;
-    for (let side = 0; side < 2 && tree.nodes[index].firstChild === 0; side++) {
+    const node = tree.nodes[index];
+    if (node.firstChild !== 0) continue;
+    if (!node.isListed) listShard(tree, index, shard);
+    for (let side = 0; side < 2; side++) {
       const run = tree.runsOf(index)[shard * 2 + side];
-      for (let place = run.start, end = run.end; place < end; place++) {
-        const score = scores.addressOf(rows[place]);
-        store<f64>(score, load<f64>(score) * kept + value);
-      }
+      addValue(scores, tree.rowsOf(index), run.start, run.end, node.value);
     }
   }
 }

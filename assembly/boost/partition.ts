@@ -1,8 +1,9 @@
-// Partitions a node's rows from its list into the other one: left rows from the front, and right rows from the back.
+// Partitions a small node's rows from its list into the other one: left rows from the front, and right rows from the back.
 
 import { firstLanes } from '../core/lanes';
 import { Span } from '../core/span';
 import { GrowingTree, ThreadContext } from './growing-tree';
+import { isLarge, lookUpSides, splitMask } from './masks';
 
 export const PARTITION_SHUFFLE_BYTES = 256;
 export const ROWS_READ_AHEAD = 16;
@@ -35,13 +36,7 @@ function findSides(bins: usize, place: usize, lowSides: v128, highSides: v128): 
   front = v128.load8_lane(bins + load<u32>(place, 28), front, 7);
   back = v128.load8_lane(bins + load<u32>(place, 60), back, 7);
   const sixteen = firstLanes(front, back);
-  const places = i8x16.shr_u(sixteen, 3);
-  const bytes = v128.or(i8x16.swizzle(lowSides, places), i8x16.swizzle(highSides, i8x16.sub(places, i8x16.splat(16))));
-  const bits = i8x16.swizzle(
-    i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0),
-    v128.and(sixteen, i8x16.splat(7)),
-  );
-  return i8x16.bitmask(i8x16.eq(v128.and(bytes, bits), bits));
+  return inline.always(lookUpSides(sixteen, lowSides, highSides));
 }
 
 /** Returns where the left rows end. It reads the bins of up to `ROWS_READ_AHEAD` rows past the end. */
@@ -76,6 +71,10 @@ function partitionRun(tree: GrowingTree, bins: usize, place: usize, end: usize, 
 
 export function partitionShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void {
   const parent = tree.nodes[tree.parent];
+  if (isLarge(tree, parent)) {
+    splitMask(tree, shard);
+    return;
+  }
   const bins = tree.parentBins;
   const source = tree.rowsOf(tree.parent);
   const target = tree.rowsOf(parent.firstChild);
@@ -88,10 +87,6 @@ export function partitionShard(_thread: ThreadContext, tree: GrowingTree, shard:
       source.addressOf(run.end),
       target.addressOf(run.start),
     );
-    const middle = ((leftEnd - target.address) >> 2) as i32;
-    tree.runsOf(parent.firstChild)[index].start = run.start;
-    tree.runsOf(parent.firstChild)[index].end = middle;
-    tree.runsOf(parent.firstChild + 1)[index].start = middle;
-    tree.runsOf(parent.firstChild + 1)[index].end = run.end;
+    tree.divideRun(index, ((leftEnd - target.address) >> 2) as i32);
   }
 }

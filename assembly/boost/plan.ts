@@ -10,6 +10,7 @@ import { BUCKET_BYTES, CHUNK_ROWS } from './buckets';
 import { Dataset, MOST_BINS } from './dataset';
 import { WIDEST_BLOCK, WIDEST_GROUP } from './feature-blocks';
 import { GrowingTree, RowRun, Split, ThreadContext, TreeNode } from './growing-tree';
+import { BIT_PLACES_BYTES, fillBitPlaces, MOST_MASKS, maskBytes } from './masks';
 import { defineObjective } from './objectives/index';
 import { OBJECTIVE_BYTES, Objective, SAMPLE_ROWS } from './objectives/objective';
 import { fillPartitionShuffles, PARTITION_SHUFFLE_BYTES, ROWS_READ_AHEAD } from './partition';
@@ -69,6 +70,10 @@ function layOutTree(booster: Booster, records: BumpAllocator, buffers: BumpAlloc
   tree.evenRows = buffers.span<i32>(rows);
   tree.oddRows = buffers.span<i32>(rows);
   tree.runs = buffers.records<RowRun>(nodes * dataset.shardCount * 2);
+  tree.masks = buffers.bytes((maskBytes(dataset) as f64) * (MOST_MASKS + 1));
+  tree.drawnMask = buffers.bytes(maskBytes(dataset) as f64);
+  tree.bitPlaces = buffers.bytes(BIT_PLACES_BYTES);
+  tree.isNew = true;
   tree.residualPairs = buffers.span<v128>(booster.objective.leafValue ? rows : SAMPLE_ROWS);
   tree.nodes = buffers.records<TreeNode>(nodes);
   tree.histogramCapacity = min<f64>(booster.maximumLeaves, KEPT_HISTOGRAM_BYTES / histogramBytes) as i32;
@@ -131,6 +136,7 @@ export function openThread(booster: Booster, workspace: usize, teamSize: i32, ca
   const thread = changetype<ThreadContext>(workspace);
   memory.fill(thread.buckets, 0, bucketBytes(booster));
   fillPartitionShuffles(changetype<Span<u32>>(thread.tree.shuffles));
+  fillBitPlaces(changetype<Span<i32>>(thread.tree.bitPlaces));
   padRows(thread.tree.evenRows, booster.dataset);
   padRows(thread.tree.oddRows, booster.dataset);
   joinTeam(thread, booster.team, teamSize, cancelFlag);

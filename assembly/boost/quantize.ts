@@ -1,7 +1,9 @@
 // Quantizes a tree's gradients and Hessians, and draws the rows of its root.
 
 import { GOLDEN_STEP, randomAt, toFraction } from '../core/random';
-import { GrowingTree, ThreadContext } from './growing-tree';
+import { Span } from '../core/span';
+import { GrowingTree, rowsOf, ThreadContext } from './growing-tree';
+import { fillMask, listShard, wordsOf } from './masks';
 import { powerOfTwoBelow } from './objectives/statistics';
 
 /** The sizes of the quantized gradients add up to this, and the Hessians to at least half of it. */
@@ -67,32 +69,43 @@ function quantize(tree: GrowingTree, row: i32, end: i32): v128 {
   return i32x4.replace_lane(i32x4.add(sums, v128.shuffle<u64>(sums, sums, 1, 0)), 3, i32(isCoarse));
 }
 
-/** Quantizes a shard and lists its rows as the root's. Its entry of `shardSums` gets the sums of the rows drawn. */
-export function quantizeShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void {
-  const booster = tree.booster;
+/** Draws a shard's rows into `drawn`. Returns `sums` less those of the other rows. */
+function drawRows(tree: GrowingTree, start: i32, end: i32, drawn: Span<u64>, sums: v128): v128 {
   const quantizedPairs = tree.quantizedPairs;
-  const rows = tree.evenRows;
+  const rowShare = tree.booster.rowShare;
+  const seed = randomAt(tree.booster.seed, ~tree.booster.round);
+  for (let first = start; first < end; first += 64) {
+    let bits: u64 = 0;
+    for (let row = min(first + 64, end) - 1; row >= first; row--) {
+      const isDrawn = i32(toFraction(randomAt(seed, row)) < rowShare);
+      const pair = v128.load64_lane(quantizedPairs.addressOf(row), i32x4(0, 0, 1, 0), 0);
+      bits = (bits << 1) | isDrawn;
+      sums = i32x4.sub(sums, v128.and(pair, i32x4.splat(isDrawn - 1)));
+    }
+    drawn[(first - start) >> 6] = bits;
+  }
+  return sums;
+}
+
+/** Quantizes a shard and gives its rows to the root. Its entry of `shardSums` gets the sums of the rows drawn. */
+export function quantizeShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void {
   const start = tree.dataset.shardStart(shard);
   const end = tree.dataset.shardEnd(shard);
-  const isTraining = shard < tree.dataset.trainingShards;
-  let sums = isTraining ? quantize(tree, start, end) : i32x4.splat(0);
-  let drawnEnd = isTraining ? end : start;
-  if (isTraining && booster.rowShare < 1) {
-    const seed = randomAt(booster.seed, ~booster.round);
-    drawnEnd = start;
-    for (let row = start, last = end - 1; row < end; row++) {
-      const isDrawn = i32(toFraction(randomAt(seed, row)) < booster.rowShare);
-      rows[drawnEnd] = row;
-      rows[last] = row;
-      drawnEnd += isDrawn;
-      last -= isDrawn ^ 1;
-      sums = i32x4.sub(sums, v128.and(v128.load64_zero(quantizedPairs.addressOf(row)), i32x4.splat(isDrawn - 1)));
-    }
-  } else for (let row = start; row < end; row += 4) rows.setVector(row, i32x4.add(i32x4.splat(row), i32x4(0, 1, 2, 3)));
-  tree.shardSums[shard] = i32x4.replace_lane(sums, 2, drawnEnd - start);
+  const drawn = wordsOf(tree, tree.drawnMask, shard);
+  let sums = i32x4.splat(0);
+  if (shard < tree.dataset.trainingShards) {
+    sums = i32x4.replace_lane(quantize(tree, start, end), 2, end - start);
+    if (tree.booster.rowShare < 1) sums = drawRows(tree, start, end, drawn, sums);
+    else if (tree.isNew) fillMask(drawn, end - start);
+  } else if (tree.isNew) memory.fill(drawn.address, 0, tree.dataset.shardRows >> 3);
+  tree.shardSums[shard] = sums;
   const runs = tree.runsOf(0);
   runs[shard * 2].start = start;
-  runs[shard * 2].end = drawnEnd;
-  runs[shard * 2 + 1].start = drawnEnd;
+  runs[shard * 2].end = start + rowsOf(sums);
+  runs[shard * 2 + 1].start = start + rowsOf(sums);
   runs[shard * 2 + 1].end = end;
+  fillMask(wordsOf(tree, tree.masks, shard), end - start);
+  listShard(tree, 0, shard);
+  // Loops read past the end of a run, where no node may have been listed yet.
+  if (tree.isNew) memory.fill(tree.oddRows.addressOf(start), 0, (end - start) << 2);
 }
