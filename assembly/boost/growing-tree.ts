@@ -100,6 +100,8 @@ export class GrowingTree {
   leastQuantizedHessian: i32;
 
   seed: u64;
+  /** Tells the search under way from every other of the fit. */
+  search: u64;
   hasCoarseHessians: bool;
   /** Whether the search under way reads the unquantized gradients. */
   isSearchExact: bool;
@@ -208,6 +210,22 @@ export const enum Drawn {
   ForDerived = 4,
 }
 
+/** What screen.ts compares a node's cuts with, in every lane. */
+@unmanaged
+export class Screen {
+  steps: v128;
+  whole: v128;
+  needed: v128;
+  l2: v128;
+  /** A side's rows are too few or too many if adding the first gives more than the second. */
+  rowShift: v128;
+  mostShiftedRows: v128;
+  /** The search and the score that it was made for. */
+  search: u64;
+  score: f32;
+  passesAll: i32;
+}
+
 /** One thread's place in the team, and its scratch. */
 @unmanaged
 export class ThreadContext extends Member {
@@ -222,6 +240,7 @@ export class ThreadContext extends Member {
   chunk: Span<i32>;
   /** In a sparse dataset, room for each row's bin of one feature. */
   spreadBins: Span<u8>;
+  screens: Records<Screen>;
   cutScores: Span<f32>;
   /** The histogram of one feature: each bin's quantized sums, and its pair in float64. */
   binSums: Span<v128>;

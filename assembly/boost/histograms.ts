@@ -6,25 +6,36 @@
 import { MISSING_BIN } from '../columns/find-bins';
 import { isOn, Off, On } from '../core/flag';
 import { firstLanes, secondLanes } from '../core/lanes';
-import { clearVectors, Span } from '../core/span';
+import { clearVectors, Records, Span } from '../core/span';
 import { BUCKET_BYTES, fillGroup } from './buckets';
 import { unbundle } from './bundles';
 import { BinnedFeature, FOUR_BINS_BYTES, MOST_BINS } from './dataset';
-import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, Split, ThreadContext } from './growing-tree';
+import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, Screen, Split, ThreadContext } from './growing-tree';
 import { proposeRandomCuts } from './random-cuts';
-import { proposeBinCut } from './scan';
-import { mayReach } from './screen';
+import { proposeBinCut, totalsAt, tryCuts } from './scan';
+import { mayCutWithoutMissing, screenFour, updateScreen } from './screen';
 import { proposeBinSubset } from './subset';
 
 /** Two values and the bin of missing ones. */
 const ONE_CUT_BINS = 3;
-/** So few cuts are scored sooner than they are screened. */
-const UNSCREENED_BINS = 16;
 
-/** Turns buckets into running totals, and clears them. With `Derives`, it subtracts them from the parent's too. */
-export function keepTotals<Derives>(buckets: usize, binCount: i32, totals: usize, parentTotals: usize): void {
+/**
+ * Turns buckets into running totals, and clears them. With `Derives`, it subtracts them from the parent's too. With
+ * `Screens`, it returns the `Drawn` bit of each node whose screen passes a cut with the missing values on the left.
+ */
+function addUp<Derives, Screens>(
+  buckets: usize,
+  binCount: i32,
+  totals: usize,
+  parentTotals: usize,
+  screens: Records<Screen>,
+): i32 {
   const zero = i32x4.splat(0);
+  const filledScreen = screens[0];
+  const derivedScreen = screens[1];
   let fourth = zero;
+  let filledPasses = zero;
+  let derivedPasses = zero;
   for (const end = buckets + (binCount << 4); buckets < end; buckets += 64) {
     const first = i32x4.add(fourth, v128.load(buckets));
     const second = i32x4.add(first, v128.load(buckets, 16));
@@ -43,12 +54,31 @@ export function keepTotals<Derives>(buckets: usize, binCount: i32, totals: usize
     v128.store(totals, hessians, 16);
     v128.store(totals, rows, 32);
     totals += FOUR_BINS_BYTES;
+    if (isOn<Screens>())
+      filledPasses = v128.or(filledPasses, inline.always(screenFour(filledScreen, gradients, hessians, rows)));
     if (!isOn<Derives>()) continue;
-    v128.store(parentTotals, i32x4.sub(v128.load(parentTotals), gradients));
-    v128.store(parentTotals, i32x4.sub(v128.load(parentTotals, 16), hessians), 16);
-    v128.store(parentTotals, i32x4.sub(v128.load(parentTotals, 32), rows), 32);
+    const otherGradients = i32x4.sub(v128.load(parentTotals), gradients);
+    const otherHessians = i32x4.sub(v128.load(parentTotals, 16), hessians);
+    const otherRows = i32x4.sub(v128.load(parentTotals, 32), rows);
+    v128.store(parentTotals, otherGradients);
+    v128.store(parentTotals, otherHessians, 16);
+    v128.store(parentTotals, otherRows, 32);
     parentTotals += FOUR_BINS_BYTES;
+    if (!isOn<Screens>()) continue;
+    derivedPasses = v128.or(
+      derivedPasses,
+      inline.always(screenFour(derivedScreen, otherGradients, otherHessians, otherRows)),
+    );
   }
+  return i32(v128.any_true(filledPasses)) * Drawn.ForFilled + i32(v128.any_true(derivedPasses)) * Drawn.ForDerived;
+}
+
+export function keepTotals<Derives>(buckets: usize, binCount: i32, totals: usize, parentTotals: usize): void {
+  addUp<Derives, Off>(buckets, binCount, totals, parentTotals, changetype<Records<Screen>>(0));
+}
+
+function hasAllCuts(tree: GrowingTree, feature: BinnedFeature): bool {
+  return !feature.isCategorical && (tree.booster.randomCuts === 0 || feature.binCount <= ONE_CUT_BINS);
 }
 
 export function proposeFromTotals(
@@ -61,25 +91,56 @@ export function proposeFromTotals(
   const feature = tree.dataset.features[index];
   const node = tree.nodes[nodeIndex];
   if (feature.isCategorical) proposeBinSubset(thread, tree, node, index, best);
-  else if (tree.booster.randomCuts > 0 && feature.binCount > ONE_CUT_BINS)
-    proposeRandomCuts(thread, tree, nodeIndex, index, best);
-  else if (feature.binCount <= UNSCREENED_BINS || mayReach(tree, node, feature, node.scoreReached)) {
-    proposeBinCut(thread, tree, node, index, best);
-    if (best.score > node.scoreReached) node.scoreReached = best.score;
-  }
+  else if (hasAllCuts(tree, feature)) proposeBinCut(thread, tree, node, index, best);
+  else proposeRandomCuts(thread, tree, nodeIndex, index, best);
+  if (best.score > node.scoreReached) node.scoreReached = best.score;
+}
+
+/** Scores only the cuts that the node's screen leaves in question. `passed` is what `addUp` found. */
+function proposeScreened(
+  thread: ThreadContext,
+  tree: GrowingTree,
+  child: i32,
+  index: i32,
+  passed: i32,
+  best: Split,
+): void {
+  const node = tree.nodes[child === 0 ? tree.filled : tree.derived];
+  const feature = tree.dataset.features[index];
+  const screen = thread.screens[child];
+  const totals = node.histogram + feature.offset;
+  if (load<i32>(totals, 32) > 0 && (screen.passesAll || mayCutWithoutMissing(screen, totals, feature.binCount)))
+    tryCuts(thread, tree, node, index, totalsAt(totals, MISSING_BIN), best);
+  if (passed | screen.passesAll) tryCuts(thread, tree, node, index, i32x4.splat(0), best);
+  if (best.score > node.scoreReached) node.scoreReached = best.score;
 }
 
 export function proposeFeature(thread: ThreadContext, tree: GrowingTree, index: i32, buckets: usize, group: i32): void {
   const feature = tree.dataset.features[index];
-  const totals = tree.nodes[tree.filled].histogram + feature.offset;
-  if (tree.derived === NO_NODE) keepTotals<Off>(buckets, feature.binCount, totals, 0);
-  else keepTotals<On>(buckets, feature.binCount, totals, tree.nodes[tree.derived].histogram + feature.offset);
-  for (let child = 0; child < 2; child++) {
-    if ((tree.drawn[index] & (Drawn.ForFilled << child)) === 0) continue;
-    const nodeIndex = child === 0 ? tree.filled : tree.derived;
-    const best = tree.proposals[group * 2 + child];
-    inline.always(proposeFromTotals(thread, tree, nodeIndex, index, best));
+  const binCount = feature.binCount;
+  const filled = tree.nodes[tree.filled];
+  const derived = tree.nodes[tree.derived];
+  const totals = filled.histogram + feature.offset;
+  const drawn = tree.drawn[index] as i32;
+  const proposals = tree.proposals;
+  if (drawn === Drawn.ForTree || tree.booster.isConstrained || !inline.always(hasAllCuts(tree, feature))) {
+    if (tree.derived === NO_NODE) keepTotals<Off>(buckets, binCount, totals, 0);
+    else keepTotals<On>(buckets, binCount, totals, derived.histogram + feature.offset);
+    if (drawn & Drawn.ForFilled) proposeFromTotals(thread, tree, tree.filled, index, proposals[group * 2]);
+    if (drawn & Drawn.ForDerived) proposeFromTotals(thread, tree, tree.derived, index, proposals[group * 2 + 1]);
+    return;
   }
+  let passed: i32;
+  inline.always(updateScreen(thread, tree, 0, filled));
+  if (tree.derived === NO_NODE) passed = addUp<Off, On>(buckets, binCount, totals, 0, thread.screens);
+  else {
+    inline.always(updateScreen(thread, tree, 1, derived));
+    passed = addUp<On, On>(buckets, binCount, totals, derived.histogram + feature.offset, thread.screens);
+  }
+  if (drawn & Drawn.ForFilled)
+    inline.always(proposeScreened(thread, tree, 0, index, passed & Drawn.ForFilled, proposals[group * 2]));
+  if (drawn & Drawn.ForDerived)
+    inline.always(proposeScreened(thread, tree, 1, index, passed & Drawn.ForDerived, proposals[group * 2 + 1]));
 }
 
 /**

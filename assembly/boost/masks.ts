@@ -62,7 +62,7 @@ function moveSide<Categorical>(tree: GrowingTree, shard: i32, words: Span<u64>, 
   const offset = 128 - parent.missingChild;
   const first = isOn<Categorical>() ? tree.sides.vector(0) : i8x16.splat(offset as i8);
   const second = isOn<Categorical>() ? tree.sides.vector(4) : i8x16.splat((parent.cut + offset) as i8);
-  const flip = ((side - 1) as i64) as u64;
+  const flip = (side - 1) as i64 as u64;
   const end = tree.parentBins.addressOf(tree.dataset.shardEnd(shard));
   let counts: u64 = 0;
   for (let bins = tree.parentBins.addressOf(tree.dataset.shardStart(shard)), word = 0; bins < end; bins += 64, word++) {
@@ -150,7 +150,7 @@ export function listShard(tree: GrowingTree, index: i32, shard: i32): void {
     const run = tree.runsOf(index)[shard * 2 + side];
     const start = rows.addressOf(run.start);
     const end = rows.addressOf(run.end);
-    const flip = (-side as i64) as u64;
+    const flip = -side as i64 as u64;
     if ((run.end - run.start) * SPARSE_SHARE < tree.dataset.shardRows)
       listRun<On>(tree.bitPlaces, words, drawn, flip, row, start, end);
     else listRun<Off>(tree.bitPlaces, words, drawn, flip, row, start, end);

@@ -9,7 +9,7 @@ import { Booster, BoostingPlan } from './booster';
 import { BUCKET_BYTES, CHUNK_ROWS } from './buckets';
 import { Dataset, MOST_BINS } from './dataset';
 import { WIDEST_BLOCK, WIDEST_GROUP } from './feature-blocks';
-import { GrowingTree, RowRun, Split, ThreadContext, TreeNode } from './growing-tree';
+import { GrowingTree, RowRun, Screen, Split, ThreadContext, TreeNode } from './growing-tree';
 import { BIT_PLACES_BYTES, fillBitPlaces, MOST_MASKS, maskBytes } from './masks';
 import { defineObjective } from './objectives/index';
 import { OBJECTIVE_BYTES, Objective, SAMPLE_ROWS } from './objectives/objective';
@@ -108,6 +108,7 @@ export function layOutThread(booster: Booster, workspace: usize): f64 {
   thread.blockBuckets = thread.featureBuckets + BUCKET_BYTES;
   thread.chunk = buffers.span<i32>(CHUNK_ROWS);
   thread.spreadBins = buffers.span<u8>(booster.dataset.isSparse ? booster.dataset.paddedRows : 0);
+  thread.screens = buffers.records<Screen>(2);
   thread.cutScores = buffers.span<f32>(MOST_BINS);
   thread.binSums = buffers.span<v128>(MOST_BINS);
   thread.binPairs = buffers.span<v128>(MOST_BINS);
@@ -135,6 +136,7 @@ export function openThread(booster: Booster, workspace: usize, teamSize: i32, ca
   layOutThread(booster, workspace);
   const thread = changetype<ThreadContext>(workspace);
   memory.fill(thread.buckets, 0, bucketBytes(booster));
+  for (let child = 0; child < 2; child++) thread.screens[child].search = 0;
   fillPartitionShuffles(changetype<Span<u32>>(thread.tree.shuffles));
   fillBitPlaces(changetype<Span<i32>>(thread.tree.bitPlaces));
   padRows(thread.tree.evenRows, booster.dataset);

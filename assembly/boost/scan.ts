@@ -152,7 +152,7 @@ export function takeCut(
   best.missingChild = anyMissing ? i32(rowsOf(skipped) > 0) : i32(rowsOf(left) * 2 <= rowsOf(node.sums));
 }
 
-function tryCuts(
+export function tryCuts(
   thread: ThreadContext,
   tree: GrowingTree,
   node: TreeNode,

@@ -95,6 +95,7 @@ function takeBestProposal(tree: GrowingTree, index: i32, child: i32): void {
 function drawForNodes(tree: GrowingTree, filled: i32, derived: i32): void {
   const booster = tree.booster;
   tree.filled = filled;
+  tree.search = (((booster.round as u64) * booster.outputCount + tree.output + 1) << 32) + filled;
   tree.derived = derived;
   // In wide data, marking the features one by one would take longer than searching them.
   if (booster.featuresPerSplit === tree.dataset.featureCount && booster.setWords === 0) {
