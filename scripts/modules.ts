@@ -1,5 +1,5 @@
 /** The modules of kernels that are loaded beside those of training, by their entries in `assembly/`. */
-export const ADDED_MODULES = ['inspection', 'boosting', 'classic-trees', 'several-targets', 'survival-trees'];
+export const ADDED_MODULES = ['inspection', 'boosting', 'refits', 'classic-trees', 'several-targets', 'survival-trees'];
 
 /** What a module defines, where it compiles shared code in another way. */
 export const MODULE_FLAGS: Readonly<Record<string, string[]>> = {

@@ -41,7 +41,7 @@ export class Values {
 const MANY_ROWS = 24;
 
 /** Reads a whole word for each cell, so that one loop serves every width. The caller masks off the rest. */
-function loadFourWords(cells: usize, width: u32, rows: usize): v128 {
+export function loadFourWords(cells: usize, width: u32, rows: usize): v128 {
   let words = v128.load32_zero(cells + load<u32>(rows) * width);
   words = v128.load32_lane(cells + load<u32>(rows, 4) * width, words, 1);
   words = v128.load32_lane(cells + load<u32>(rows, 8) * width, words, 2);

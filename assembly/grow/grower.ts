@@ -108,6 +108,10 @@ export class Grower {
   bytesPerRow: i32;
   mostCopiedRows: i32;
   orders: Orders;
+  /** A node of up to `mostFrameRows` that has two classes grows its whole subtree in these buffers. */
+  frames: usize;
+  trials: usize;
+  mostFrameRows: i32;
   /** A node of up to `mostRowMajorRows` is searched in the row-major copy, with a list of the lanes that vary. */
   rowMajor: RowMajor;
   mostRowMajorRows: i32;

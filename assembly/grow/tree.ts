@@ -12,6 +12,7 @@ import { tryToSplitPair } from './pair';
 import { undealRows } from './partition';
 import { growRowMajorNode, Outcome } from './row-major/node';
 import { growSortedSubtree } from './sorted/subtree';
+import { growTwoClassSubtree } from './two-classes/subtree';
 
 /**
  * Children go to other jobs only if the smaller has one part in this many of the rows, or the copying gains nothing.
@@ -51,6 +52,7 @@ function splitNode(grower: Grower, openNode: OpenNode, mayCopy: bool): bool {
   // This leaves the other ways out of the modules for several targets and for survival.
   if (isDefined(TARGETS) || isDefined(SURVIVAL)) return growNode(grower, openNode, mayCopy);
   if (openNode.count <= grower.orders.mostRows && growSortedSubtree(grower, openNode)) return false;
+  if (openNode.count <= grower.mostFrameRows && openNode.is16Bit && growTwoClassSubtree(grower, openNode)) return false;
   if (openNode.count === 2 && grower.plan.splitsEveryPair && tryToSplitPair(grower, openNode)) return true;
   if (openNode.count <= grower.mostRowMajorRows) {
     const outcome = growRowMajorNode(grower, openNode);

@@ -14,6 +14,7 @@ import { Tests } from './row-major/tests';
 import { clearCategoryMarks, layOutSearch, mostCategoriesOf } from './search-buffers';
 import { layOutOrders } from './sorted/orders';
 import { mostSortedRows } from './sorted/subtree';
+import { layOutFrames } from './two-classes/subtree';
 
 /** Growing the smaller child first keeps the stack within the logarithm of the rows. */
 const STACK_LENGTH = 64;
@@ -51,8 +52,9 @@ export function layOutWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
   const partSize = grower.partSize as f64;
   const mostCategories = mostCategoriesOf(plan);
   grower.orders = layOutOrders(plan, records, buffers, mostSortedRows(plan, mostCategories));
+  layOutFrames(grower, buffers);
   // Growing pauses only between steps, and a step may be a whole subtree.
-  const splitsPerStep = max(1, grower.orders.mostRows) as f64;
+  const splitsPerStep = max(1, max(grower.orders.mostRows, grower.mostFrameRows)) as f64;
   const mostLeaves = min(mostLeavesOf(plan), ceil(partSize / 2) + splitsPerStep);
   const listedCategories = min(
     mostListedCategories(plan, mostLeaves * 2, mostCategories),

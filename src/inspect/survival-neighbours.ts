@@ -112,7 +112,7 @@ export function* predictByNeighbours(
       yield { claimedBytes: size * bytesPerRow };
       const columns = yield* stageColumns(engine, region, features, cells, slab);
       const output = region.allocate(size * neighbours.length * 4);
-      yield* findLeaves(engine, state, { forest, columns, output, stride: size }, size);
+      yield* findLeaves(state, { forest, columns, output, stride: size }, size);
       const leaves = new Uint32Array(engine.memory.buffer, output, size * neighbours.length);
       const traceRows = (start: number, end: number): void => {
         for (let row = start; row < end; row++) {

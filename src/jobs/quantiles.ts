@@ -1,4 +1,4 @@
-import type { Pointer, TrainingExports } from '../kernel/exports.generated.js';
+import type { Pointer, RefitsExports } from '../kernel/exports.generated.js';
 import type { Range } from '../kernel/ranges.js';
 import type { Job } from '../kernel/work.js';
 import type { CompactArray } from '../model/tree/tree.js';
@@ -12,7 +12,7 @@ interface RowsInput {
   readonly output: Pointer;
 }
 
-export const findLeavesJob: Job<RowsInput & { stride: number }, void, TrainingExports> = {
+export const findLeavesJob: Job<RowsInput & { stride: number }, void, RefitsExports> = {
   name: 'find-leaves',
   run({ exports }, { forest, columns, rows, output, stride }, { workspace }) {
     exports.findLeaves(forest, columns, rows.start, rows.end - rows.start, output, stride, workspace);
@@ -30,7 +30,7 @@ interface PooledTree {
 export const listMembersJob: Job<
   { weights: Pointer; poolSize: number; trees: readonly PooledTree[] },
   void,
-  TrainingExports
+  RefitsExports
 > = {
   name: 'list-members',
   run({ exports, memory }, { weights, poolSize, trees }, { workspace }) {
@@ -43,7 +43,7 @@ export const listMembersJob: Job<
   },
 };
 
-export const quantilesJob: Job<{ query: Pointer; rows: Range }, void, TrainingExports> = {
+export const quantilesJob: Job<{ query: Pointer; rows: Range }, void, RefitsExports> = {
   name: 'quantiles',
   run({ exports }, { query, rows }, { workspace }) {
     exports.predictQuantiles(query, rows.start, rows.end - rows.start, workspace);

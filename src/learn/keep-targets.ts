@@ -5,11 +5,12 @@ import { takeValues } from '../data/column.js';
 import { findLeavesJob } from '../jobs/quantiles.js';
 import type { Pointer } from '../kernel/exports.generated.js';
 import { runRanges } from '../kernel/ranges.js';
-import type { Engine, Work } from '../kernel/work.js';
+import type { Work } from '../kernel/work.js';
 import { type KeptTargets, numberLeaves, reachesEveryLeaf } from '../model/kept-targets.js';
 import type { Forest } from '../model/kind.js';
 import { packForest } from '../model/predict/packed-forest.js';
 import { type CompactArray, compact, type Tree } from '../model/tree/tree.js';
+import { refitKernels } from '../parallel/refit-kernels.js';
 import type { Fitting } from './plan.js';
 import { visitValues } from './stage/outside.js';
 import { stageTargets, viewOrder } from './stage/stage.js';
@@ -19,7 +20,6 @@ const CELLS_PER_JOB = 2 ** 19;
 
 /** Fills the first `rowCount` of `stride` places of `output` for each tree. `forest` is packed with numbered leaves. */
 export function findLeaves(
-  { exports }: Engine,
   { schema, trees }: Forest,
   query: { forest: Pointer; columns: Pointer; output: Pointer; stride: number },
   rowCount: number,
@@ -29,7 +29,7 @@ export function findLeaves(
     job: findLeavesJob,
     milliseconds: (rowCount * trees.length) / WALKS_PER_MILLISECOND,
     // Leaves are found by the packed walk, whose scratch is that of trees that skip rows.
-    workspaceBytes: exports.predictionScratchBytes(query.forest, longest, true),
+    workspaceBytes: refitKernels().predictionScratchBytes(query.forest, longest, true),
     count: rowCount,
     longest,
     inputOf: (rows) => ({ ...query, rows, output: query.output + rows.start * 4 }),
@@ -44,7 +44,7 @@ function* findAllLeaves(fitting: Fitting, trees: readonly Tree[]): Work<Pointer>
   const forest = yield* packForest(engine, region, numbered);
   const leaves = region.allocate(trees.length * rowCount * 4);
   yield* visitValues(fitting, (columns, { start, end }) =>
-    findLeaves(engine, numbered, { forest, columns, output: leaves + start * 4, stride: rowCount }, end - start),
+    findLeaves(numbered, { forest, columns, output: leaves + start * 4, stride: rowCount }, end - start),
   );
   return leaves;
 }

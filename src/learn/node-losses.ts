@@ -8,6 +8,7 @@ import { asRegression } from '../model/several-targets.js';
 import { linkTree } from '../model/tree/linked-tree.js';
 import { summarizeTree } from '../model/tree/summary.js';
 import { type Tree, treeOfTarget } from '../model/tree/tree.js';
+import { refitKernels } from '../parallel/refit-kernels.js';
 import type { TestRows } from './stage/fold.js';
 
 const ROWS_PER_STEP = 1 << 9;
@@ -19,8 +20,8 @@ export function measureNodeLosses(
   tree: Tree,
   { columns, targets, weights }: TestRows,
 ): Work<Float64Array> {
-  const { exports } = engine;
   return withRegion(engine, function* (region) {
+    const exports = refitKernels();
     const length = tree.childCounts.length * 2;
     const linked = linkTree(engine, region, forest, tree);
     yield;

@@ -23,8 +23,8 @@ const splitsOf = (columns, options) =>
 
 describe.each(['random-forest', 'extra-trees'])('%s', (algorithm) => {
   const options = { algorithm, nEstimators: 1, bootstrap: false, maxFeatures: 3 };
-  // Extra trees that have every feature read the row-major copy, which draws other cuts.
-  const counted = algorithm === 'extra-trees' ? { ...options, maxFeaturesPerTree: kinds.length - 1 } : options;
+  // A least decrease rules out the row-major copy and two-class subtrees, which draw in other ways.
+  const counted = { ...options, minImpurityDecrease: 1e-300 };
 
   test.each([
     { rows: 3000, classes: 2 },

@@ -1,8 +1,9 @@
-// Sorted subtrees, and the row-major copy that extra trees read.
+// Sorted subtrees, two-class subtrees, and the row-major copy that extra trees read.
 
 import { fitSync } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { checkTree } from '../oracles/check-tree';
+import { countDraws } from '../oracles/draws';
 import { mean, range } from '../oracles/impurity';
 import {
   constant,
@@ -10,6 +11,7 @@ import {
   makeProblem,
   mostlyZero,
   optionsFor,
+  repeat,
   text,
   whole,
   withMissing,
@@ -32,10 +34,52 @@ describe.each(Object.entries(MIXES))('%s', (_, kinds) => {
     checkTree(growOne(problem, limits), problem, limits, { budget: 1500 });
   });
 
+  test.each([
+    ...[2, 9, 32, 33, 400].map((rows) => ({ rows, classes: 2, kinds })),
+    // The best subset of nine categories is not promised among more classes.
+    { rows: 400, classes: 5, kinds: kinds.toSpliced(2, 1) },
+  ])('a forest takes the best splits of $rows rows of $classes classes, and of its draws', (shape) => {
+    const problem = makeProblem({ ...shape, label: (random, row) => (row < 2 ? row : whole(shape.classes)(random)) });
+    const limits = { maxDepth: 6, minSamplesSplit: 5 };
+    for (const maxFeatures of [1, 2, 'all']) {
+      const checks = { search: maxFeatures === 'all' ? 'all' : 'own', budget: 1500 };
+      checkTree(growOne(problem, { maxFeatures, ...limits }), problem, limits, checks);
+      const model = fitSync(problem.columns, optionsFor(problem, { nEstimators: 1, maxFeatures }));
+      const draws = countDraws(model, problem.targets, 0);
+      checkTree(model.trees[0], { ...problem, weights: range(shape.rows).map((row) => draws.get(row)) }, {}, checks);
+    }
+  });
+
   test.each(['gini', 'squared-error'])('an extra tree under %s grows until nothing can be parted', (criterion) => {
     const problem = makeProblem({ rows: 600, kinds: [...kinds, withMissing(text(31), 0.1)], classes: 4, criterion });
     for (const maxFeatures of [1, 2, 'all'])
       checkTree(growOne(problem, { algorithm: 'extra-trees', maxFeatures }), problem, {}, { search: 'random' });
+  });
+});
+
+describe('a two-class subtree', () => {
+  const featureShare = (problem, options, feature) => {
+    const { trees } = fitSync(problem.columns, optionsFor(problem, { nEstimators: 1000, maxDepth: 1, ...options }));
+    return mean(trees, ({ root }) => Number(root.feature === feature));
+  };
+  const label = (_, row) => row % 2;
+
+  test('draws again for each constant feature, however many there are', () => {
+    const kinds = [label, ...repeat(3, continuous), ...repeat(80, constant)];
+    const problem = makeProblem({ rows: 30, kinds, label });
+    // A share of 1,000 draws has a standard error of at most 0.016.
+    expect(Math.abs(featureShare(problem, { maxFeatures: 2 }, 'x0') - 2 / 4)).toBeLessThan(0.06);
+    checkTree(growOne(problem, { maxFeatures: 1 }), problem, {}, { search: 'own' });
+  });
+
+  test('discounts many categories as the general search does', () => {
+    const kinds = [(_, row) => `c${row % 34}`, (random, row) => label(random, row) + random() * 2, continuous];
+    const problem = makeProblem({ rows: 40, kinds, label: (random, row) => (random() < 0.8 ? row % 2 : 0) });
+    const options = { maxFeatures: 2, deriveFeatures: false, categorical: ['x0'], maxSamples: 32 };
+    // A least decrease rules the subtrees out.
+    const general = featureShare(problem, { ...options, minImpurityDecrease: 1e-300 }, 'x0');
+    expect(general).toBeGreaterThan(0.1);
+    expect(Math.abs(featureShare(problem, options, 'x0') - general)).toBeLessThan(0.06);
   });
 });
 

@@ -22,12 +22,21 @@ export function shuffle(items, seed, index) {
   return shuffled;
 }
 
-/** For a forest without weights. Classes and medians are drawn from rows in order of target. */
-export function listOutOfBag({ options, task }, targets, tree) {
+/** How often a tree without weights drew each row. Classes and medians are drawn from rows in order of target. */
+export function countDraws({ options, task }, targets, tree) {
   const rows = range(targets.length);
   if (task === 'classification' || options.criterion === 'absolute-error')
     rows.sort((left, right) => targets[left] - targets[right]);
   const stream = treeSeed(options.seed, tree);
-  const drawn = new Set(rows.map((_, draw) => drawIndex(stream, draw, rows.length)));
-  return rows.filter((_, place) => !drawn.has(place));
+  const counts = new Map(rows.map((row) => [row, 0]));
+  for (const draw of range(rows.length)) {
+    const row = rows[drawIndex(stream, draw, rows.length)];
+    counts.set(row, counts.get(row) + 1);
+  }
+  return counts;
+}
+
+/** In the order in which the rows are drawn from. */
+export function listOutOfBag(model, targets, tree) {
+  return [...countDraws(model, targets, tree)].filter(([, count]) => count === 0).map(([row]) => row);
 }

@@ -68,7 +68,7 @@ export function scoreTwoClasses(statistics: Statistics, histogram: Histogram): v
 }
 
 /** Gives four gains in float32, each multiplied by the node's weight. */
-function roughGains(sums: v128, factors: v128, total: v128): v128 {
+export function roughGains(sums: v128, factors: v128, total: v128): v128 {
   const imbalances = f32x4.convert_i32x4_s(i32x4.dot_i16x8_s(sums, factors));
   const left = f32x4.convert_i32x4_s(i32x4.extadd_pairwise_i16x8_s(sums));
   return f32x4.div(f32x4.mul(imbalances, imbalances), f32x4.mul(left, f32x4.sub(total, left)));

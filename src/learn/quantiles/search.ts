@@ -9,6 +9,7 @@ import type { Work } from '../../kernel/work.js';
 import type { KeptTargets } from '../../model/kept-targets.js';
 import type { Forest } from '../../model/kind.js';
 import type { Context } from '../../parallel/context.js';
+import { refitKernels } from '../../parallel/refit-kernels.js';
 
 const MEMBERS_PER_MILLISECOND = 30_000;
 const SEARCHED_LEAVES_PER_MILLISECOND = 20_000;
@@ -22,6 +23,7 @@ export function* listPoolMembers(
   kept: KeptTargets,
   poolSize: number,
 ): Work<Pointer> {
+  refitKernels();
   const rowCount = kept.targets.length;
   const weights = kept.weights.length > 0 ? region.copyIn(new Float64Array(kept.weights)) : 0;
   const records = trees.map(({ samples }) => ({
@@ -81,7 +83,7 @@ export function* searchQuantiles(
   yield* runRanges({
     job: quantilesJob,
     milliseconds: (rowCount * trees.length * (levels.length + 1)) / SEARCHED_LEAVES_PER_MILLISECOND,
-    workspaceBytes: engine.exports.quantileScratchBytes(source, longest),
+    workspaceBytes: refitKernels().quantileScratchBytes(source, longest),
     count: rowCount,
     longest,
     inputOf: (rows) => ({ query: record, rows }),
