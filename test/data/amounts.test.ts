@@ -13,6 +13,10 @@ describe.each([
     [1, -2, -3.5, 1250, NaN],
   ],
   [
+    [' $ 1,200.50 ', ' $(300.00)', ' $-   ', '$    (7.25)'],
+    [1200.5, -300, 0, -7.25],
+  ],
+  [
     ['0', '$0.99', '$4.99'],
     [0, 0.99, 4.99],
   ],
@@ -90,10 +94,15 @@ test.each([
   [['3,5%', '4%', '0,5'], /"3,5%"/],
   [['1.234', '2,5'], /"2,5"/],
   [['1,000', '2,500', '3,125'], /"1,000"/],
+  [['2020-04-01 10:00:00 EST', '2020-04-02 10:00:00 EST'], /zone has only a name/],
   [['1/31/65', '2/1/24'], /several ways/],
   [['20/01/05', '21/02/17', '28/03/30'], /several ways/],
 ])('%j are in doubt', (cells, message) => {
   for (const data of [toFile(cells), toRecords(cells)]) expect(() => train(data)).toThrow(message);
+});
+
+test.each(['#WERT!', '#¡VALOR!', '#SPILL!', '#NOM?', 'n.a.', '..'])('%s among numbers is missing', (cell) => {
+  expect(Array.from(toFile(['1', cell]).column('x'))).toEqual([1, NaN]);
 });
 
 test('another unit is refused at prediction', () => {

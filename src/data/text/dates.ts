@@ -9,16 +9,16 @@ export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
 const YEAR = '(?:(?:1[6-9]|2[01])\\d\\d|9999)';
 const TIME =
-  /^(?:(?:[T:]|,? )(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap]m)? ?(?:Z|UTC|GMT)?([+-][\d:]{2,5})?(?: \(.*\))?)?$/i;
+  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: [a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';
 /** Each is followed by a time, if anything. `first` and `second` are the day and the month in some order. */
 const SPELLINGS = [
-  `(?<year>${YEAR})[/.年-](?<month>\\d\\d?)[/.月-](?<day>\\d\\d?)日?`,
-  `(?<first>\\d\\d?)[/.-](?<second>\\d\\d?)[/.-](?<year>${YEAR})`,
+  `(?<year>${YEAR})[/.年년-] ?(?:(?<month>\\d\\d?)|(?<name>[a-z]{3}))[/.月월-] ?(?<day>\\d\\d?)[.日일]?`,
+  `(?<first>\\d\\d?)[/.-] ?(?<second>\\d\\d?)[/.-] ?(?<year>${YEAR})`,
   '(?<first>\\d\\d?(?=/)|\\d\\d(?=\\.\\d\\d))[/.](?<second>\\d\\d?)[/.](?<year>\\d\\d)',
   `(?<day>\\d\\d?)(?<name>[a-z]{3})(?<year>${YEAR})`,
-  `(?<day>\\d\\d?)[ -](?<name>[a-z]{3,9})[.,]?[ -](?<year>${YEAR}|\\d\\d)`,
-  `(?<name>[a-z]{3,9})\\.? (?<day>\\d\\d?),? (?<year>${YEAR})`,
+  `(?<day>\\d\\d?)(?:st|nd|rd|th)?[ /-](?<name>[a-z]{3,9})[.,]?[ /-](?<year>${YEAR}|\\d\\d)`,
+  `(?<name>[a-z]{3,9})\\.? (?<day>\\d\\d?)(?:st|nd|rd|th)?,? (?<year>${YEAR})`,
 ].map((source) => new RegExp(`^${WEEKDAY}${source}(?<time>[ T,:].*)?$`, 'i'));
 
 export type DateParts = Partial<Record<'day' | 'month' | 'name' | 'first' | 'second' | 'time', string>> & {

@@ -1,7 +1,7 @@
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const INFINITY = /^[+-]?inf(?:inity)?$/i;
 const MISSING =
-  /^(?:#?n\/?a|#(?:div\/0|value|ref|num|null)!|#name\?|<na>|-?nan|nat|null|none|nil|0000-00-00(?: 00:00:00)?|\\n|[?.–—]|--?)?$/i;
+  /^(?:#?n\/?a|n\.a\.|#\S+[!?]|<na>|-?nan|nat|null|none|nil|0000-00-00(?: 00:00:00)?|\\n|[?–—]|\.\.?|--?)?$/i;
 
 /** Unlike `Number`, refuses `0x1A` and the empty string. */
 export function parseDecimal(text: string): number | undefined {

@@ -56,7 +56,7 @@ const UNIT = /^(?:[%\p{Sc}]|[\p{L}°℃][\p{L}/²³.]{0,7})$/u;
 /** As accounts and word processors write them. */
 const ODD_NEGATIVE = /^(?:\(\d[\d.,]*\)|\d+[.,][\d.,]+-|[–—]\d[\d.,]*)$/u;
 const NUMBER_START =
-  /^(?:(?:[a-z]{1,2}\$)?\P{L}{0,4}[\d０-９]|-?PT?-?\d|[+-]?inf(?:inity)?$|[a-z]{3,9}[.,]? .{0,24}\d\d)/iu;
+  /^(?:(?:[a-z]{1,2}\$)?\P{L}{0,4}[\d０-９]|\p{Sc} *[-(\d]|-?PT?-?\d|[+-]?inf(?:inity)?$|[a-z]{3,9}[.,]? .{0,24}\d\d)/iu;
 /** Letters between digits, but not as in `1e5`, `13SEP2020` and `1h30m`. */
 const IDENTIFIER =
   /^(?!\d+(?:e-?\d+$|[a-z]{3}\d{4}$|[ywdhm][a-z]*\d+[dhms][a-z]*(?:\d+[hms][a-z]*)*$))\d+[a-z]+[\d-][\w-]*$/i;
@@ -109,8 +109,9 @@ export function dropUnit(text: string, units?: readonly string[], columnUnit?: s
 }
 
 function splitUnit(text: string): { number: string; unit: string; isBefore: boolean } | undefined {
-  // Accounts write a negative amount in brackets.
-  const signed = text.length > LONGEST_NUMBER ? '' : text.replace(/^\((\p{Sc}.*)\)$/u, '-$1');
+  if (text.length > LONGEST_NUMBER) return undefined;
+  // Accounts write a negative amount as `($5)` or `$(5)`, and zero as `$ -`.
+  const signed = text.replace(/^(?=\(?\p{Sc})(\p{Sc} *)?\((.*)\)$/u, '-$1$2').replace(/^(\p{Sc}) *-$/u, '0$1');
   const [, sign, before, number, after] = WITH_UNIT.exec(signed) ?? [];
   return number && !before !== !after
     ? { number: sign + number, unit: (before + after).trim(), isBefore: !after }
@@ -180,6 +181,8 @@ export function strayAdvice(written: string, { options }: NumberStyle, reading: 
     const problem = dateOrder ? `but the column's dates are ${dateOrder}` : 'a date that can be read in several ways';
     return advise(problem, "`dateOrder` set to 'day-first' or 'month-first'", 'Write it as YYYY-MM-DD');
   }
+  const time = splitDate(text)?.time;
+  if (time && / [A-Z]{1,3}T$/.test(time)) return 'whose zone has only a name. Write it as an offset, such as -05:00.';
   if (splitDate(text)) return advise('which is not a valid date', 'it listed in `missing`');
   if (MARKED.test(text)) return advise('whose mark may separate decimals or thousands', "`decimal` set to ',' or '.'");
   if (ODD_NEGATIVE.test(text)) return 'which may be a negative number. Write it with "-" in front.';
