@@ -16,8 +16,6 @@ const FEWEST_RECORDS = 10_000;
 const MOST_COMPILED_KEYS = 400;
 /** A column is taken to be numeric if its first cell is, among so many. */
 const PROBED_RECORDS = 100;
-/** Until it is optimised the loop does box, and while V8 is marking, each 64 KiB of boxes brings a pause. */
-const COLD_COST = 8;
 
 type Fields = Record<string, unknown>;
 /** Gives room for a column of numbers, or declines. */
@@ -86,7 +84,7 @@ function* openRecords(records: readonly unknown[], isWanted: IsWanted, borrow: B
   // Where one record differs, others nearby will, so the rest of its slice goes the general way.
   const collect = (start: number, end: number): void =>
     collectRecords(records, collectAlike?.(records, start, end, usual) ?? start, end, expected, findCollector);
-  const columns = yield* collectInSlices(collectors, rowCount, collect, usual.length * COLD_COST);
+  const columns = yield* collectInSlices(collectors, rowCount, collect, usual.length);
   return toInput(yield* flattenColumns(columns, isWanted), rowCount);
 }
 

@@ -116,7 +116,7 @@ function* summarize(whole: Outcome): Work<Omit<OutOfBagResult, 'listPredictions'
     (yield* countClasses(outcome.actual, classes)) < (yield* countClasses(whole.actual, classes));
   if (coverage === 0 || losesClass) return { summary: { score: null, coverage }, validation: null };
   yield;
-  const validation = (events ? describeOrder : describeValidation)(outcome, 'out-of-bag');
+  const validation = events ? describeOrder(outcome, 'out-of-bag') : yield* describeValidation(outcome, 'out-of-bag');
   return { summary: { score: validation?.score ?? null, coverage }, validation };
 }
 

@@ -6,6 +6,7 @@ import { resolveCounts } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import { takeValues } from '../data/column.js';
 import type { Schema } from '../data/schema.js';
+import { foldSlices } from '../data/slices.js';
 import { criterionNumber } from '../kernel/criterion.js';
 import type { Pointer } from '../kernel/exports.generated.js';
 import { writeRecord } from '../kernel/record.js';
@@ -44,9 +45,11 @@ export function listDirections({ features }: Schema, { monotonic }: Settings): I
 }
 
 /** C4.5 counts weight as it is. ID3 has no least size of its own, so the scale of the weights must not stop it. */
-function findCaseWeight(settings: Settings, weights: Float64Array | null): number {
+function* findCaseWeight(settings: Settings, weights: Float64Array | null): Work<number> {
   if (hasCapability(settings, 'binarySplits') || traitsOf(settings).followsC45 || !weights) return 1;
-  return weights.reduce((least, weight) => (weight > 0 && weight < least ? weight : least), Infinity);
+  const lower = (least: number, start: number, end: number): number =>
+    weights.subarray(start, end).reduce((low, weight) => (weight > 0 && weight < low ? weight : low), least);
+  return yield* foldSlices(weights.length, lower, Infinity);
 }
 
 export function* makePlan(context: Context, staged: Staged, settings: Settings): Work<Fitting> {
@@ -59,7 +62,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
   const isLogRank = settings.criterion === 'log-rank';
   const counts = resolveCounts(settings, rowCount, features.length);
   const combined = yield* combineWeights(staged.data, settings);
-  const weights = followsC45 ? raiseLightWeights(combined) : isLogRank ? boundWeights(combined) : combined;
+  const weights = followsC45 ? yield* raiseLightWeights(combined) : isLogRank ? boundWeights(combined) : combined;
 
   const order = viewOrder(engine, staged.order, rowCount);
   function* stageWeights(values: Float64Array | null): Work<Pointer> {
@@ -98,7 +101,7 @@ export function* makePlan(context: Context, staged: Staged, settings: Settings):
     isClassic,
     isC45: followsC45,
     scoresByRatio: settings.criterion === 'gain-ratio',
-    caseWeight: findCaseWeight(settings, weights),
+    caseWeight: yield* findCaseWeight(settings, weights),
     confidence: settings.confidenceFactor ?? 0,
 
     maximumDepth,

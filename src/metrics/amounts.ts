@@ -1,5 +1,8 @@
 // Metrics of predicted numbers.
 
+import { finishSteps, type Steps } from '../core/steps.js';
+import { foldSlices, inSlices } from '../data/slices.js';
+import { sumWeights } from '../data/weights.js';
 import type { Outcome } from './outcome.js';
 
 export function mseOf({ actual, predicted, weights }: Outcome): number {
@@ -57,30 +60,34 @@ export function tweedieDevianceOf(outcome: Outcome, power = 1.5): number {
 }
 
 /** Summed as offsets from a row that counts, so that the mean of a constant is exactly that constant. */
-export function meanOf(values: Float64Array, weights: Float64Array | null): number {
+function* measureMean(values: Float64Array, weights: Float64Array | null): Steps<number> {
   const origin = values[weights ? weights.findIndex((weight) => weight > 0) : 0];
-  let sum = 0;
-  let total = 0;
-  for (let row = 0; row < values.length; row++) {
-    const weight = weights ? weights[row] : 1;
-    sum += weight * (values[row] - origin);
-    total += weight;
-  }
-  return origin + sum / total;
+  const offsets = yield* foldSlices(values.length, (sum, start, end) => {
+    for (let row = start; row < end; row++) sum += (weights ? weights[row] : 1) * (values[row] - origin);
+    return sum;
+  });
+  return origin + offsets / (weights ? yield* sumWeights(weights) : values.length);
 }
 
+export const meanOf = (values: Float64Array, weights: Float64Array | null): number => finishSteps(measureMean(values, weights));
+
 /** With a constant target, 1 for exact predictions and otherwise 0. */
-export function r2Of({ actual, predicted, weights }: Outcome): number {
-  const mean = meanOf(actual, weights);
-  let residual = 0;
-  let spread = 0;
-  for (let row = 0; row < actual.length; row++) {
-    const weight = weights ? weights[row] : 1;
-    residual += weight * (actual[row] - predicted[row]) * (actual[row] - predicted[row]);
-    spread += weight * (actual[row] - mean) * (actual[row] - mean);
-  }
-  return r2From(residual, spread);
+export function* measureR2({ actual, predicted, weights }: Outcome): Steps<number> {
+  const mean = yield* measureMean(actual, weights);
+  const sums = new Float64Array(2);
+  yield* inSlices(actual.length, (start, end) => {
+    let [residual, spread] = [sums[0], sums[1]];
+    for (let row = start; row < end; row++) {
+      const weight = weights ? weights[row] : 1;
+      residual += weight * (actual[row] - predicted[row]) * (actual[row] - predicted[row]);
+      spread += weight * (actual[row] - mean) * (actual[row] - mean);
+    }
+    [sums[0], sums[1]] = [residual, spread];
+  });
+  return r2From(sums[0], sums[1]);
 }
+
+export const r2Of = (outcome: Outcome): number => finishSteps(measureR2(outcome));
 
 /** From the sums of the squared errors, and of the squared distances from the mean. */
 export function r2From(residual: number, spread: number): number {

@@ -1,5 +1,8 @@
 // Metrics of predicted classes.
 
+import { finishSteps, type Steps } from '../core/steps.js';
+import { foldSlices } from '../data/slices.js';
+import { sumWeights } from '../data/weights.js';
 import { averageClasses, type Focus } from './averaging.js';
 import { countClasses, type Outcome } from './outcome.js';
 
@@ -20,16 +23,15 @@ export const RATIOS: Readonly<Record<'precision' | 'recall' | 'f1', Ratio>> = {
   f1: (correct, actual, predicted) => shareOf(2 * correct, actual + predicted),
 };
 
-export function accuracyOf({ actual, predicted, weights }: Outcome): number {
-  let correct = 0;
-  let total = 0;
-  for (let row = 0; row < actual.length; row++) {
-    const weight = weights ? weights[row] : 1;
-    correct += weight * Number(actual[row] === predicted[row]);
-    total += weight;
-  }
-  return correct / total;
+export function* measureAccuracy({ actual, predicted, weights }: Outcome): Steps<number> {
+  const correct = yield* foldSlices(actual.length, (total, start, end) => {
+    for (let row = start; row < end; row++) total += (weights ? weights[row] : 1) * Number(actual[row] === predicted[row]);
+    return total;
+  });
+  return correct / (weights ? yield* sumWeights(weights) : actual.length);
 }
+
+export const accuracyOf = (outcome: Outcome): number => finishSteps(measureAccuracy(outcome));
 
 export function tallyClasses(outcome: Outcome): Tally {
   const { actual, predicted, weights } = outcome;

@@ -1,9 +1,10 @@
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Label } from '../core/settings.js';
-import type { Steps } from '../core/steps.js';
+import { finishSteps, type Steps } from '../core/steps.js';
 import { takeValues } from '../data/column.js';
 import type { Truth } from '../data/schema.js';
+import { inSlices } from '../data/slices.js';
 
 /** What a model said of some rows, beside the truth. Metrics trust it, and give NaN where they are undefined. */
 export interface Outcome extends Omit<Truth, 'targets' | 'byTarget'> {
@@ -40,12 +41,16 @@ export function countClasses({ classes }: Outcome): number {
   return classes?.length ?? 0;
 }
 
-export function weighClasses(outcome: Outcome): Float64Array {
+export function* measureSupport(outcome: Outcome): Steps<Float64Array> {
   const { actual, weights } = outcome;
   const totals = new Float64Array(countClasses(outcome));
-  for (let row = 0; row < actual.length; row++) totals[actual[row] | 0] += weights ? weights[row] : 1;
+  yield* inSlices(actual.length, (start, end) => {
+    for (let row = start; row < end; row++) totals[actual[row] | 0] += weights ? weights[row] : 1;
+  });
   return totals;
 }
+
+export const weighClasses = (outcome: Outcome): Float64Array => finishSteps(measureSupport(outcome));
 
 export function allocateProbabilities(rowCount: number, classCount: number): Float64Array {
   if (rowCount * classCount <= LIMITS.probabilities) return new Float64Array(rowCount * classCount);

@@ -11,6 +11,7 @@ import { permuteOutOfBagJob, permuteRowsJob } from '../jobs/permute.js';
 import { findLeavesJob, listMembersJob, quantilesJob } from '../jobs/quantiles.js';
 import { orderRowsJob, rankJob, takeFoldJob } from '../jobs/rank.js';
 import { readLinesJob } from '../jobs/read-lines.js';
+import { twinsJob } from '../jobs/twins.js';
 import type { AllExports } from '../kernel/exports.generated.js';
 import { createMemory, instantiate } from '../kernel/instance.js';
 import { offerKernels } from '../kernel/local-engine.js';
@@ -25,6 +26,7 @@ const JOBS: readonly Job<never, unknown, AllExports>[] = [
   rankJob,
   orderRowsJob,
   takeFoldJob,
+  twinsJob,
   rowMajorJob,
   growJob,
   growClassicJob,

@@ -71,7 +71,7 @@ function* judgeTrials(
     probabilities: null,
     weights: data.weights && (yield* takeValues(data.weights, rows)),
   };
-  const validation = describeValidation(outcome, method);
+  const validation = yield* describeValidation(outcome, method);
   if (!classes) {
     const found = fitIntervals(outcome);
     const intervals = found ? { ...found, spreads: found.spreads.map((spread) => spread * ERROR_RATIO) } : undefined;

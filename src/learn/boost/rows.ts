@@ -1,8 +1,8 @@
 // What a booster holds for each row: its target, weight and scores.
 
-import { sum } from 'd3-array';
 import type { Truth } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
+import { divideWeights, sumWeights } from '../../data/weights.js';
 import type { SparseCells } from '../../data/sparse-cells.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import type { Range } from '../../kernel/ranges.js';
@@ -84,12 +84,12 @@ export function* copyInRows(fitting: Fitting, sets: readonly RowSet[]): Work<Row
   const [{ targets }] = sets;
   const allWeights = [yield* weighRates(fitting, sets[0]), yield* weighRates(fitting, sets[1])];
   const [weights] = allWeights;
-  const totalWeight = weights ? sum(weights) : targets.length;
+  const totalWeight = weights ? yield* sumWeights(weights) : targets.length;
   const weightUnit = boostingKernels().powerOfTwoBelow(totalWeight / targets.length);
-  const scaled = sets.map(
-    (set, index) =>
-      allWeights[index]?.map((weight) => weight / weightUnit) ?? new Float64Array(set.rows.length).fill(1),
-  );
+  const scaled: Float64Array[] = [];
+  for (const [index, given] of allWeights.entries()) {
+    scaled.push(given ? yield* divideWeights(given, weightUnit) : new Float64Array(sets[index].rows.length).fill(1));
+  }
   yield;
   // The times of a survival count only by their order, which the runs give.
   const allTargets = sets.map((set) => set.truth.events ?? set.targets);

@@ -99,5 +99,5 @@ export function* judgeHeldOut(fitting: Fitting, heldOut: RowSet, trees: readonly
   if (settings.loss === 'quantile') return describeQuantile(outcome, settings.quantile as number);
   return kind.output.task === 'ranking' || kind.output.task === 'survival'
     ? describeOrder(outcome)
-    : describeValidation(outcome, 'held-out');
+    : yield* describeValidation(outcome, 'held-out');
 }

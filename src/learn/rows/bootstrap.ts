@@ -5,9 +5,11 @@ import type { Settings } from '../../core/settings.js';
 import type { Steps } from '../../core/steps.js';
 import { takeValues } from '../../data/column.js';
 import { inSlices } from '../../data/slices.js';
+import { countOtherWeights, sumWeights } from '../../data/weights.js';
+import { TWIN_BYTES_PER_ROW, twinsJob } from '../../jobs/twins.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import type { Plan } from '../../kernel/records.generated.js';
-import { type Work, withRegion } from '../../kernel/work.js';
+import { runOneJob, type Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
 import { type Staged, viewOrder } from '../stage/stage.js';
 import { countDraws } from './weights.js';
@@ -23,6 +25,9 @@ const FEWEST_VARIED_GROUPS = 10;
 const JOINING_CHANCE = 0.75;
 /** Keeps a weight above 0 however far it is below the mean. */
 const LIGHTEST = 1e-100;
+const CELLS_HASHED_PER_MILLISECOND = 500_000;
+/** Finding a row's hash in the table takes as long as hashing so many cells. */
+const LOOK_UP_COST = 25;
 
 /** The fields of the plan that say which rows a tree takes, and what they weigh. */
 export type Draws = Pick<Plan, 'weights' | 'drawCount' | 'drawables' | 'drawableCount' | 'leaders' | 'keepChances'>;
@@ -70,21 +75,15 @@ function* findKeptShares({ count, targets, sampleWeights, weights }: Rows, class
  * In a table of counts, rows with equal features share out one cell's targets. A tree that lacks the heavy one gives
  * the light one the whole cell, so these rows are left out only as often as the out-of-bag score needs.
  */
-function findCountedRows({ engine }: Context, { data, columns }: Staged, sampleWeights: Pointer): Work<Uint8Array> {
-  const { rowCount, schema } = data;
-  return withRegion(engine, function* (region) {
-    const [hashes, slots, marks] = [8, 8, 1].map((bytes) => region.allocate(rowCount * bytes));
-    for (const index of schema.features.keys()) {
-      yield* inSlices(1, () => engine.exports.hashColumn(columns, index, rowCount, hashes), rowCount);
-    }
-    engine.exports.markUnequalTwins(hashes, sampleWeights, rowCount, slots, marks);
-    return new Uint8Array(engine.memory.buffer, marks, rowCount).slice();
-  });
+function findCountedRows({ data: { rowCount, schema }, columns }: Staged, weights: Pointer): Work<Uint8Array> {
+  const featureCount = schema.features.length;
+  const milliseconds = (rowCount * (featureCount + LOOK_UP_COST)) / CELLS_HASHED_PER_MILLISECOND;
+  const batch = { job: twinsJob, milliseconds, workspaceBytes: rowCount * TWIN_BYTES_PER_ROW };
+  return runOneJob(batch, { columns, featureCount, rowCount, weights });
 }
 
 /** Null if every drawn row is kept and no other joins. See `keepChances` in assembly/grow/plan.ts. */
 function* listKeepChances(
-  context: Context,
   staged: Staged,
   settings: Settings,
   rows: Rows,
@@ -96,7 +95,7 @@ function* listKeepChances(
   const ofClass = schema.classes && hasClassWeights ? yield* findKeptShares(rows, schema.classes.length) : null;
   const ofGroup = groups && groups.count < FEWEST_VARIED_GROUPS ? IN_BAG_SHARE : 1;
   const counted =
-    sampleWeights && !groups && maxSamples === null ? yield* findCountedRows(context, staged, sampleWeights) : null;
+    sampleWeights && !groups && maxSamples === null ? yield* findCountedRows(staged, sampleWeights) : null;
   if (!ofClass && ofGroup === 1 && !counted?.includes(1)) return null;
   const chances = new Float32Array(rows.count);
   yield* inSlices(rows.count, (start, end) => {
@@ -109,8 +108,8 @@ function* listKeepChances(
 
 /** Scales the weights to a mean of 1, and divides each by how often its row is taken. Null if all are then 1. */
 function* weighDraws({ count, weights }: Rows, chances: Float32Array | null): Steps<Float64Array | null> {
-  if (!weights?.some((weight) => weight !== weights[0])) return null;
-  const mean = weights.reduce((sum, weight) => sum + weight, 0) / count;
+  if (!weights || (yield* countOtherWeights(weights, weights[0])) === 0) return null;
+  const mean = (yield* sumWeights(weights)) / count;
   const scaled = new Float64Array(count);
   yield* inSlices(count, (start, end) => {
     for (let row = start; row < end; row++) {
@@ -169,7 +168,7 @@ export function* planDraws(
   const groupOfRow = groups && order ? yield* takeValues(groups.ofRow, order) : (groups?.ofRow ?? null);
   const units = groups || rows.weights?.includes(0) ? yield* listLeaders(rows, groupOfRow) : null;
   const drawableCount = units?.drawables.length ?? count;
-  const chances = yield* listKeepChances(context, staged, settings, rows, sampleWeights);
+  const chances = yield* listKeepChances(staged, settings, rows, sampleWeights);
   const drawWeights = yield* weighDraws(rows, chances);
   return {
     weights: drawWeights ? region.copyIn(drawWeights) : 0,

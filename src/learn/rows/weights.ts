@@ -3,6 +3,7 @@ import { LIMITS } from '../../core/limits.js';
 import type { Settings } from '../../core/settings.js';
 import type { Steps } from '../../core/steps.js';
 import { inSlices } from '../../data/slices.js';
+import { countOtherWeights, divideWeights, sumWeights } from '../../data/weights.js';
 import type { TrainingRows } from '../stage/stage.js';
 
 type WeighedRows = Pick<TrainingRows, 'schema' | 'targets' | 'weights'>;
@@ -18,9 +19,9 @@ function* balancedWeights({ schema, targets, weights }: WeighedRows): Steps<Floa
 }
 
 /** C4.5 counts weight as rows, so weights such as shares of 1 would stop it at the root. They get a mean of 1. */
-export function raiseLightWeights(weights: Float64Array | null): Float64Array | null {
-  const mean = weights ? weights.reduce((sum, weight) => sum + weight, 0) / weights.length : 1;
-  return weights && mean < 0.5 ? weights.map((weight) => weight / mean) : weights;
+export function* raiseLightWeights(weights: Float64Array | null): Steps<Float64Array | null> {
+  const mean = weights ? (yield* sumWeights(weights)) / weights.length : 1;
+  return weights && mean < 0.5 ? yield* divideWeights(weights, mean) : weights;
 }
 
 /** Sample weight times the class weight that `training` gives, or null if every row weighs 1. */
@@ -31,7 +32,7 @@ export function* combineWeights(
 ): Steps<Float64Array | null> {
   const { targets, weights } = data;
   if (classWeight === null || (classWeight === 'balanced-subsample' && bootstrap)) {
-    return weights?.some((weight) => weight !== 1) ? weights : null;
+    return weights && (yield* countOtherWeights(weights, 1)) > 0 ? weights : null;
   }
   const factors = typeof classWeight === 'string' ? yield* balancedWeights(training) : classWeight;
   const combined = new Float64Array(targets.length);
