@@ -68,8 +68,10 @@ export function* readRoles<Kept extends Truth & { rows: Rows }>(
   const column = yield* takeRows(resolveColumn(input, 'exposure', exposure), rows);
   const exposures = new Float64Array(yield* readNumbers(column));
   checkExposures(exposures, column);
+  yield;
   const huge = exposures.findIndex((each) => each > LIMITS.magnitude);
   if (huge >= 0) throw cellError(column, huge, exposures[huge], `but an exposure can be at most ${LIMITS.magnitude}.`);
+  yield;
   const row = targets.findIndex((target, place) => Math.abs(target) > exposures[place] * LIMITS.magnitude);
   if (row >= 0) throw cellError(column, row, exposures[row], `but a target of ${targets[row]} needs some exposure.`);
   const places = yield* selectRows(exposures, null, (each) => each > 0);

@@ -1,14 +1,14 @@
 // Ways to deal rows into parts, for folds and for a test set. Only exactly rounded arithmetic decides, so that every
 // engine deals alike.
 
-import { shuffler } from 'd3-array';
 import alea from 'seedrandom/lib/alea.js';
 import { listIndexes } from '../core/arrays.js';
 import type { Steps } from '../core/steps.js';
-import { inSlices } from '../data/slices.js';
+import { inSlices, TEXT_COST } from '../data/slices.js';
+import { sortRows } from '../data/sort-rows.js';
 
 /** Reorders in place. */
-export type Shuffle = (items: Uint32Array) => void;
+export type Shuffle = (items: Uint32Array) => Steps<void>;
 
 /** Rows in `count` sets, such as classes or groups. */
 export interface Sets {
@@ -18,7 +18,19 @@ export interface Sets {
 }
 
 export function createShuffle({ shuffle = true, seed = 0 }: { shuffle?: boolean; seed?: number }): Shuffle {
-  return shuffle ? shuffler(alea(`${seed}:rows`)) : () => {};
+  const random = alea(`${seed}:rows`);
+  // Fisher and Yates's method, from the last item down.
+  return (items) => {
+    const swap = (start: number, end: number): void => {
+      for (let last = items.length - 1 - start; last >= items.length - end; last--) {
+        const drawn = Math.floor(random() * (last + 1));
+        const item = items[drawn];
+        items[drawn] = items[last];
+        items[last] = item;
+      }
+    };
+    return inSlices(shuffle ? items.length : 0, swap, TEXT_COST);
+  };
 }
 
 export function oneSet(rowCount: number): Sets {
@@ -77,10 +89,14 @@ export function* dealGroups({ groups, classes, shares, shuffle, rankSize }: Grou
     const size = label === all ? rowCount : rowsOfClass(label).length;
     return (label === all ? all : 1) / (size * size);
   });
-  const order = listIndexes(groups.count);
-  const ranks = order.map((group) => rankSize(rowsOfGroup(group).length));
-  shuffle(order);
-  order.sort((left, right) => ranks[right] - ranks[left]);
+  const shuffled = listIndexes(groups.count);
+  yield* shuffle(shuffled);
+  const ranks = new Uint32Array(groups.count);
+  const rank = (start: number, end: number): void => {
+    for (let index = start; index < end; index++) ranks[index] = rankSize(rowsOfGroup(shuffled[index]).length);
+  };
+  yield* inSlices(groups.count, rank, TEXT_COST);
+  const order = yield* sortRows(groups.count, (index, other) => ranks[index] > ranks[other]);
 
   const parts = new Uint32Array(rowCount);
   const held = Array.from(shares, () => new Map<number, number>());
@@ -101,7 +117,7 @@ export function* dealGroups({ groups, classes, shares, shuffle, rankSize }: Grou
     for (const row of rows) parts[row] = best;
   }
   const placeSlice = (start: number, end: number): void => {
-    for (let index = start; index < end; index++) place(rowsOfGroup(order[index]), groups.count - index);
+    for (let index = start; index < end; index++) place(rowsOfGroup(shuffled[order[index]]), groups.count - index);
   };
   yield* inSlices(groups.count, placeSlice, 4 * shares.length + rowCount / groups.count);
   return parts;

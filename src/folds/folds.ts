@@ -1,11 +1,11 @@
 import { bisectRight } from 'd3-array';
-import { listIndexes } from '../core/arrays.js';
 import { type OptionsOf, option } from '../core/options/declare.js';
 import { BOOLEAN, wholeNumber } from '../core/options/rules.js';
 import { type FitOptions, refuseOption } from '../core/options.js';
 import type { Steps } from '../core/steps.js';
 import type { NumberArray, TrainingRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
+import { sortValues } from '../data/sort-rows.js';
 import { createShuffle, dealGroups, listMembers, oneSet, type Sets, type Shuffle, selectParts } from './deal-rows.js';
 
 export const FOLD_OPTIONS = {
@@ -75,11 +75,16 @@ export function* makeFolds(data: TrainingRows, options: FoldOptions & { readonly
   return { count, at };
 }
 
-/** The most folds that the data allows, or 0 if it has a single row, group or time. */
-export function countPossibleFolds({ rowCount, groups, times }: TrainingRows): number {
-  if (times) return listRunStarts(times.toSorted()).length - 1;
+/** As many of the `wanted` folds as the data allows, or 0 if it has a single row, group or time. */
+export function countPossibleFolds({ rowCount, groups, times }: TrainingRows, wanted: number): number {
+  if (times) {
+    const seen = new Set<number>();
+    for (let row = 0; row < rowCount && seen.size <= wanted; row++)
+      if (times[row] !== times[row - 1]) seen.add(times[row]);
+    return seen.size - 1;
+  }
   const units = groups?.count ?? rowCount;
-  return units > 1 ? units : 0;
+  return units > 1 ? Math.min(units, wanted) : 0;
 }
 
 function checkCount(folds: number, available: number, units: string, spare = 0): void {
@@ -95,25 +100,36 @@ function* dealClasses(classes: Sets, count: number, shuffle: Shuffle): Steps<Uin
   let turn = 0;
   for (let label = 0; label < classes.count; label++) {
     const rows = rowsOf(label);
-    shuffle(rows);
-    // Sorted, so that without a shuffle a fold is a run of the class's rows.
-    const turns = rows.map(() => turn++ % count).sort();
+    yield* shuffle(rows);
+    // A fold takes all its turns at once, so that without a shuffle it is a run of the class's rows.
+    const turns = new Uint32Array(count).fill(rows.length / count);
+    for (let spare = rows.length % count; spare > 0; spare--) turns[turn++ % count]++;
+    let fold = 0;
     yield* inSlices(rows.length, (start, end) => {
-      for (let index = start; index < end; index++) parts[rows[index]] = turns[index];
+      for (let index = start; index < end; index++) {
+        while (turns[fold] === 0) fold++;
+        turns[fold]--;
+        parts[rows[index]] = fold;
+      }
     });
   }
   return parts;
 }
 
 /** Where each run of equal times starts. */
-function listRunStarts(sorted: NumberArray): Uint32Array {
-  return listIndexes(sorted.length).filter((index) => index === 0 || sorted[index] !== sorted[index - 1]);
+function* listRunStarts(sorted: NumberArray): Steps<Uint32Array> {
+  const starts = new Uint32Array(sorted.length);
+  let count = 1;
+  yield* inSlices(sorted.length - 1, (start, end) => {
+    for (let index = start; index < end; index++) if (sorted[index + 1] !== sorted[index]) starts[count++] = index + 1;
+  });
+  return starts.subarray(0, count);
 }
 
 /** Gives each row's period, of which there is one more than folds. They are as equal as whole times allow. */
 function* cutPeriods(times: NumberArray, folds: number): Steps<Uint32Array> {
-  const sorted = times.toSorted();
-  const starts = listRunStarts(sorted);
+  const sorted = yield* sortValues(times);
+  const starts = yield* listRunStarts(sorted);
   checkCount(folds, starts.length, starts.length < sorted.length ? 'different times' : 'rows', 1);
   const size = Math.floor(sorted.length / (folds + 1));
   const firstTimes: number[] = [];

@@ -3,6 +3,7 @@
 import type { Steps } from '../core/steps.js';
 import type { Groups, NumberArray, TrainingRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
+import { sortValues } from '../data/sort-rows.js';
 import {
   createShuffle,
   dealGroups,
@@ -43,10 +44,10 @@ function* markRows(classes: Sets, share: number, shuffle: Shuffle): Steps<Uint32
     const rows = rowsOf(label);
     const count = Math.max(0, Math.min(rows.length - 1, Math.ceil(owed + rows.length * share - 1e-6)));
     owed += rows.length * share - count;
-    shuffle(rows);
-    yield;
-    for (const row of rows.subarray(0, count)) parts[row] = TEST;
-    yield;
+    yield* shuffle(rows);
+    yield* inSlices(count, (start, end) => {
+      for (let index = start; index < end; index++) parts[rows[index]] = TEST;
+    });
   }
   return parts;
 }
@@ -66,8 +67,7 @@ function* markGroups(groups: Groups, classes: Sets, share: number, shuffle: Shuf
 
 /** Marks the latest rows. Equal times stay on one side, so the cut goes to the nearer end of a run of them. */
 export function* markLatest(times: NumberArray, count: number): Steps<Uint32Array> {
-  const sorted = times.toSorted();
-  yield;
+  const sorted = yield* sortValues(times);
   const ideal = sorted.length - count;
   const [runStart, runEnd] = [sorted.indexOf(sorted[ideal]), sorted.lastIndexOf(sorted[ideal]) + 1];
   const holdsRun = runStart > 0 && (runEnd === sorted.length || ideal - runStart <= runEnd - ideal);

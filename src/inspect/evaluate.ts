@@ -203,7 +203,7 @@ export function evaluate(given: object, data: Data, options?: EvaluateOptions): 
   const { loss, quantile } = model.options;
   const baseline = {
     ...scoreAll(guessOutcome(outcome)),
-    ...(loss === 'quantile' && { pinballLoss: pinballBaseline(outcome, quantile ?? 0.5) }),
+    ...(loss === 'quantile' && { pinballLoss: finishSteps(pinballBaseline(outcome, quantile ?? 0.5)) }),
   };
   return { ...scoreAll(outcome), ...details, rows: rows.rowCount, baseline, warning };
 }

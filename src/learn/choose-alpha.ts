@@ -16,7 +16,7 @@ import { layoutOf, type TrainingRows } from './stage/stage.js';
 
 const ALPHA_FOLDS = 5;
 
-export const countAlphaFolds = (data: TrainingRows): number => Math.min(ALPHA_FOLDS, countPossibleFolds(data));
+export const countAlphaFolds = (data: TrainingRows): number => countPossibleFolds(data, ALPHA_FOLDS);
 
 /** The alpha with the least held-out loss, and of those the one that leaves the smallest tree. */
 export function* chooseAlpha(grow: Grow, fitting: Fitting, tree: Tree): Work<number> {

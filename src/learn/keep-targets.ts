@@ -2,6 +2,7 @@
 
 import { TreefitError } from '../core/errors.js';
 import { takeValues } from '../data/column.js';
+import { inSlices } from '../data/slices.js';
 import { findLeavesJob } from '../jobs/quantiles.js';
 import type { Pointer } from '../kernel/exports.generated.js';
 import { runRanges } from '../kernel/ranges.js';
@@ -50,12 +51,16 @@ function* findAllLeaves(fitting: Fitting, trees: readonly Tree[]): Work<Pointer>
 }
 
 /** A curve needs only the last event that a censored row outlived, so the row gets that time, or else 0. `times` ascend. */
-function hideCensoring(times: Float64Array, events: Float64Array): Float64Array {
-  let [next, latest] = [0, 0];
-  return times.map((time) => {
-    for (; times[next] <= time; next++) if (events[next]) latest = times[next];
-    return latest;
+function* hideCensoring(times: Float64Array, events: Float64Array): Work<Float64Array> {
+  const hidden = new Float64Array(times.length);
+  let [next, latest] = [0, -1];
+  yield* inSlices(times.length, (start, end) => {
+    for (let place = start; place < end; place++) {
+      for (; next < times.length && times[next] <= times[place]; next++) if (events[next]) latest = next;
+      hidden[place] = times[latest] ?? 0;
+    }
   });
+  return hidden;
 }
 
 export function* keepTargets(fitting: Fitting, trees: readonly Tree[]): Work<KeptTargets> {
@@ -75,7 +80,7 @@ export function* keepTargets(fitting: Fitting, trees: readonly Tree[]): Work<Kep
   const targets = yield* takeValues(data.targets, order);
   const events = data.events && (yield* takeValues(data.events, order));
   return {
-    targets: compact(events ? hideCensoring(targets, events) : targets),
+    targets: compact(events ? yield* hideCensoring(targets, events) : targets),
     weights: compact(weights ? yield* takeValues(weights, order) : []),
     leaves,
     events: events && compact(events),

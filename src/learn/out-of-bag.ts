@@ -12,11 +12,12 @@ import { type Range, runRanges } from '../kernel/ranges.js';
 import type { Work } from '../kernel/work.js';
 import { type Answers, openOutcome, predictionAt, readRow } from '../metrics/from-totals.js';
 import { type Outcome, takeOutcome } from '../metrics/outcome.js';
-import { describeOrder, describeValidation } from '../metrics/validation.js';
+import { describeValidation } from '../metrics/validation.js';
 import { withTrees } from '../model/kind.js';
 import { type Checkpoints, voteAtCheckpoints } from '../model/predict/vote-at-checkpoints.js';
 import type { OutOfBagScore, Validation } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
+import { loadExtension } from './extensions/node-load.js';
 import type { Fitting } from './plan.js';
 import { readCast } from './remote/ballot.js';
 import { visitValues } from './stage/outside.js';
@@ -116,7 +117,8 @@ function* summarize(whole: Outcome): Work<Omit<OutOfBagResult, 'listPredictions'
     (yield* countClasses(outcome.actual, classes)) < (yield* countClasses(whole.actual, classes));
   if (coverage === 0 || losesClass) return { summary: { score: null, coverage }, validation: null };
   yield;
-  const validation = events ? describeOrder(outcome, 'out-of-bag') : yield* describeValidation(outcome, 'out-of-bag');
+  const describe = events ? (yield* loadExtension('survival')).describeOrder : describeValidation;
+  const validation = yield* describe(outcome, 'out-of-bag');
   return { summary: { score: validation?.score ?? null, coverage }, validation };
 }
 

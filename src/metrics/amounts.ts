@@ -69,7 +69,8 @@ function* measureMean(values: Float64Array, weights: Float64Array | null): Steps
   return origin + offsets / (weights ? yield* sumWeights(weights) : values.length);
 }
 
-export const meanOf = (values: Float64Array, weights: Float64Array | null): number => finishSteps(measureMean(values, weights));
+export const meanOf = (values: Float64Array, weights: Float64Array | null): number =>
+  finishSteps(measureMean(values, weights));
 
 /** With a constant target, 1 for exact predictions and otherwise 0. */
 export function* measureR2({ actual, predicted, weights }: Outcome): Steps<number> {

@@ -25,7 +25,8 @@ export const RATIOS: Readonly<Record<'precision' | 'recall' | 'f1', Ratio>> = {
 
 export function* measureAccuracy({ actual, predicted, weights }: Outcome): Steps<number> {
   const correct = yield* foldSlices(actual.length, (total, start, end) => {
-    for (let row = start; row < end; row++) total += (weights ? weights[row] : 1) * Number(actual[row] === predicted[row]);
+    for (let row = start; row < end; row++)
+      total += (weights ? weights[row] : 1) * Number(actual[row] === predicted[row]);
     return total;
   });
   return correct / (weights ? yield* sumWeights(weights) : actual.length);

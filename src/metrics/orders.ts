@@ -1,10 +1,11 @@
 // Metrics of the order in which predictions put the rows.
 
-import { bisectLeft } from 'd3-array';
-import { listIndexes } from '../core/arrays.js';
 import { TreefitError } from '../core/errors.js';
-import { finishSteps } from '../core/steps.js';
+import type { Steps } from '../core/steps.js';
+import { inSlices, PARSE_COST } from '../data/slices.js';
+import { orderByValue, sortRows } from '../data/sort-rows.js';
 import { listMembers, oneSet } from '../folds/deal-rows.js';
+import type { Validation } from '../model/state.js';
 import { MOST_RELEVANCE } from '../objectives/lambdarank.js';
 import type { Outcome } from './outcome.js';
 
@@ -24,36 +25,56 @@ function sumDiscounted(rows: Uint32Array, keys: Float64Array, gains: Float64Arra
 }
 
 /** As in LightGBM, a query has its rows' mean weight, and scores 1 if no row of it is relevant. */
-export function ndcgOf({ actual, predicted, weights, groups }: Outcome, cutoff = Infinity): number {
-  const stray = actual.find((relevance) => relevance < 0 || relevance > MOST_RELEVANCE);
-  if (stray !== undefined) {
-    throw new TreefitError('INVALID_DATA', `NDCG needs relevances from 0 to ${MOST_RELEVANCE}, but one is ${stray}.`);
-  }
+export function* measureNdcg({ actual, predicted, weights, groups }: Outcome, cutoff = Infinity): Steps<number> {
+  const gains = new Float64Array(actual.length);
+  yield* inSlices(actual.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      const relevance = actual[row];
+      gains[row] = 2 ** relevance - 1;
+      if (!(relevance < 0 || relevance > MOST_RELEVANCE)) continue;
+      const message = `NDCG needs relevances from 0 to ${MOST_RELEVANCE}, but one is ${relevance}.`;
+      throw new TreefitError('INVALID_DATA', message);
+    }
+  });
   const queries = groups ?? oneSet(actual.length);
-  const rowsOf = finishSteps(listMembers(queries));
-  const gains = actual.map((relevance) => 2 ** relevance - 1);
+  const rowsOf = yield* listMembers(queries);
   let [sum, total] = [0, 0];
-  for (let query = 0; query < queries.count; query++) {
-    const rows = rowsOf(query);
-    const weight = weights ? rows.reduce((all, row) => all + weights[row], 0) / rows.length : 1;
-    const ideal = sumDiscounted(rows, actual, gains, cutoff);
-    sum += weight * (ideal > 0 ? Math.min(1, sumDiscounted(rows, predicted, gains, cutoff) / ideal) : 1);
-    total += weight;
-  }
+  const addQueries = (start: number, end: number): void => {
+    for (let query = start; query < end; query++) {
+      const rows = rowsOf(query);
+      const weight = weights ? rows.reduce((all, row) => all + weights[row], 0) / rows.length : 1;
+      const ideal = sumDiscounted(rows, actual, gains, cutoff);
+      sum += weight * (ideal > 0 ? Math.min(1, sumDiscounted(rows, predicted, gains, cutoff) / ideal) : 1);
+      total += weight;
+    }
+  };
+  yield* inSlices(queries.count, addQueries, (PARSE_COST * actual.length) / queries.count);
   return sum / total;
+}
+
+/** For each row, how many values are below its own. */
+function* rankValues(values: Float64Array): Steps<Uint32Array> {
+  const order = yield* orderByValue(values);
+  const ranks = new Uint32Array(values.length);
+  yield* inSlices(values.length - 1, (start, end) => {
+    for (let place = start; place < end; place++) {
+      const [row, next] = [order[place], order[place + 1]];
+      ranks[next] = values[next] === values[row] ? ranks[row] : place + 1;
+    }
+  });
+  return ranks;
 }
 
 /**
  * Harrell's index: of the pairs in which one row is known to have had its event first, the share in which it has the
  * higher risk. Equal risks count half. A row censored at the time of an event outlived it.
  */
-export function concordanceOf({ actual, predicted, weights, events }: Outcome): number {
+export function* measureConcordance({ actual, predicted, weights, events }: Outcome): Steps<number> {
   const hasEvent = (row: number): number => events?.[row] ?? 1;
-  const rows = listIndexes(actual.length).sort(
-    (left, right) => actual[right] - actual[left] || hasEvent(left) - hasEvent(right),
+  const rows = yield* sortRows(actual.length, (row, other) =>
+    actual[row] === actual[other] ? hasEvent(row) < hasEvent(other) : actual[row] > actual[other],
   );
-  const risks = predicted.toSorted();
-  const ranks = Uint32Array.from(rows, (row) => bisectLeft(risks, predicted[row]));
+  const ranks = yield* rankValues(predicted);
   // A Fenwick tree of the weight of the rows that lasted longer, by the rank of their risk.
   const sums = new Float64Array(rows.length + 1);
   function weighBelow(rank: number): number {
@@ -62,17 +83,31 @@ export function concordanceOf({ actual, predicted, weights, events }: Outcome): 
     return weight;
   }
   let [concordant, pairs, longer, added] = [0, 0, 0, 0];
-  for (let place = 0; place < rows.length; place++) {
-    const row = rows[place];
-    if (!hasEvent(row)) continue;
-    for (; actual[rows[added]] > actual[row] || !hasEvent(rows[added]); added++) {
-      const weight = weights?.[rows[added]] ?? 1;
-      for (let node = ranks[added] + 1; node < sums.length; node += node & -node) sums[node] += weight;
-      longer += weight;
+  const addPairs = (start: number, end: number): void => {
+    for (let place = start; place < end; place++) {
+      const row = rows[place];
+      if (!hasEvent(row)) continue;
+      for (; actual[rows[added]] > actual[row] || !hasEvent(rows[added]); added++) {
+        const weight = weights?.[rows[added]] ?? 1;
+        for (let node = ranks[rows[added]] + 1; node < sums.length; node += node & -node) sums[node] += weight;
+        longer += weight;
+      }
+      const weight = weights?.[row] ?? 1;
+      concordant += (weight * (weighBelow(ranks[row]) + weighBelow(ranks[row] + 1))) / 2;
+      pairs += weight * longer;
     }
-    const weight = weights?.[row] ?? 1;
-    concordant += (weight * (weighBelow(ranks[place]) + weighBelow(ranks[place] + 1))) / 2;
-    pairs += weight * longer;
-  }
+  };
+  yield* inSlices(rows.length, addPairs, PARSE_COST);
   return Math.min(1, concordant / pairs);
+}
+
+/** Scores the unseen rows of a ranking or a survival, beside one score for all rows. Null if no order can be judged. */
+export function* describeOrder(outcome: Outcome, method: Validation['method']): Steps<Validation | null> {
+  const measure = outcome.events ? measureConcordance : measureNdcg;
+  // Rounding keeps an engine's last bit of `Math.log2` out of the model.
+  const score = Math.fround(yield* measure(outcome));
+  const guesses = { ...outcome, predicted: new Float64Array(outcome.actual.length) };
+  const baseline = outcome.events ? 0.5 : Math.fround(yield* measureNdcg(guesses));
+  const scoring = outcome.events ? 'concordanceIndex' : 'ndcg';
+  return Number.isNaN(score) ? null : { scoring, score, baseline, method };
 }

@@ -6,12 +6,13 @@ import type { OptionEntry, OptionTable } from '../core/options/table.js';
 import { refuseOption } from '../core/options.js';
 import type { Label, Settings, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
+import { finishSteps } from '../core/steps.js';
 import { findVariancePower } from '../objectives/index.js';
 import { maeOf, mseOf, pinballLossOf, r2Of, tweedieDevianceOf } from './amounts.js';
 import { type Average, type ClassSet, type Focus, labelOf, POSITIVE, resolveFocus } from './averaging.js';
 import { brierScoreOf } from './calibration.js';
 import { accuracyOf, balancedAccuracyOf, RATIOS, ratioOf } from './labels.js';
-import { concordanceOf, ndcgOf } from './orders.js';
+import { measureConcordance, measureNdcg } from './orders.js';
 import { type Outcome, weighClasses } from './outcome.js';
 import { AREAS, areaOf, logLossOf } from './probabilities.js';
 import { averageTargets, pooledRatioOf, SECOND_CLASS, scoreTargets } from './several-targets.js';
@@ -94,8 +95,12 @@ export const METRICS: Readonly<Record<MetricName, Metric>> = {
     },
     score: (outcome, _, power) => tweedieDevianceOf(outcome, power),
   },
-  ndcg: { reads: 'ranks', parameter: { rule: wholeNumber(1) }, score: (outcome, _, cutoff) => ndcgOf(outcome, cutoff) },
-  concordanceIndex: { reads: 'risks', score: concordanceOf },
+  ndcg: {
+    reads: 'ranks',
+    parameter: { rule: wholeNumber(1) },
+    score: (outcome, _, cutoff) => finishSteps(measureNdcg(outcome, cutoff)),
+  },
+  concordanceIndex: { reads: 'risks', score: (outcome) => finishSteps(measureConcordance(outcome)) },
 };
 
 function scoreOutcome(metric: MetricName, outcome: Outcome, focus: Focus, parameter?: number): number {

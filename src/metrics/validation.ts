@@ -4,7 +4,6 @@ import type { Validation } from '../model/state.js';
 import { measureR2 } from './amounts.js';
 import { guessOutcome } from './baseline.js';
 import { accuracyOf, measureAccuracy } from './labels.js';
-import { concordanceOf, ndcgOf } from './orders.js';
 import { measureSupport, type Outcome } from './outcome.js';
 import { scoreTargets } from './several-targets.js';
 
@@ -24,15 +23,4 @@ export function* describeValidation(outcome: Outcome, method: Validation['method
   const support = yield* measureSupport(outcome);
   const baseline = (max(support) as number) / sum(support);
   return { scoring: 'accuracy', score: yield* measureAccuracy(outcome), baseline, method };
-}
-
-/** Scores the unseen rows of a ranking or a survival, beside one score for all rows. Null if no order can be judged. */
-export function describeOrder(outcome: Outcome, method: Validation['method'] = 'held-out'): Validation | null {
-  const scoreOf = outcome.events ? concordanceOf : ndcgOf;
-  // Rounding keeps an engine's last bit of `Math.log2` out of the model.
-  const score = Math.fround(scoreOf(outcome));
-  const guesses = { ...outcome, predicted: new Float64Array(outcome.actual.length) };
-  const baseline = outcome.events ? 0.5 : Math.fround(ndcgOf(guesses));
-  const scoring = outcome.events ? 'concordanceIndex' : 'ndcg';
-  return Number.isNaN(score) ? null : { scoring, score, baseline, method };
 }

@@ -189,7 +189,7 @@ function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32
   const rowCount = classes.ofRow.length;
   const rowsOf = finishSteps(listMembers(classes));
   const labels = listIndexes(classes.count).filter((label) => rowsOf(label).length > 0);
-  shuffle(labels);
+  finishSteps(shuffle(labels));
   const quotas = Array.from(labels, (label) => {
     const rows = rowsOf(label);
     const quota = Math.floor((rows.length * testCount) / rowCount);
@@ -199,7 +199,7 @@ function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32
   const spare = quotas.reduce((left, { quota }) => left - quota, testCount);
   const parts = new Uint32Array(rowCount).fill(TRAIN);
   for (const [index, { rows, quota }] of quotas.entries()) {
-    shuffle(rows);
+    finishSteps(shuffle(rows));
     for (let place = rows.length - quota - Number(index < spare); place < rows.length; place++)
       parts[rows[place]] = TEST;
   }

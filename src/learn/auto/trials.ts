@@ -39,7 +39,7 @@ export interface Trials {
 function* listFolds(data: TrainingRows, { heldOutRows }: EffortPlan, seed: number): Steps<Fold[]> {
   const count = Math.min(FOLDS, Math.ceil((heldOutRows * FOLDS) / data.rowCount));
   // Earlier folds in time would learn from too few rows to say how long all the rows need.
-  if (count > 1 && !data.times && countPossibleFolds(data) >= FOLDS) {
+  if (count > 1 && !data.times && countPossibleFolds(data, FOLDS) === FOLDS) {
     const folds = yield* makeFolds(data, { folds: FOLDS, seed });
     return range(count).map((index) => folds.at(index));
   }

@@ -1,9 +1,10 @@
 // What a booster holds for each row: its target, weight and scores.
 
+import { sum } from 'd3-array';
 import type { Truth } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
-import { divideWeights, sumWeights } from '../../data/weights.js';
 import type { SparseCells } from '../../data/sparse-cells.js';
+import { divideWeights, sumWeights } from '../../data/weights.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import type { Range } from '../../kernel/ranges.js';
 import type { BoostingPlan } from '../../kernel/records.generated.js';

@@ -13,8 +13,9 @@ import { holdOut } from '../../folds/hold-out.js';
 import { stageColumns } from '../../kernel/columns.js';
 import type { Work } from '../../kernel/work.js';
 import { openOutcome, readRow } from '../../metrics/from-totals.js';
+import { describeOrder } from '../../metrics/orders.js';
 import { describeQuantile } from '../../metrics/quantile-baseline.js';
-import { describeOrder, describeValidation } from '../../metrics/validation.js';
+import { describeValidation } from '../../metrics/validation.js';
 import type { ModelKind } from '../../model/kind.js';
 import type { Validation } from '../../model/state.js';
 import type { Tree } from '../../model/tree/tree.js';
@@ -96,8 +97,8 @@ export function* judgeHeldOut(fitting: Fitting, heldOut: RowSet, trees: readonly
   const { data, kind, settings } = fitting;
   const outcome = openOutcome(data.schema.classes, heldOut.truth, false);
   yield* voteOnRows(fitting, heldOut, trees, (place, totals, row) => readRow(outcome, kind, totals, row, place));
-  if (settings.loss === 'quantile') return describeQuantile(outcome, settings.quantile as number);
+  if (settings.loss === 'quantile') return yield* describeQuantile(outcome, settings.quantile as number);
   return kind.output.task === 'ranking' || kind.output.task === 'survival'
-    ? describeOrder(outcome)
+    ? yield* describeOrder(outcome, 'held-out')
     : yield* describeValidation(outcome, 'held-out');
 }

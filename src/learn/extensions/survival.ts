@@ -1,1 +1,2 @@
+export { describeOrder } from '../../metrics/orders.js';
 export { survivalGrower } from '../survival/grower.js';

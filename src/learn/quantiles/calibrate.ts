@@ -102,7 +102,7 @@ function tryFold(grow: Grow, whole: Fitting, { train, test }: Fold, ccpAlpha: nu
 
 export function* calibrateQuantiles(grow: Grow, fitting: Fitting, ccpAlpha: number): Work<QuantileCalibration> {
   const { data, settings } = fitting;
-  const foldCount = Math.min(FOLDS, countPossibleFolds(data));
+  const foldCount = countPossibleFolds(data, FOLDS);
   if (data.rowCount < FEWEST_ROWS || foldCount === 0) return { ...UNCALIBRATED, poolSize: UNTESTED_POOL_SIZE };
   const folds = yield* makeFolds(data, { folds: foldCount, seed: settings.seed });
   const trials: Trial[] = [];

@@ -1,10 +1,10 @@
 // A survival tree learns relative risks: observed events over expected ones. A row's expected events are the hazard of
 // all the rows at its time.
 
-import { listIndexes } from '../../core/arrays.js';
 import type { Steps } from '../../core/steps.js';
 import type { Truth } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
+import { orderByValue } from '../../data/sort-rows.js';
 import type { BaselineHazard } from '../../model/adjustments.js';
 import { thinHazard } from './thin-hazard.js';
 
@@ -67,7 +67,7 @@ export function* listHazards(
 /** Each row's observed less expected events. Its mean is 0 at an average risk, however long rows were followed. */
 export function* listExcessEvents(truth: Truth): Steps<Float64Array> {
   const { targets } = truth;
-  const order = listIndexes(targets.length).sort((left, right) => targets[left] - targets[right]);
+  const order = yield* orderByValue(targets);
   const expectedEvents = yield* listExpectedEvents(truth, order);
   const excesses = new Float64Array(order.length);
   yield* inSlices(order.length, (start, end) => {
