@@ -4,12 +4,15 @@ import { inSlices } from './slices.js';
 /** Columns that were not wanted are there by name, with no cells. */
 export type NamedCells = [name: string, cells: ArrayLike<unknown>][];
 
+/** A rare key gets no array until the end, so records with too many keys are refused before those fill the memory. */
+const MOST_WAITING = 16;
+
 /** A column being filled. It stays a typed array for as long as it meets only numbers and gaps. */
 export class Collector {
   numbers: Float64Array | null = null;
   values: unknown[] | null = null;
   /** Rows and their cells, in turn, that wait for `settle`: making many long arrays in one step would hold the thread. */
-  private waiting: unknown[] = [];
+  waiting: unknown[] = [];
 
   constructor(
     readonly name: string,
@@ -21,10 +24,6 @@ export class Collector {
     if (this.numbers !== null && typeof cell === 'number') this.numbers[row] = cell;
     else if (this.values !== null) this.values[row] = cell;
     else if (this.isWanted && cell !== null && cell !== undefined) this.waiting.push(row, cell);
-  }
-
-  get isWaiting(): boolean {
-    return this.waiting.length > 0;
   }
 
   /** Makes the array that the waiting cells need. */
@@ -47,7 +46,7 @@ export class Collector {
   }
 
   *finish(): Steps<ArrayLike<unknown>> {
-    if (this.isWaiting || (this.isWanted && !this.values && !this.numbers)) yield* this.settle();
+    if (this.waiting.length > 0 || (this.isWanted && !this.values && !this.numbers)) yield* this.settle();
     return this.values ?? this.numbers ?? [];
   }
 }
@@ -62,7 +61,7 @@ export function* collectInSlices(
   const slices = inSlices(rowCount, collect, cellsPerRow);
   while (!slices.next().done) {
     yield;
-    for (const collector of collectors) if (collector.isWaiting) yield* collector.settle();
+    for (const collector of collectors) if (collector.waiting.length > MOST_WAITING) yield* collector.settle();
   }
   const named: NamedCells = [];
   for (const collector of collectors) named.push([collector.name, yield* collector.finish()]);
