@@ -129,6 +129,7 @@ function* describeData(
     };
     yield* inSlices(1, profileFilled, (sampleCount + cells.rows.length) / 4);
   }
+  yield;
   const profile = profiles.filter(Boolean);
   return { ...(hashes ? withSketch(state, hashes, earlier) : state), profile };
 }

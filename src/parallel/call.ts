@@ -18,6 +18,8 @@ export class Call {
   readonly signal = this.#controller.signal;
   readonly #region: Region;
   readonly cancelFlag: Pointer;
+  /** What it has asked for, whether or not it had to wait. */
+  claimedBytes = 0;
   #jobCount = 0;
   #claim: Promise<unknown> | undefined;
   #dropClaim: (() => void) | undefined;
@@ -36,6 +38,7 @@ export class Call {
 
   /** A second claim could wait for ever on the first, so it does not count. */
   async claim(bytes: number): Promise<void> {
+    this.claimedBytes ||= bytes;
     if (bytes < SMALLEST_CLAIM_BYTES) return;
     this.#claim ??= this.runtime.claims
       .enter(bytes, (claims) => hasMemory(this.runtime.engine.arena, claims, bytes), this.signal)

@@ -14,6 +14,8 @@ const POOL_MILLISECONDS = 4;
 const FEW_JOBS_MILLISECONDS = 1.5;
 /** In a fork, the calling thread has other lanes to serve, so it hands over smaller batches. */
 const LANE_MILLISECONDS = 0.25;
+/** So does a call with this much data: a poor guess of a batch's time could hold the event loop for long. */
+const LARGE_CALL_BYTES = 2 ** 25;
 /** Less work than this ends before the threads have started. */
 const START_MILLISECONDS = 40;
 /** Where the memory must be copied, the calling thread does up to a frame's worth itself. */
@@ -86,18 +88,13 @@ async function runFork(call: Call, fork: Fork, threads: number): Promise<void> {
   const lanes = Array.from({ length: laneCount }, takePieces);
   const shareOf = (lane: Work<void>): number => Math.floor((threads + lanes.indexOf(lane)) / lanes.length) || 1;
   async function runLane(lane: Work<void>): Promise<void> {
-    await drive(call, lane, () => shareOf(lane), LANE_MILLISECONDS).catch(call.fail);
+    await drive(call, lane, () => shareOf(lane), true).catch(call.fail);
     lanes.splice(lanes.indexOf(lane), 1);
   }
   await Promise.all([...lanes].map(runLane));
 }
 
-function drive<Result>(
-  call: Call,
-  work: Work<Result>,
-  countThreads: () => number,
-  shortestBatch: number,
-): Promise<Result> {
+function drive<Result>(call: Call, work: Work<Result>, countThreads: () => number, isLane = false): Promise<Result> {
   return driveWork(call.runtime.engine, work, call.signal, (step) => {
     const threads = countThreads();
     if ('claimedBytes' in step) return call.claim(step.claimedBytes);
@@ -105,6 +102,7 @@ function drive<Result>(
     if (!HAS_THREADS) return undefined;
     // Lanes side by side would each copy the data of all.
     if (!sharesMemory()) return 'job' in step ? runOnCopies(call, step, threads) : undefined;
+    const shortestBatch = isLane || call.claimedBytes >= LARGE_CALL_BYTES ? LANE_MILLISECONDS : POOL_MILLISECONDS;
     if ('job' in step && step.milliseconds >= shortestBatch) {
       const here = shortestBatch === POOL_MILLISECONDS ? runBeforePool(call, step) : undefined;
       return here ?? runShared(call, step, threads);
@@ -130,7 +128,7 @@ export function execute<Result>(start: Start<Result>, { threads = coreCount(), s
     onAbort(call.signal, () => reject(call.signal.reason));
     const run = async (): Promise<Result> => {
       try {
-        return await drive(call, start(runtime.engine), () => threads, POOL_MILLISECONDS);
+        return await drive(call, start(runtime.engine), () => threads);
       } finally {
         stopListening?.();
         call.end();
