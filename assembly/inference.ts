@@ -5,17 +5,17 @@ export { hashCells, pickHashes, sortHashes } from './columns/row-hashes';
 export { orderRowsByValue, sortScratchBytes } from './columns/sort-rows';
 export { keepSparseRows, scatterSparseRows } from './columns/sparse-rows';
 export * from './compact';
-export { allowShallowWalk } from './predict/forest';
 export { predictRows, slicedCycles } from './predict/predict';
+export { voteFromExits } from './predict/sliced/exits';
 export { finishSlicing } from './predict/sliced/finish-slicing';
-// The steps of a prediction, such as these, `maskFeature` and `walkToLeaves`, are exported only to stay functions of
+// The steps of a prediction, such as these, `maskFeature` and `walkOn`, are exported only to stay functions of
 // their own, which an engine can optimise while a long prediction runs.
 export { addLeafValues, countBoundaries, maskBoundaries, transposePlanes } from './predict/sliced/leaves';
-export { canSlice, openSlicer, slicedBytes, slicerBytes, sliceTree } from './predict/sliced/slice-tree';
+export { openSlicer, slicedBytes, slicerBytes, sliceTree } from './predict/sliced/slice-tree';
 export { maskFeature } from './predict/sliced/tests';
-export { sumTrees, voteBlock } from './predict/sliced/vote';
+export { maskTests, sumBlock, sumTrees } from './predict/sliced/vote';
 export { predictSparseRows } from './predict/sparse';
 export { openTrace, traceBytes, traceRow } from './predict/trace';
 export { sendEveryRow, sendRows } from './predict/vote';
-export { walkToLeaves } from './predict/walk';
+export { walkOn } from './predict/walk';
 export { fallsBytes, measureFalls } from './tree/falls';

@@ -39,7 +39,8 @@ function inlineSingleCalls(binary: Uint8Array): Uint8Array {
   module.setFeatures(features.reduce((all, name) => all | binaryen.Features[name], binaryen.Features.MVP));
   binaryen.setDebugInfo(process.argv.includes('--debug'));
   binaryen.setOneCallerInlineMaxSize(5000);
-  module.runPasses(['inlining-optimizing', 'reorder-locals']);
+  // Sharing out the locals afresh after inlining makes functions more alike, which gzip gains by.
+  module.runPasses(['inlining-optimizing', 'ssa-nomerge', 'coalesce-locals', 'reorder-locals']);
   return module.emitBinary();
 }
 

@@ -1,12 +1,13 @@
 // What one prediction job works in: its rows as cells, and the walkers that carry them through trees.
 
 import { Column } from '../columns/column';
-import { gatherValues, Values } from '../columns/gather';
+import { Values } from '../columns/gather';
 import { openAllocator } from '../core/allocator';
 import { Records, Span } from '../core/span';
-import { LOWEST_KEY, tryToWriteNumbers, writeCells } from './cells';
+import { LOWEST_KEY, writeCells } from './cells';
 import { Forest } from './forest';
 import { ClassShare } from './pack';
+import { readValues } from './read-values';
 import { PackedNode, TESTS_LIST } from './route';
 import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
@@ -51,15 +52,6 @@ export function openBatch(scratch: usize): Batch {
   return batch;
 }
 
-/** Neighbouring rows of a column of plain numbers need no gathering. */
-function tryToCopyCells(forest: Forest, column: Column, feature: i32, row: i32, count: i32, cells: usize): bool {
-  if (!column.isPlain) return false;
-  const cell = cells + forest.cellOf(feature);
-  return column.valueBytes === 4
-    ? tryToWriteNumbers<f32>(forest, changetype<Span<f32>>(column.cells).from(row), count, cell)
-    : tryToWriteNumbers<f64>(forest, changetype<Span<f64>>(column.cells).from(row), count, cell);
-}
-
 /**
  * Turns columns into rows of cells, a few rows at a time so that those being written stay in the cache. Gives up, and
  * returns false, on a missing number that the rows have no second run for.
@@ -81,11 +73,9 @@ function tryToFillCells(
       batch.rows[index] = listed.address === 0 ? place : listed[place];
     }
     for (let index = 0; index < count; index++) store<u64>(cells + (index as usize) * rowBytes, LOWEST_KEY);
-    const isStretch = listed.address === 0 && batch.secondRun === 0 && count > 1;
     for (let feature = 0; feature < forest.featureCount; feature++) {
-      if (isStretch && tryToCopyCells(forest, columns[feature], feature, batch.rows[0], count, cells)) continue;
-      gatherValues(columns[feature], batch.rows, count, batch.values);
-      if (batch.values.anyMissing !== 0 && batch.secondRun === 0) return false;
+      const hasMissing = readValues(columns[feature], batch.rows, count, listed.address === 0, batch.values);
+      if (hasMissing && batch.secondRun === 0) return false;
       writeCells(forest, feature, batch.values.items, count, cells, batch.secondRun);
     }
   }

@@ -68,7 +68,13 @@ export function writeCells(
       store<u64>(cell, categoryCount > MOST_MASKED_CATEGORIES ? code : LOWEST_KEY | ((1 as u64) << code));
     }
   } else if (!isDefined(COMPACT) && secondRun === 0) {
-    for (let index = 0; index < count; index++, cell += rowBytes) store<i64>(cell, keyOfNumber(values[index]));
+    for (let index = 0; index < count; index += 2, cell += rowBytes * 2) {
+      const pair = f64x2.add(values.vector(index), f64x2.splat(0));
+      // As `keyOfNumber`: adding 0 has cleared the sign of -0, and a negative number has its other bits turned over.
+      const keys = v128.xor(pair, i64x2.shr_u(f64x2.lt(pair, f64x2.splat(0)), 1));
+      v128.store64_lane(cell, keys, 0);
+      if (index + 1 < count) v128.store64_lane(cell + rowBytes, keys, 1);
+    }
   } else {
     for (let index = 0; index < count; index++, cell += rowBytes) {
       const isMissing = -i64(isNaN<f64>(values[index]));
@@ -77,22 +83,4 @@ export function writeCells(
       store<u64>(cell, (orderedKey(values[index]) & ~isMissing) ^ LOWEST_KEY);
     }
   }
-}
-
-/** `writeCells` for a stretch of at least two numbers, in rows of one run. Returns false if one of them is missing. */
-export function tryToWriteNumbers<Value>(layout: RowLayout, values: Span<Value>, count: i32, firstCell: usize): bool {
-  const rowBytes = layout.rowBytes(false);
-  let known = i32x4.splat(-1);
-  for (let next = 0; next < count; next += 2) {
-    const index = min(next, count - 2);
-    const loaded = sizeof<Value>() === 8 ? values.vector(index) : f64x2.promote_low_f32x4(values.vector(index));
-    const pair = f64x2.add(loaded, f64x2.splat(0));
-    // As `keyOfNumber`: adding 0 has cleared the sign of -0, and a negative number has its other bits turned over.
-    const keys = v128.xor(pair, i64x2.shr_u(f64x2.lt(pair, f64x2.splat(0)), 1));
-    const cell = firstCell + (index as usize) * rowBytes;
-    known = v128.and(known, f64x2.eq(pair, pair));
-    v128.store64_lane(cell, keys, 0);
-    v128.store64_lane(cell + rowBytes, keys, 1);
-  }
-  return i64x2.all_true(known);
 }

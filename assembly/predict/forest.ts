@@ -3,7 +3,7 @@
 import { COMPRESSION_BYTES, fillCompressions } from '../core/compress';
 import { Records, Span } from '../core/span';
 import { LinkedTree } from '../tree/linked';
-import { layOutRows, MOST_MASKED_CATEGORIES, RowLayout } from './cells';
+import { layOutRows, RowLayout } from './cells';
 import { PackedTree } from './pack';
 import { SlicedForest } from './sliced/forest';
 
@@ -22,8 +22,6 @@ export class Forest extends RowLayout {
   linked: LinkedTree;
   /** Its trees hold scores, and come in rounds of one for each class, or of one for the second of two classes. */
   isBoosted: bool;
-  /** The depth of the deepest tree, if the trees may be walked as shallow ones. Otherwise 0. */
-  shallowDepth: i32;
   /** A quicker form of the same trees for batches, or 0. */
   sliced: SlicedForest;
 
@@ -64,13 +62,4 @@ export const FOREST_BYTES = HEAD_BYTES + COMPRESSION_BYTES;
 export function prepareForest(forest: Forest): void {
   layOutRows(forest);
   fillCompressions(changetype<Span<u32>>(forest.shuffles));
-}
-
-/** `depth` is that of the deepest tree. */
-export function allowShallowWalk(forest: Forest, depth: i32): void {
-  forest.shallowDepth = depth;
-  // A test of a list of categories takes more than one step, which the walk of shallow trees does not allow for.
-  for (let feature = 0; feature < forest.featureCount; feature++) {
-    if (forest.categoryCounts[feature] > MOST_MASKED_CATEGORIES) forest.shallowDepth = 0;
-  }
 }

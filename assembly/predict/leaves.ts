@@ -50,3 +50,9 @@ export function addLeaves(forest: Forest, batch: Batch, count: i32, totals: Span
     }
   }
 }
+
+/** Notes that every tree has voted on some rows. */
+export function countVotes(forest: Forest, rowCount: i32, totals: Span<f64>): void {
+  if (forest.isBoosted) return;
+  for (let row = 1; row <= rowCount; row++) totals[row * forest.totalsPerRow - 1] += forest.treeCount;
+}

@@ -5,9 +5,8 @@ import { Records, Span } from '../core/span';
 import { BATCH_BYTES, fillCells, openBatch } from './batch';
 import { LOWEST_KEY, writeCells } from './cells';
 import { Forest } from './forest';
-import { blockBytes } from './sliced/block';
 import { voteSymmetricRow } from './sliced/one-row';
-import { voteSliced } from './sliced/vote';
+import { slicedScratchBytes, voteSliced } from './sliced/vote';
 import { blendRow, openTrace, traceBytes } from './trace';
 import { voteRow, voteRows } from './vote';
 
@@ -18,13 +17,16 @@ function isWorthSlicing(forest: Forest, rowCount: i32, skipsRows: bool): bool {
 
 /** A guess at the processor's cycles for each row, or 0 if these rows will be walked. */
 export function slicedCycles(forest: Forest, rowCount: i32, skipsRows: bool): i32 {
-  return isWorthSlicing(forest, rowCount, skipsRows) ? forest.sliced.cyclesPerRow : 0;
+  return isWorthSlicing(forest, rowCount, skipsRows) && forest.sliced.isWhole ? forest.sliced.cyclesPerRow : 0;
 }
 
 export function predictionScratchBytes(forest: Forest, rowCount: i32, skipsRows: bool): f64 {
   if (forest.isLinked) return traceBytes(forest.linked, forest.classCount);
   if (!isDefined(COMPACT) && isWorthSlicing(forest, rowCount, skipsRows))
-    return max(blockBytes(forest.sliced), predictionScratchBytes(forest, forest.sliced.fewestRows - 1, false));
+    return max(
+      slicedScratchBytes(forest, rowCount),
+      predictionScratchBytes(forest, forest.sliced.fewestRows - 1, false),
+    );
   return (BATCH_BYTES as f64) + (forest.rowBytes(true) as f64) * rowCount;
 }
 

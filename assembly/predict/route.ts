@@ -88,10 +88,3 @@ export function stepThroughList(node: PackedNode, row: usize): PackedNode {
 export function cellOfNode(node: PackedNode): u32 {
   return node.cell === TESTS_LIST ? changetype<ListTest>(node.test as usize).cell : node.cell;
 }
-
-/** A step of one walker, which stays at a leaf or a test of a list. */
-export function chooseChild<WithMasks>(node: PackedNode, row: usize, offsetMask: u32): PackedNode {
-  const cell = load<i64>(row + (node.cell & offsetMask));
-  const test = (node.test as i64) & (isOn<WithMasks>() ? cell | -i64(cell > HIGHEST_CATEGORY_KEY) : -1);
-  return changetype<PackedNode>(node.left + (u32(cell > test) << 4));
-}

@@ -3,8 +3,7 @@
 import { Span } from '../core/span';
 import { Batch, walkBatch, warmUp } from './batch';
 import { Forest } from './forest';
-import { addLeaves } from './leaves';
-import { voteShallow } from './shallow';
+import { addLeaves, countVotes } from './leaves';
 import { placeFourWalkers, placeWalker, WALKERS } from './walk';
 
 function walkAndVote(forest: Forest, batch: Batch, count: i32, totals: Span<f64>): void {
@@ -98,12 +97,9 @@ export function voteRows(
   totals: Span<f64>,
 ): void {
   let waiting = 0;
-  let tree = inBag.address === 0 ? voteShallow(forest, batch, rowCount, totals) : 0;
   batch.skipsRows = inBag.address !== 0;
-  if (!batch.skipsRows && !forest.isBoosted) {
-    for (let row = 1; row <= rowCount; row++) totals[row * forest.totalsPerRow - 1] += forest.treeCount - tree;
-  }
-  for (; tree < forest.treeCount; tree++) {
+  if (!batch.skipsRows) countVotes(forest, rowCount, totals);
+  for (let tree = 0; tree < forest.treeCount; tree++) {
     waiting =
       inBag.address === 0
         ? sendEveryRow(forest, tree, batch, waiting, rowCount, totals)
@@ -121,10 +117,9 @@ export function voteRow(forest: Forest, batch: Batch, totals: Span<f64>): void {
   const trees = forest.trees;
   const firstOutput = forest.outputOf(0);
   const outputCount = forest.treesPerRound;
-  let tree = isDefined(COMPACT) ? 0 : voteShallow(forest, batch, 1, totals);
   batch.skipsRows = false;
   if (!forest.isBoosted) totals[forest.totalsPerRow - 1] = forest.treeCount;
-  for (let output = 0; tree < forest.treeCount; ) {
+  for (let tree = 0, output = 0; tree < forest.treeCount; ) {
     const count = min(WALKERS, forest.treeCount - tree);
     for (let index = 0; index < count; index++) {
       placeWalker(walk, index, trees[tree++].root, cells, index);

@@ -35,6 +35,20 @@ export function placeFourWalkers(walk: usize, index: i32, nodes: v128, rows: v12
   v128.store(walker, numbers, NUMBERS);
 }
 
+/** Places the chosen ones of four walkers from `walker` on, and returns their end. */
+export function placeChosenWalkers(
+  walker: usize,
+  nodes: v128,
+  rows: v128,
+  numbers: v128,
+  choice: i32,
+  shuffles: usize,
+): usize {
+  storeChosen(walker + ROWS, rows, choice, shuffles);
+  storeChosen(walker + NUMBERS, numbers, choice, shuffles);
+  return storeChosen(walker, nodes, choice, shuffles);
+}
+
 /** Fills the last vector with copies of the first walker. */
 function pad(walk: usize, end: usize): void {
   v128.store(end, v128.load32_splat(walk));
@@ -70,9 +84,7 @@ function stepAndDrop<WithMasks>(walk: usize, end: usize, offsetMask: v128, stopp
     const moves = ~stays & ((1 << min<u32>((end - walker) >> 2, 4)) - 1);
     storeChosen(stopped + LIST_BYTES, numbers, moves ^ 15, shuffles);
     stopped = storeChosen(stopped, nodes, moves ^ 15, shuffles);
-    storeChosen(kept + ROWS, rows, moves, shuffles);
-    storeChosen(kept + NUMBERS, numbers, moves, shuffles);
-    kept = storeChosen(kept, nodes, moves, shuffles);
+    kept = inline.always(placeChosenWalkers(kept, nodes, rows, numbers, moves, shuffles));
     walker += 16;
   } while (walker < end);
   return kept;
@@ -122,6 +134,23 @@ function leaveOrStep(walk: usize, count: i32, rows: Span<usize>, leaves: Span<Pa
 }
 
 /** `rows` gives the row of each walker by its number. */
+export function walkOn(
+  walk: usize,
+  count: i32,
+  rows: Span<usize>,
+  leaves: Span<PackedNode>,
+  withMasks: bool,
+  offsetMask: u32,
+  shuffles: usize,
+  firstSteps: i32,
+): void {
+  for (let steps = firstSteps; count > 0; steps = 0) {
+    if (withMasks) walkUntilStopped<On>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
+    else walkUntilStopped<Off>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
+    count = leaveOrStep(walk, count, rows, leaves);
+  }
+}
+
 export function walkToLeaves(
   walk: usize,
   count: i32,
@@ -131,9 +160,5 @@ export function walkToLeaves(
   offsetMask: u32,
   shuffles: usize,
 ): void {
-  for (let steps = FIRST_STEPS; count > 0; steps = 0) {
-    if (withMasks) walkUntilStopped<On>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
-    else walkUntilStopped<Off>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
-    count = leaveOrStep(walk, count, rows, leaves);
-  }
+  walkOn(walk, count, rows, leaves, withMasks, offsetMask, shuffles, FIRST_STEPS);
 }

@@ -19,6 +19,7 @@ import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { type Forest, sharesRows } from '../model/kind.js';
 import { packForest } from '../model/predict/packed-forest.js';
+import { addShortcuts } from '../model/predict/shortcuts.js';
 import { totalsPerRow } from '../model/predict/totals.js';
 import { addVotes } from '../model/predict/vote.js';
 import type { Context } from '../parallel/context.js';
@@ -152,10 +153,12 @@ export function* permuteStaged(
   }
 
   const packed = yield* packForest(engine, region, forest);
+  const quickest = yield* addShortcuts(engine, region, forest, packed, rowCount);
   function* vote(home: Region, voters: Pointer): Work<Pointer> {
     const totals = home.allocate(length * 8);
     view(totals).fill(0);
-    yield* addVotes(engine, forest, { packed, columns: voters, rows: { start: 0, end: rowCount }, totals, inBag: 0 });
+    const rows = { start: 0, end: rowCount };
+    yield* addVotes(engine, forest, { packed: quickest, columns: voters, rows, totals, inBag: 0 });
     return totals;
   }
 

@@ -146,7 +146,7 @@ test('unseen categories can be refused, and regression has no probabilities', ()
 test.each([{ classes: 2 }, { classes: 5 }, { criterion: 'squared-error' }])('shallow forests: %o', (task) => {
   const kinds = [withMissing(continuous, 0.1), whole(6), text(3)];
   const problem = makeProblem({ rows: 400, kinds, ...task });
-  // Two groups of eight trees and some over, with pure leaves and mixed ones.
+  // They have pure leaves and mixed ones.
   const model = fitSync(problem.columns, optionsFor(problem, { nEstimators: 19, maxDepth: 6 }));
   checkPredictions(model, problem.columns, toRecords(problem.columns));
 });

@@ -1,11 +1,21 @@
-// Batches of trees that hold numbers go through bit masks, which must give a walk's sums to the last bit.
+// Batches go through bit masks, which must give a walk's sums to the last bit.
 
 import seedrandom from 'seedrandom';
-import { fitSync, importModel } from 'treefit';
+import { fitSync, importModel, load } from 'treefit';
 import { expect, test } from 'vitest';
 import { naiveScores } from '../oracles/boosting';
 import { range } from '../oracles/impurity';
-import { continuous, makeProblem, mapColumns, skewed, text, toRecords, whole, withMissing } from '../oracles/problems';
+import {
+  continuous,
+  makeProblem,
+  mapColumns,
+  optionsFor,
+  skewed,
+  text,
+  toRecords,
+  whole,
+  withMissing,
+} from '../oracles/problems';
 import { listNodes } from '../oracles/router';
 
 const huge = (random) => (random() - 0.5) * 1e30;
@@ -36,7 +46,13 @@ function queries(model, columns, rowCount, missingShare) {
   });
 }
 
+/** A forest is sliced once it has met enough rows. */
+function meetManyRows(model, columns) {
+  for (let rows = 0; rows < 6000; ) rows += model.predictRaw(columns).length;
+}
+
 function checkBatches(model, columns) {
+  meetManyRows(model, columns);
   for (const [rowCount, missingShare] of [
     [131, 0.1],
     [1030, 0.0005],
@@ -59,8 +75,8 @@ const BOOSTING = {
   learningRate: 0.2,
 } as const;
 
-// A tree of over 256 leaves is taken in pieces of 254.
-test.each([2, 4, 31, 256, 257, 510, 511, 800])('boosted trees of %i leaves', (maxLeafNodes) => {
+// A tree of over 256 leaves has only its crown sliced.
+test.each([2, 4, 31, 256, 257, 800])('boosted trees of %i leaves', (maxLeafNodes) => {
   const nEstimators = maxLeafNodes < 100 ? 41 : 5;
   const model = fitSync(problem.columns, { ...BOOSTING, target: problem.targets, maxLeafNodes, nEstimators });
   expect(model.trees[0].leafCount).toBe(maxLeafNodes);
@@ -82,10 +98,27 @@ test('the most categories that a mask holds, and one more', () => {
   expect(records.map((record) => model.predictRaw([record])[0])).toEqual(naiveScores(model, records));
 });
 
-test.each(['random-forest', 'extra-trees'])('%s of numbers answers a batch as it does each record', (algorithm) => {
-  const model = fitSync(problem.columns, { algorithm, target: problem.targets, maxDepth: 6, nEstimators: 19 });
-  const asked = queries(model, problem.columns, 700, 0.05);
-  expect([...model.predict(asked)]).toEqual(toRecords(asked).map((record) => model.predictOne(record).prediction));
+const SHAPES = [{ criterion: 'squared-error' }, { classes: 2 }, { classes: 5, weights: 'fractional' }];
+
+test.each(SHAPES.flatMap((shape) => [6, null].map((maxDepth) => [shape, maxDepth])))(
+  'a forest of %o and depth %s answers a batch as it does each record',
+  (shape, maxDepth) => {
+    const problem = makeProblem({ rows: 2000, kinds: KINDS, ...shape });
+    for (const algorithm of ['random-forest', 'extra-trees']) {
+      const model = fitSync(problem.columns, optionsFor(problem, { algorithm, maxDepth, nEstimators: 19 }));
+      const batches = [queries(model, problem.columns, 1301, 0.05), queries(model, problem.columns, 515, 0)];
+      const walked = batches.map((asked) => toRecords(asked).map((record) => model.predictRaw([record])[0]));
+      meetManyRows(model, problem.columns);
+      expect(batches.map((asked) => model.predictRaw(asked))).toEqual(walked);
+    }
+  },
+);
+
+test('predictions go on while another one slices their forest', async () => {
+  const model = fitSync(problem.columns, { target: problem.targets, nEstimators: 60, oobScore: false });
+  const expected = load(model.toBytes()).predict(problem.columns);
+  const answers = await Promise.all(range(6).map(() => model.predictAsync(problem.columns, { threads: 2 })));
+  for (const answer of answers) expect(answer).toEqual(expected);
 });
 
 test('symmetric trees of every depth, in a batch and for one record', async () => {

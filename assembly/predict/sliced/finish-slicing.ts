@@ -5,15 +5,16 @@ import { openAllocator } from '../../core/allocator';
 import { Records, Span } from '../../core/span';
 import { LOWEST_KEY } from '../cells';
 import { ListTest, PackedNode, TESTS_LIST } from '../route';
-import { BLOCK_ROWS, MASK_BYTES, PIECE_STEP, SlicedTree, TestedFeature } from './forest';
+import { BLOCK_ROWS, MASK_BYTES, SlicedTree, TestedFeature } from './forest';
 import { countCells, fitGrid } from './grid';
 import { featureOf, Slicer } from './slice-tree';
 import { FEW_THRESHOLDS } from './tests';
 
-/** Rough costs in cycles: of making one mask, of reading one cell, and of one step of a walk. */
+/** Rough costs in cycles: of making one mask, of reading one cell, of one step of a walk, and of adding a packed leaf. */
 const MASK_CYCLES = 10;
 const CELL_CYCLES = 4;
 const STEP_CYCLES = 5;
+const LEAF_CYCLES = 10;
 
 /** The inverse of `keyOfNumber`. */
 function thresholdOf(node: PackedNode): f64 {
@@ -134,17 +135,19 @@ export function finishSlicing(slicer: Slicer): usize {
   sliced.secondRun = (1 as u32) << (32 - clz(sliced.maskBytes));
 
   let rowCycles: f64 = sliced.featureCount * CELL_CYCLES;
-  let walkCycles: f64 = forest.featureCount * CELL_CYCLES;
+  const walkCycles: f64 =
+    (sliced.isWhole ? forest.featureCount * CELL_CYCLES : 0) + (slicer.savedSteps as f64) * STEP_CYCLES;
   for (let index = 0; index < forest.treeCount; index++) {
     const tree = sliced.trees[index];
     pointAtMasks(tree, masks, sliced.secondRun);
     blockCycles += (tree.forkCount * 2 + 12) * MASK_CYCLES;
-    rowCycles += tree.splitCount / PIECE_STEP + 1;
-    walkCycles += max(8, 35 - clz(tree.splitCount)) * STEP_CYCLES;
+    rowCycles += 1;
   }
   if (blockCycles >= (walkCycles - rowCycles) * BLOCK_ROWS) return 0;
   sliced.fewestRows = ((blockCycles / (walkCycles - rowCycles)) as i32) + 2;
-  sliced.cyclesPerRow = (rowCycles + blockCycles / BLOCK_ROWS) as i32;
+  sliced.cyclesPerRow = (rowCycles +
+    blockCycles / BLOCK_ROWS +
+    (sliced.isSummed ? 0 : forest.treeCount * LEAF_CYCLES)) as i32;
   forest.sliced = sliced;
-  return slicer.end - changetype<usize>(sliced);
+  return slicer.end - changetype<usize>(forest);
 }

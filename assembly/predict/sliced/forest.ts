@@ -1,4 +1,4 @@
-// The bit-sliced form of trees that hold numbers. It takes a block of rows at a time, and no row walks down a tree.
+// The bit-sliced form of small trees, or of the crowns of large ones. It applies every split to a block of rows.
 //
 // A mask has one bit for each row of the block. Every distinct test of the forest gets a mask of the rows that it sends
 // right (tests.ts). A tree's leaves are numbered from left to right, and one AND and one OR of masks for each split give
@@ -10,9 +10,10 @@ export const BLOCK_ROWS = 512;
 /** Of each 128 rows, row `r` has bit `r >> 4` of byte `r & 15`. */
 export const MASK_BYTES = BLOCK_ROWS / 8;
 
-/** A row's leaf is found as one byte, so a larger tree is taken in pieces. Their first and last bytes mean "elsewhere". */
-export const PIECE_LEAVES = 256;
-export const PIECE_STEP = PIECE_LEAVES - 2;
+/** A row's leaf is found as one byte. */
+export const MOST_LEAVES = 256;
+/** Added to the address of a node that a row walks on from. */
+export const WALKS_ON: usize = 1;
 
 /** The masks of one tree start with one of no rows. That of the rows from leaf `i` on is at `FIRST_BOUNDARY + i`. */
 export const FIRST_BOUNDARY = 1;
@@ -70,7 +71,7 @@ export class Level {
 @unmanaged
 export class SlicedTree {
   splitCount: i32;
-  /** By the leaves' numbers. */
+  /** By the leaves' numbers: their values if the forest `isSummed`, and otherwise the addresses of packed nodes. */
   values: Span<f64>;
   /** Parents come before their children. */
   forks: Records<Fork>;
@@ -95,4 +96,8 @@ export class SlicedForest {
   /** A guess at the processor's cycles for each row of a whole block. */
   cyclesPerRow: i32;
   areAllSymmetric: bool;
+  /** It holds all of each tree, so no row walks. */
+  isWhole: bool;
+  /** It is whole, and its leaves hold numbers. */
+  isSummed: bool;
 }

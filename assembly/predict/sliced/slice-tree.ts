@@ -3,30 +3,30 @@
 import { sortScratchBytes } from '../../columns/sort-rows';
 import { openAllocator } from '../../core/allocator';
 import { Records, Span } from '../../core/span';
+import { TreeArrays } from '../../tree/arrays';
 import { CELL_BYTES } from '../cells';
-import { Forest } from '../forest';
-import { cellOfNode, ListTest, PackedNode, TESTS_LIST } from '../route';
+import { FOREST_BYTES, Forest } from '../forest';
+import { cellOfNode, PackedNode } from '../route';
+import { listCrown, listWholeTree, NodeList, Traffic } from './crown';
 import {
   FIRST_BOUNDARY,
   Fork,
   Level,
   MASK_BYTES,
-  PIECE_LEAVES,
-  PIECE_STEP,
+  MOST_LEAVES,
   SlicedForest,
   SlicedTree,
   TestedFeature,
+  WALKS_ON,
 } from './forest';
 import { MOST_CELLS_PER_THRESHOLD } from './grid';
 
-/** Every split is applied to every row, so a larger tree is walked sooner. */
-const MOST_SLICED_SPLITS = 2047;
 /** The masks of more tests would not stay in the cache. */
 const MOST_TESTS = 0xffff;
-const MOST_NODES = MOST_SLICED_SPLITS * 2 + 1;
+const MOST_NODES = MOST_LEAVES * 2 + 2;
 
 @unmanaged
-export class Slicer {
+export class Slicer extends NodeList {
   forest: Forest;
   sliced: SlicedForest;
   /** Where the sliced form ends so far. */
@@ -36,13 +36,13 @@ export class Slicer {
   testCount: i32;
   slots: Span<u16>;
   slotShift: u64;
-  /** By node of the tree at hand, breadth first: itself, its count of leaves, its first leaf, and the boundary after it. */
-  nodes: Span<PackedNode>;
-  leafCounts: Span<i32>;
+  /** By listed node: its first leaf, and the boundary after it. */
   firstLeaves: Span<i32>;
   ends: Span<i32>;
   /** The fork whose child the node is, or 0 if it starts one. */
   parents: Span<Fork>;
+  /** The most splits of a crown, or 0 to take whole trees. */
+  crownSplits: i32;
   /** Room for `finishSlicing`. */
   spare: usize;
 
@@ -54,31 +54,48 @@ export class Slicer {
   }
 }
 
-export function canSlice(splitCount: i32): bool {
-  return splitCount <= MOST_SLICED_SPLITS;
-}
-
 /** An upper bound. `codeCount` is the length of all the lists of categories. */
 export function slicedBytes(treeCount: f64, splitCount: f64, codeCount: f64, featureCount: f64): f64 {
   const testBytes = min(splitCount, MOST_TESTS) * (8 + MOST_CELLS_PER_THRESHOLD * 2);
   const featureBytes = featureCount * (offsetof<TestedFeature>() + 16);
-  return 256 + treeCount * 40 + splitCount * 33 + testBytes + codeCount * 4 + featureBytes;
+  return FOREST_BYTES + 256 + treeCount * 40 + splitCount * 33 + testBytes + codeCount * 4 + featureBytes;
 }
 
-export function slicerBytes(splitCount: f64, featureCount: f64): f64 {
+export function slicerBytes(splitCount: f64, featureCount: f64, mostNodes: f64): f64 {
   const testCount = min(splitCount, MOST_TESTS);
-  return 4096 + MOST_NODES * 20 + testCount * 32 + sortScratchBytes(testCount as i32) + featureCount * 4;
+  return (
+    4096 +
+    MOST_NODES * 24 +
+    mostNodes * offsetof<Traffic>() +
+    testCount * 32 +
+    sortScratchBytes(testCount as i32) +
+    featureCount * 4
+  );
 }
 
-export function openSlicer(forest: Forest, splitCount: i32, output: usize, scratch: usize): Slicer {
+/** The output starts with a copy of `packed`, which is the one that gets the sliced form. */
+export function openSlicer(
+  packed: Forest,
+  splitCount: i32,
+  crownSplits: i32,
+  mostNodes: i32,
+  output: usize,
+  scratch: usize,
+): Slicer {
+  const forest = changetype<Forest>(output);
+  memory.copy(output, changetype<usize>(packed), FOREST_BYTES);
   const allocator = openAllocator(scratch);
   const slicer = allocator.records<Slicer>(1)[0];
   const mostTests = min(splitCount, MOST_TESTS);
   const slotBits = 33 - clz(mostTests);
   slicer.forest = forest;
-  slicer.end = output;
+  slicer.end = output + FOREST_BYTES;
   slicer.tests = allocator.span<PackedNode>(mostTests);
   slicer.testCount = 0;
+  slicer.crownSplits = crownSplits;
+  slicer.savedSteps = 0;
+  slicer.numbers = allocator.span<i32>(MOST_NODES);
+  slicer.traffic = allocator.records<Traffic>(mostNodes);
   slicer.slots = allocator.span<u16>(((1 as i32) << slotBits) as f64);
   slicer.slotShift = 64 - slotBits;
   slicer.nodes = allocator.span<PackedNode>(MOST_NODES);
@@ -91,7 +108,9 @@ export function openSlicer(forest: Forest, splitCount: i32, output: usize, scrat
   const sliced = changetype<SlicedForest>(slicer.take(offsetof<SlicedForest>()));
   sliced.trees = changetype<Records<SlicedTree>>(slicer.take(forest.treeCount * offsetof<SlicedTree>()));
   sliced.mostLeaves = 1;
-  sliced.areAllSymmetric = forest.isBoosted;
+  sliced.isWhole = crownSplits === 0;
+  sliced.isSummed = sliced.isWhole && forest.hasValues;
+  sliced.areAllSymmetric = sliced.isSummed && forest.isBoosted;
   slicer.sliced = sliced;
   return slicer;
 }
@@ -119,22 +138,8 @@ function findTest(slicer: Slicer, node: PackedNode): u32 {
   return ((slots[slot] as u32) - 1) * 2 + u32(cell !== node.cell);
 }
 
-/** Returns the number of nodes. */
-function listNodes(root: PackedNode, nodes: Span<PackedNode>): i32 {
-  let count = 1;
-  nodes[0] = root;
-  for (let index = 0; index < count; index++) {
-    const node = nodes[index];
-    const left = node.cell === TESTS_LIST ? changetype<ListTest>(node.test as usize).left : node.left;
-    nodes[count] = changetype<PackedNode>(left);
-    nodes[count + 1] = changetype<PackedNode>(left + offsetof<PackedNode>());
-    count += i32(node.cell !== 0) << 1;
-  }
-  return count;
-}
-
 function isSymmetric(forest: Forest, nodes: Span<PackedNode>, splitCount: i32): bool {
-  if (splitCount >= PIECE_LEAVES || (splitCount & (splitCount + 1)) !== 0) return false;
+  if ((splitCount & (splitCount + 1)) !== 0) return false;
   for (let index = 0; index < splitCount; index++) {
     const node = nodes[index];
     // A level starts one before a power of two.
@@ -163,7 +168,7 @@ function boundaryBefore(leaf: i32): u16 {
   return ((FIRST_BOUNDARY + leaf) * (MASK_BYTES / 8)) as u16;
 }
 
-function sliceSplits(slicer: Slicer, tree: SlicedTree, pieceCount: i32): void {
+function sliceSplits(slicer: Slicer, tree: SlicedTree): void {
   const nodes = slicer.nodes;
   const leafCounts = slicer.leafCounts;
   const firstLeaves = slicer.firstLeaves;
@@ -171,20 +176,20 @@ function sliceSplits(slicer: Slicer, tree: SlicedTree, pieceCount: i32): void {
   const parents = slicer.parents;
   const nodeCount = tree.splitCount * 2 + 1;
   for (let node = nodeCount - 1, left = nodeCount - 2; node >= 0; node--) {
-    const isSplit = nodes[node].cell !== 0;
+    const isSplit = leafCounts[node] === 0;
     leafCounts[node] = select<i32>(leafCounts[left] + leafCounts[left + 1], 1, isSplit);
     left -= i32(isSplit) << 1;
   }
-  for (let piece = 1; piece < pieceCount; piece++) tree.values.setVector(piece * PIECE_LEAVES - 1, f64x2.splat(0));
   firstLeaves[0] = 0;
   ends[0] = 0;
   parents[0] = changetype<Fork>(0);
   tree.forks = changetype<Records<Fork>>(slicer.end);
   for (let node = 0, left = 1; node < nodeCount; node++) {
     const first = firstLeaves[node];
-    if (nodes[node].cell === 0) {
-      const piece = min((first - 1) / PIECE_STEP, pieceCount - 1);
-      tree.values[first + piece * (PIECE_LEAVES - PIECE_STEP)] = reinterpret<f64>(nodes[node].test);
+    if (leafCounts[node] === 1) {
+      const leaf = nodes[node];
+      if (slicer.sliced.isSummed) tree.values[first] = reinterpret<f64>(leaf.test);
+      else changetype<Span<usize>>(tree.values)[first] = changetype<usize>(leaf) + WALKS_ON * u32(leaf.cell !== 0);
       continue;
     }
     const middle = first + leafCounts[left];
@@ -215,21 +220,21 @@ function sliceSplits(slicer: Slicer, tree: SlicedTree, pieceCount: i32): void {
   slicer.take(tree.forkCount * offsetof<Fork>());
 }
 
-/** Returns false if the forest has too many tests. Each test is left as `findTest` gives it. */
-export function sliceTree(slicer: Slicer, index: i32): bool {
+/** Returns false if the forest has too many tests. Each test is left as `findTest` gives it. A crown needs `arrays`. */
+export function sliceTree(slicer: Slicer, index: i32, arrays: TreeArrays): bool {
   const sliced = slicer.sliced;
   const tree = sliced.trees[index];
-  const splitCount = listNodes(slicer.forest.trees[index].root, slicer.nodes) >> 1;
+  const root = slicer.forest.trees[index].root;
+  const splitCount = sliced.isWhole ? listWholeTree(slicer, root) : listCrown(slicer, root, arrays, slicer.crownSplits);
   if (slicer.testCount + splitCount > MOST_TESTS) return false;
-  const pieceCount = max(0, splitCount - 2) / PIECE_STEP + 1;
-  const valueCount = splitCount + 1 + (pieceCount - 1) * (PIECE_LEAVES - PIECE_STEP);
   tree.splitCount = splitCount;
-  tree.values = changetype<Span<f64>>(slicer.take(valueCount << 3));
+  tree.values = changetype<Span<f64>>(slicer.take((splitCount + 1) << (sliced.isSummed ? 3 : 2)));
   tree.forkCount = 0;
   tree.levelCount = 0;
-  if (isSymmetric(slicer.forest, slicer.nodes, splitCount)) sliceLevels(slicer, tree, splitCount + 1);
+  if (sliced.isSummed && isSymmetric(slicer.forest, slicer.nodes, splitCount))
+    sliceLevels(slicer, tree, splitCount + 1);
   else {
-    sliceSplits(slicer, tree, pieceCount);
+    sliceSplits(slicer, tree);
     sliced.areAllSymmetric = false;
     sliced.mostLeaves = max(sliced.mostLeaves, splitCount + 1);
   }

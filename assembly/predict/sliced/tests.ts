@@ -1,8 +1,8 @@
 // Makes the mask of every test of a forest, for one block of rows.
 
 import { Column } from '../../columns/column';
-import { gatherValues } from '../../columns/gather';
 import { clearVectors, Span } from '../../core/span';
+import { readValues } from '../read-values';
 import { Block } from './block';
 import { MASK_BYTES, SlicedForest, TestedFeature } from './forest';
 import { findPlaces } from './grid';
@@ -10,31 +10,6 @@ import { fillMask, storeMask, uniteMasks } from './masks';
 
 /** Up to here, comparing each number with every threshold is quicker than finding its bin. */
 export const FEW_THRESHOLDS = 8;
-
-/** Returns whether a number is missing. It takes the rows four at a time. */
-function copyNumbers<Value>(cells: Span<Value>, count: i32, values: Span<f64>): bool {
-  let missing = i32x4.splat(0);
-  for (let row = 0; row < count; row += 4) {
-    const front = sizeof<Value>() === 8 ? cells.vector(row) : f64x2.promote_low_f32x4(cells.vector(row));
-    const back = sizeof<Value>() === 8 ? cells.vector(row + 2) : f64x2.promote_low_f32x4(cells.vector(row + 2));
-    values.setVector(row, front);
-    values.setVector(row + 2, back);
-    missing = v128.or(missing, v128.or(f64x2.ne(front, front), f64x2.ne(back, back)));
-  }
-  return v128.any_true(missing);
-}
-
-/** Returns whether a number may be missing. */
-function readValues(block: Block, column: Column, count: i32): bool {
-  const values = block.values;
-  if (!column.isPlain) {
-    gatherValues(column, block.rows, count, values);
-    return values.anyMissing !== 0;
-  }
-  return column.valueBytes === 4
-    ? copyNumbers<f32>(changetype<Span<f32>>(column.cells).from(block.rows[0]), count, values.items)
-    : copyNumbers<f64>(changetype<Span<f64>>(column.cells).from(block.rows[0]), count, values.items);
-}
 
 function compareFour(values: usize, threshold: v128): v128 {
   return i16x8.narrow_i32x4_s(f64x2.le(v128.load(values), threshold), f64x2.le(v128.load(values, 16), threshold));
@@ -132,7 +107,7 @@ function maskCategories(block: Block, tested: TestedFeature, categoryCount: i32,
 export function maskFeature(block: Block, tested: TestedFeature, column: Column, categoryCount: i32, count: i32): bool {
   const masks = block.tests + tested.masks;
   const values = block.values.items;
-  const hasMissing = readValues(block, column, count);
+  const hasMissing = readValues(column, block.rows, count, true, block.values);
   if (categoryCount > 0) {
     maskCategories(block, tested, categoryCount, count, masks);
     return false;

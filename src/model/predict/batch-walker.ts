@@ -10,10 +10,10 @@ import { slabsOf } from '../../kernel/ranges.js';
 import { BYTES_PER_KEPT_CELL, stageSparseColumns, stageSparseRows } from '../../kernel/sparse-rows.js';
 import { type Engine, type Work, withRegion } from '../../kernel/work.js';
 import { type Forest, sharesRows } from '../kind.js';
-import { cachedForest, findCachedForest } from './forest-cache.js';
+import { findCachedForest } from './forest-cache.js';
 import { narrowOnce } from './narrow-forest.js';
 import { packedBytes } from './packed-forest.js';
-import { addShortcuts } from './shortcuts.js';
+import { cacheWithShortcuts } from './shortcuts.js';
 import { totalsPerRow } from './totals.js';
 import { addVotes, countBatchRows } from './vote.js';
 import { PACKING, voteInGroups } from './vote-in-groups.js';
@@ -34,11 +34,12 @@ export function* predictTotals(
   const { trees } = forest;
   const fits =
     findCachedForest(engine, forest) || trees.reduce((sum, tree) => sum + packedBytes(tree), 0) <= PACKING.forestBytes;
-  const cached = fits ? yield* cachedForest(engine, forest) : undefined;
+  const cached = fits ? yield* cacheWithShortcuts(engine, forest, rowCount) : undefined;
+  // Another call may slice the forest meanwhile.
+  const packed = cached?.pointer ?? 0;
   const matrix = 'matrix' in rows ? rows.matrix : undefined;
   // Only a walk through a packed forest can take sparse rows as they are.
-  const staysSparse =
-    matrix && cached && !sharesRows(forest) && !engine.exports.slicedCycles(cached.pointer, rowCount, false);
+  const staysSparse = matrix && cached && !sharesRows(forest) && !engine.exports.slicedCycles(packed, rowCount, false);
   const batchRows = staysSparse ? Math.min(rowCount, countBatchRows(forest)) : undefined;
   const filledBytes = matrix ? (matrix.data.length / rowCount) * BYTES_PER_KEPT_CELL : 0;
   const bytesPerRow = ((staysSparse ? 0 : schema.features.length) + width) * 8 + filledBytes;
@@ -56,7 +57,7 @@ export function* predictTotals(
         const view = (): Float64Array => new Float64Array(engine.memory.buffer, totals, count * width);
         view().fill(0);
         const vote = { columns: staged, rows: { start: 0, end: count }, totals };
-        if (cached) yield* addVotes(engine, forest, { ...vote, packed: cached.pointer, inBag: 0, batchRows });
+        if (cached) yield* addVotes(engine, forest, { ...vote, packed, inBag: 0, batchRows });
         else yield* voteInGroups(engine, forest, { start: 0, end: trees.length }, { ...vote, rowCount: 0 });
         const readSlice = (start: number, end: number): void =>
           onRows(view().subarray(start * width, end * width), slab.start + start, end - start);
@@ -78,4 +79,4 @@ function* predictColumns(engine: Engine, forest: Forest, rows: EncodedRows, onRo
   }
 }
 
-export const BATCH_WALKER: Walker = { predictColumns, addShortcuts, findPlainColumns };
+export const BATCH_WALKER: Walker = { predictColumns, cacheForest: cacheWithShortcuts, findPlainColumns };

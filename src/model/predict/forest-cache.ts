@@ -4,7 +4,7 @@ import { type Arena, Region } from '../../kernel/arena.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { CACHE_BYTES, watchCollection } from '../../kernel/idle.js';
 import type { Engine, Work } from '../../kernel/work.js';
-import { type Forest, sharesRows, sumsTrees } from '../kind.js';
+import { type Forest, sharesRows } from '../kind.js';
 import { linkedBytes } from '../tree/linked-tree.js';
 import { packedBytes, packForest } from './packed-forest.js';
 
@@ -16,7 +16,7 @@ export interface CachedForest {
   /** Set by each use and cleared by a sweep, so a forest in use gets a second chance. */
   wasUsed: boolean;
   readonly region: Region;
-  readonly bytes: number;
+  bytes: number;
 }
 
 class ForestCache {
@@ -24,17 +24,17 @@ class ForestCache {
   readonly packing = new Map<Forest, Promise<void>>();
   readonly #entries = new Set<CachedForest>();
   readonly #collected = watchCollection<CachedForest>((entry) => this.#evict(entry));
-  #bytes = 0;
+  bytes = 0;
 
   add(forest: Forest, entry: CachedForest): void {
     this.byForest.set(forest, entry);
     this.#collected.register(forest, entry, entry);
     this.#entries.add(entry);
-    this.#bytes += entry.bytes;
+    this.bytes += entry.bytes;
   }
 
   makeRoom(bytes: number): void {
-    while (this.#bytes + bytes > CACHE_BYTES && this.evictOne());
+    while (this.bytes + bytes > CACHE_BYTES && this.evictOne());
   }
 
   evictOne(): boolean {
@@ -54,7 +54,7 @@ class ForestCache {
   #evict(entry: CachedForest): void {
     this.#entries.delete(entry);
     this.#collected.unregister(entry);
-    this.#bytes -= entry.bytes;
+    this.bytes -= entry.bytes;
     entry.pointer = 0;
     entry.region.release();
   }
@@ -74,6 +74,14 @@ export function findCachedForest({ arena }: Engine, forest: Forest): CachedFores
   if (!known?.pointer) return undefined;
   known.wasUsed = true;
   return known;
+}
+
+/** Counts what has been added to the region of a forest that has a reader. */
+export function growCachedForest({ arena }: Engine, entry: CachedForest, bytes: number): void {
+  const cache = cacheOf(arena);
+  cache.makeRoom(bytes);
+  cache.bytes += bytes;
+  entry.bytes += bytes;
 }
 
 /** How to pack a forest with more than its trees. */
@@ -97,8 +105,7 @@ export function* cachedForest(
   if (known) return known;
 
   const bytesOf = sharesRows(forest) ? linkedBytes : packedBytes;
-  // The bit-sliced form, which summed trees nearly always have, is a little smaller than the packed one.
-  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree) * (sumsTrees(forest) ? 2 : 1), extraBytes);
+  const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), extraBytes);
   const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
   cache.makeRoom(bytes);
   let announceEnd = (): void => {};

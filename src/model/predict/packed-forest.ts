@@ -10,7 +10,6 @@ import { type Forest, sharesRows, sumsTrees, treesPerRound } from '../kind.js';
 import { linkTree, stageCategoryCounts } from '../tree/linked-tree.js';
 import { countNodes, type Tree } from '../tree/tree.js';
 import { stagedTreeBytes, stageTree } from '../tree/tree-memory.js';
-import { walker } from './walker.js';
 
 const NODES_PER_MILLISECOND = 100_000;
 /** Sending a job copies its trees, which holds the event loop. */
@@ -67,7 +66,6 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
     linked,
     isBoosted: sumsTrees(source),
     sliced: 0,
-    shallowDepth: 0,
     // `prepareForest` sets these two.
     hasMasks: false,
     secondRun: 0,
@@ -96,6 +94,5 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
       return { trees: trees.slice(start, end).map(keepAnswers), entry, forest, votesHard };
     },
   });
-  if (walker?.addShortcuts) yield* walker.addShortcuts(engine, region, source, forest);
   return forest;
 }

@@ -3,8 +3,9 @@ import { Region } from '../../kernel/arena.js';
 import { localEngine } from '../../kernel/local-engine.js';
 import { type Engine, finishWork } from '../../kernel/work.js';
 import type { Forest } from '../kind.js';
-import { cachedForest, findCachedForest } from './forest-cache.js';
+import { findCachedForest } from './forest-cache.js';
 import { totalsPerRow } from './totals.js';
+import { walker } from './walker.js';
 
 /** One buffer serves every model: totals, then values, then the kernel's scratch. */
 const buffers = new WeakMap<Engine, { region: Region; floats: Float64Array }>();
@@ -32,7 +33,7 @@ export function bindRow(forest: Forest, values: Float64Array): () => Float64Arra
   let bytes = 0;
   return () => {
     const engine = localEngine();
-    const cached = findCachedForest(engine, forest) ?? finishWork(engine, cachedForest(engine, forest));
+    const cached = findCachedForest(engine, forest) ?? finishWork(engine, walker.cacheForest(engine, forest));
     bytes ||= scratchOffset + engine.exports.predictionScratchBytes(cached.pointer, 1, false);
     cached.readers++;
     try {

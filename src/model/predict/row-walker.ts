@@ -8,6 +8,7 @@ import { bindRow } from './predict-record.js';
 import type { Walker } from './walker.js';
 
 export const ROW_WALKER: Walker = {
+  cacheForest: cachedForest,
   *predictColumns(engine, forest, { rowCount, columns, texts = [] }, onRows) {
     // Packing a large forest takes several turns.
     yield* cachedForest(engine, forest);

@@ -7,6 +7,7 @@ import { type Engine, type Work, withRegion } from '../../kernel/work.js';
 import { type Forest, treesPerRound, withTrees } from '../kind.js';
 import type { Tree } from '../tree/tree.js';
 import { packedBytes, packForest } from './packed-forest.js';
+import { addShortcuts } from './shortcuts.js';
 import { addVotes, type Vote } from './vote.js';
 
 /** No figure here changes a prediction, and tests shrink them to take a large forest's path. */
@@ -41,7 +42,8 @@ export function* voteInGroups(engine: Engine, whole: Forest, range: Range, vote:
   for (const group of groupsOf(trees, range, rowCount / 8, treesPerRound(whole))) {
     yield* withRegion(engine, function* (region) {
       const forest = withTrees(whole, trees.slice(group.start, group.end));
-      const packed = yield* packForest(engine, region, forest);
+      const plain = yield* packForest(engine, region, forest);
+      const packed = markInBag ? plain : yield* addShortcuts(engine, region, forest, plain, rows.end - rows.start);
       const inBag = markInBag ? yield* markInBag(region, group) : 0;
       const onRows = (voted: number): void => onVotes?.(voted * forest.trees.length);
       yield* addVotes(engine, forest, { packed, columns, rows, totals, inBag }, onRows);

@@ -2,10 +2,9 @@
 
 import type { findPlainColumns } from '../../data/plain-columns.js';
 import type { EncodedRows } from '../../data/schema.js';
-import type { Region } from '../../kernel/arena.js';
-import type { Pointer } from '../../kernel/exports.generated.js';
 import type { Engine, Work } from '../../kernel/work.js';
 import type { Forest } from '../kind.js';
+import type { CachedForest } from './forest-cache.js';
 
 /** Takes the totals of `count` rows, in a view that is valid only during the call. */
 export type TotalsReader = (totals: Float64Array, firstRow: number, count: number) => void;
@@ -13,8 +12,8 @@ export type TotalsReader = (totals: Float64Array, firstRow: number, count: numbe
 export interface Walker {
   /** `rows` holds the model's columns, from which any features have yet to be derived. */
   predictColumns(engine: Engine, forest: Forest, rows: EncodedRows, onRows: TotalsReader): Work<void>;
-  /** Gives a packed forest the quicker forms that suit it. */
-  addShortcuts?(engine: Engine, region: Region, forest: Forest, packed: Pointer): Work<void>;
+  /** Caches a forest, with any quicker form that suits single records. */
+  cacheForest(engine: Engine, forest: Forest): Work<CachedForest>;
   readonly findPlainColumns?: typeof findPlainColumns;
 }
 
