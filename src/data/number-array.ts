@@ -8,3 +8,5 @@ export type NumberArray =
   | Int8Array
   | Uint8Array
   | Uint8ClampedArray;
+
+export type Floats = Float32Array | Float64Array;

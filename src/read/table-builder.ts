@@ -4,7 +4,8 @@ import { type Column, takeRows } from '../data/column.js';
 import { columnTitle } from '../data/names.js';
 import { inSlices, PARSE_COST, TEXT_COST } from '../data/slices.js';
 import { Table } from '../data/table.js';
-import { type CellRun, type WrittenCells, WrittenCellsBuilder } from '../data/text/written-cells.js';
+import type { WrittenCells } from '../data/text/written-column.js';
+import { type CellRun, CsvColumnBuilder } from './csv-column-builder.js';
 import type { CsvLayout } from './csv-layout.js';
 import type { CsvOptions } from './csv-options.js';
 import type { Header } from './header.js';
@@ -37,7 +38,7 @@ const CELLS_PER_STEP = 1 << 13;
 /** Gathers rows of data into columns. Cells beyond the header are dropped, and absent ones are empty. */
 export class TableBuilder {
   rowCount = 0;
-  private builders: WrittenCellsBuilder[] = [];
+  private builders: CsvColumnBuilder[] = [];
   private jumps: Jumps = { rows: [], lines: [] };
   private nextLine = 0;
   private isFirstTable = true;
@@ -138,16 +139,16 @@ export class TableBuilder {
     this.origin.checkLimit('cells', this.rowCount * this.header.names.length);
   }
 
-  private *openColumns(): Steps<WrittenCellsBuilder[]> {
+  private *openColumns(): Steps<CsvColumnBuilder[]> {
     const { builders } = this;
     const open = (start: number, end: number): void => {
-      for (let index = start; index < end; index++) builders.push(new WrittenCellsBuilder(this.layout.style));
+      for (let index = start; index < end; index++) builders.push(new CsvColumnBuilder(this.layout.style));
     };
     yield* inSlices(this.header.names.length - builders.length, open, TEXT_COST);
     return builders;
   }
 
-  private *reserve(builder: WrittenCellsBuilder, count: number, contents: number): Steps<void> {
+  private *reserve(builder: CsvColumnBuilder, count: number, contents: number): Steps<void> {
     yield* builder.reserve(count, contents);
     yield;
   }

@@ -1,6 +1,7 @@
 import type { Steps } from '../../core/steps.js';
 import { type ColumnLabel, cellError } from '../cell-error.js';
 import { type CodedText, respellTexts } from '../codes.js';
+import type { Floats } from '../number-array.js';
 import type { TextLimit } from '../text-coder.js';
 import { FEW_VALUES } from './amounts.js';
 import { isSpelledAsDate } from './dates.js';
@@ -9,10 +10,10 @@ import { settleBooleans, settleLookAlikes } from './look-alikes.js';
 import { countPlainSpellings, FEW_NUMBERS, hasVersions } from './number-codes.js';
 import { isZeroPadded, spellsMissing } from './spelling.js';
 import { parseTime } from './times.js';
-import type { Floats, PlainNumbers, Spelling, WrittenCells } from './written-column.js';
+import type { PlainNumbers, Spelling, WrittenCells } from './written-column.js';
 import { findUnit, isMeantAsNumber, mayBeNumber, type Reading, strayAdvice } from './written-number.js';
 
-/** With this many different words, in this share of the cells, words are no strays: think of ticket numbers. */
+/** With this many different words, in this share of the cells, a column is text, as ticket numbers are. */
 export const MANY_WORDS = 10;
 const SHARE_OF_WORDS = 0.1;
 /** With more different suffixes than this, as the seats `12A` to `12F` have, they are no units. */

@@ -14,7 +14,7 @@ const CODE = /^(?=\S+$)(?:.{1,2}$|(.)\1.{1,4}$|(?!\p{L}{4,}\W?\d+$)(?=.*\d).*\p{
 const SHORT_WORD = /^(?:no|ok|on|up|in|ja|si|sí|da|mr|ms|dr)$/;
 const INITIALS = /^(?:n,y|f,m|f,t)$/;
 /** Among more values than this, an id that happens to look like a word is still an id. */
-const FEW_VALUES = 20;
+const MOST_MIXED_VALUES = 20;
 
 function* groupBy(texts: readonly string[], keyOf: (text: string, index: number) => string): Steps<Uint32Array> {
   const coder = new TextCoder('');
@@ -39,7 +39,7 @@ function* keepCodesApart(texts: readonly string[], groups: Uint32Array): Steps<U
   };
   yield* inSlices(texts.length, judge, PARSE_COST);
   if (2 * codes.size < words.length || (words.length === 2 && INITIALS.test(words.toSorted().join()))) return groups;
-  const isCode = (index: number): boolean => words.length > FEW_VALUES || codes.has(groups[index]);
+  const isCode = (index: number): boolean => words.length > MOST_MIXED_VALUES || codes.has(groups[index]);
   return yield* groupBy(texts, (text, index) => (isCode(index) ? foldSpacing(text) : words[groups[index]]));
 }
 

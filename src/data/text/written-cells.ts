@@ -1,10 +1,11 @@
-import { HAS_NUMBERS, HAS_TEXTS, HAS_WIDE_NUMBERS, NARROW_BELOW } from '../../core/kernel-constants.generated.js';
+import { HAS_NUMBERS, HAS_WIDE_NUMBERS, NARROW_BELOW } from '../../core/kernel-constants.generated.js';
 import { finishSteps, type Steps } from '../../core/steps.js';
 import { allocateCodes, type Codes } from '../codes.js';
+import type { Floats } from '../number-array.js';
 import { inSlices } from '../slices.js';
 import { EMPTY, FIXED, type FormedNumber, readFormedNumber, TEXT } from './number-forms.js';
 import { detachText, TextList } from './text-list.js';
-import { type Floats, WrittenCells } from './written-column.js';
+import { WrittenCells } from './written-column.js';
 import { listMissingNumbers, type NumberStyle } from './written-number.js';
 
 export type { WrittenCells };
@@ -15,23 +16,13 @@ const UNIQUE_SHARE = 0.8;
 const NO_TEXTS = new TextList();
 const NO_FORMS = new Uint8Array(0);
 
-/** Cells that a kernel has read. Where the form is `TEXT`, the number is an index into `texts`. */
-export interface CellRun {
-  readonly forms: Uint8Array;
-  readonly numbers: Float64Array;
-  readonly texts: readonly string[];
-  /** For each text, the builder that last met it and the form that it gave. Saves looking the text up in each row. */
-  readonly lastReaders: unknown[];
-  readonly lastForms: Uint32Array;
-}
-
 const found: FormedNumber = { value: 0.5, form: EMPTY };
 
 export class WrittenCellsBuilder {
-  private length = 0;
-  private forms: Codes = NO_FORMS;
-  private numbers: Floats | null = null;
-  private texts = NO_TEXTS;
+  protected length = 0;
+  protected forms: Codes = NO_FORMS;
+  protected numbers: Floats | null = null;
+  protected texts = NO_TEXTS;
   private formOfText: Map<string, number> | undefined;
   private readonly missing: readonly (string | number)[] | undefined;
   private readonly missingNumbers: readonly number[] | undefined;
@@ -41,34 +32,10 @@ export class WrittenCellsBuilder {
     this.missingNumbers = this.missing && listMissingNumbers(style);
   }
 
-  get isBlank(): boolean {
-    return this.numbers === null && this.texts.length === 0;
-  }
-
   /** Takes a cell with no space around it. */
   add(text: string): void {
     if (this.length === this.forms.length) finishSteps(this.reserve(1));
     this.write(this.length++, text);
-  }
-
-  /** Takes `count` cells of `run` from `start`. `contents` are their bits. There must be room. */
-  addRun(run: CellRun, start: number, count: number, contents: number): void {
-    const first = this.length;
-    const { forms, numbers } = this;
-    this.length += count;
-    if (!(contents & HAS_TEXTS) && count > 32) {
-      forms.set(run.forms.subarray(start, start + count), first);
-      numbers?.set(run.numbers.subarray(start, start + count), first);
-      return;
-    }
-    for (let index = start, row = first; row < this.length; index++, row++) {
-      if (run.forms[index] === TEXT) this.writeRunText(row, run, run.numbers[index]);
-      else this.put(row, run.forms[index], run.numbers[index]);
-    }
-  }
-
-  hasRoom(count: number, contents = 0): boolean {
-    return this.length + count <= this.forms.length && this.holds(contents);
   }
 
   /** Makes room for more cells. `add` does so by itself, but holds the thread while a long column is copied. */
@@ -88,13 +55,13 @@ export class WrittenCellsBuilder {
     return new WrittenCells(forms.subarray(0, length), numbers?.subarray(0, length) ?? null, this.texts, this.style);
   }
 
-  private holds(contents: number): boolean {
+  protected holds(contents: number): boolean {
     return contents & HAS_WIDE_NUMBERS
       ? this.numbers instanceof Float64Array
       : !(contents & HAS_NUMBERS && !this.numbers);
   }
 
-  private write(row: number, text: string): void {
+  protected write(row: number, text: string): void {
     if (text === '' || this.missing?.includes(text)) this.put(row, EMPTY, NaN);
     else if (readFormedNumber(text, this.style, found)) {
       const { form, value } = found;
@@ -105,18 +72,7 @@ export class WrittenCellsBuilder {
     } else this.put(row, this.formOfText?.get(text) ?? this.addText(text), NaN);
   }
 
-  private writeRunText(row: number, { texts, lastReaders, lastForms }: CellRun, index: number): void {
-    if (lastReaders[index] === this) {
-      this.put(row, lastForms[index], NaN);
-      return;
-    }
-    this.write(row, texts[index]);
-    if (this.forms[row] < TEXT) return;
-    lastReaders[index] = this;
-    lastForms[index] = this.forms[row];
-  }
-
-  private put(row: number, form: number, value: number): void {
+  protected put(row: number, form: number, value: number): void {
     this.forms[row] = form;
     if (this.numbers) this.numbers[row] = value;
   }

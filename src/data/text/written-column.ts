@@ -1,13 +1,12 @@
 import type { Steps } from '../../core/steps.js';
 import { type ColumnLabel, cellError } from '../cell-error.js';
 import { allocateCodes, type CodedText, type Codes, takeValues } from '../codes.js';
+import type { Floats } from '../number-array.js';
 import { inSlices, PARSE_COST, TEXT_COST } from '../slices.js';
 import { TextCoder, type TextLimit } from '../text-coder.js';
 import { EMPTY, FIXED, spellNumber, TEXT } from './number-forms.js';
 import type { TextList } from './text-list.js';
 import { type NumberStyle, parseWrittenNumber, type Reading, strayAdvice } from './written-number.js';
-
-export type Floats = Float32Array | Float64Array;
 
 /** A spelling that is not a plain number. Among very many, one may come up more than once. */
 export interface Spelling {
@@ -80,7 +79,7 @@ export class WrittenCells {
     return this.texts.length === 0;
   }
 
-  /** Shows `visit` each other spelling in use, in order of first appearance. */
+  /** Calls `visit` with each spelling that is not a plain number, in order of first appearance. Gives the counts of the rest. */
   *census(visit: (spelling: Spelling) => void): Steps<PlainNumbers> {
     const { forms, texts, weights } = this;
     const counts = new Uint32Array(TEXT + texts.length);
@@ -149,7 +148,7 @@ export class WrittenCells {
   *readCodes(codeOf: (text: string, row: number) => number, largestCode: number): Steps<Codes> {
     const { forms, numbers } = this;
     const codes = allocateCodes(forms.length, largestCode);
-    // Both hold one more than they mean, so that 0 means nothing.
+    // `codesByForm` and `rowsByHash` store each entry plus 1, so that 0 is an empty slot.
     const codesByForm = new Uint32Array(TEXT + this.texts.length);
     const shift = numbers ? Math.max(16, Math.clz32(forms.length) - 1) : 31;
     const rowsByHash = new Uint32Array(2 ** (32 - shift));

@@ -1,17 +1,17 @@
 // Typed cells as a CSV file would spell them.
 import type { Steps } from '../../core/steps.js';
 import { takeValues } from '../../data/codes.js';
+import type { Floats } from '../../data/number-array.js';
 import { spellDate, splitDate } from '../../data/text/dates.js';
 import { FIXED } from '../../data/text/number-forms.js';
 import { cellToText } from '../../data/text/spelling.js';
 import { TextList } from '../../data/text/text-list.js';
 import { spellTime } from '../../data/text/times.js';
-import { type Floats, WrittenCells } from '../../data/text/written-column.js';
+import { WrittenCells } from '../../data/text/written-column.js';
 import { POINT_STYLE, parseWrittenNumber } from '../../data/text/written-number.js';
 import { decodeBytes, type Temporal } from '../../data/typed-cells.js';
+import { LATEST_TIME } from '../../features/calendar.js';
 import type { CsvOptions } from '../csv-options.js';
-
-const LAST_TIME = 8.64e15;
 
 /** Undefined for a list, an object, or bytes that are not text. */
 export function spellCell(cell: unknown, options: CsvOptions): string | undefined {
@@ -46,5 +46,5 @@ export class TemporalCells extends WrittenCells {
 
 /** Whole milliseconds, as text gives. What is no date, such as a database's "infinity", is missing. */
 export function toTime(milliseconds: number): number {
-  return Math.abs(milliseconds) <= LAST_TIME ? Math.floor(milliseconds) : NaN;
+  return Math.abs(milliseconds) <= LATEST_TIME ? Math.floor(milliseconds) : NaN;
 }

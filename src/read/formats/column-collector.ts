@@ -1,9 +1,9 @@
 import type { Steps } from '../../core/steps.js';
 import { type Column, isNumberArray } from '../../data/column.js';
+import type { Floats } from '../../data/number-array.js';
 import { inSlices } from '../../data/slices.js';
 import { isAmbiguousPoint } from '../../data/text/spelling.js';
 import { WrittenCellsBuilder } from '../../data/text/written-cells.js';
-import type { Floats } from '../../data/text/written-column.js';
 import { cellToNumber, listMissingNumbers, POINT_STYLE } from '../../data/text/written-number.js';
 import type { Temporal } from '../../data/typed-cells.js';
 import type { CsvOptions } from '../csv-options.js';
