@@ -43,7 +43,6 @@ const JSON_START = /^(?:\{\s*(?:["}]|$)|\[\s*(?:[[\]{"]|(?:[\d.e+-]+|true|false|
 const LIBSVM_START =
   /^\s*(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?:,\d+)*|nan|(?:qid|\d+):[\d.e+-]+)\s+(?:qid:\w+|-?\d+:[\w.+-]+)(?:[\s#]|$)/i;
 const LONGEST_LIBSVM_HEAD = 1 << 14;
-const UTF_16_MARKS: Readonly<Record<string, string>> = { '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' };
 
 /** The first bytes, one to a character. */
 export async function readSignature(content: Content): Promise<string> {
@@ -60,11 +59,6 @@ export async function detectFormat(content: Content, settings: ReadSettings): Pr
   return SIGNATURES.find(isMatch)?.[1] ?? detectText(content, settings);
 }
 
-/** The one that is given, or that a mark of UTF-16 shows. */
-export async function findTextEncoding(content: Content, { encoding }: ReadSettings): Promise<string | undefined> {
-  return encoding ?? UTF_16_MARKS[(await readSignature(content)).slice(0, 2)];
-}
-
 /**
  * A row such as `3<tab>12:30` is libsvm in form. It is a table's if a header with tabs stands above it as a comment would,
  * if a later field has no colon, or if every colon of `head` could be that of a time.
@@ -79,7 +73,7 @@ function isDelimited(head: string, line: RegExpExecArray): boolean {
 /** Goes by the first line that is more than a label, one cell or a comment, and in doubt by the file's name. */
 async function isLibsvm(content: Content, settings: ReadSettings): Promise<boolean> {
   if (FORMATS.csv.options.some((option) => option in settings && option !== 'encoding')) return false;
-  const decode = createDecoder(await findTextEncoding(content, settings), settings.name, false);
+  const decode = createDecoder(settings.encoding, settings.name, false);
   const head = (await content.peek(HEAD_LENGTH)).map(decode).join('').slice(0, LONGEST_LIBSVM_HEAD);
   const line = /^[ \t]*(?![\d.:e+-]*[ \t]*(?:#|$))\S.*/im.exec(head);
   if (line && !LIBSVM_START.test(line[0])) return false;

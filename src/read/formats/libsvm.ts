@@ -4,12 +4,12 @@ import { LIMITS } from '../../core/limits.js';
 import { showValue } from '../../core/show-value.js';
 import type { Steps } from '../../core/steps.js';
 import type { Table } from '../../data/table.js';
+import { parseDecimal } from '../../data/text/spelling.js';
 import { driveSteps } from '../../kernel/drive.js';
 import type { Content } from '../byte-source.js';
 import { checkBlankLines, Origin } from '../origin.js';
 import type { ReadSettings } from '../read-options.js';
 import { createDecoder } from './decode-text.js';
-import { findTextEncoding } from './detect.js';
 import { type LibsvmRows, makeLibsvmTable } from './libsvm-table.js';
 
 /** Of filled cells and rows together. Each batch makes all its columns anew, so it is large. */
@@ -18,12 +18,9 @@ const [SPACE, HASH, POINT, COLON, ZERO] = [' ', '#', '.', ':', '0'].map((charact
 /** A whole number of this many digits is exact, and so its quotient by a power of ten is rounded only once. */
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
-const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 
 function parseNumber(text: string): number | undefined {
-  if (NUMBER.test(text)) return Number(text);
-  if (/^[+-]?nan?$/i.test(text)) return NaN;
-  return /^[+-]?inf(?:inity)?$/i.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : undefined;
+  return parseDecimal(text) ?? (/^[+-]?nan?$/i.test(text) ? NaN : undefined);
 }
 
 function lengthen<List extends Int32Array | Float64Array>(list: List): List {
@@ -160,7 +157,7 @@ export async function* readLibsvm(content: Content, settings: ReadSettings, inBa
   const { name, signal, firstIndex } = settings;
   const parser = new LineParser(new Origin(name, 'line'), firstIndex);
   // Only a comment can hold what is not ASCII, so its bytes need not be valid.
-  const decode = createDecoder(await findTextEncoding(content, settings), name, false);
+  const decode = createDecoder(settings.encoding, name, false);
   let [rest, hasYielded] = ['', false];
   for await (const chunk of content) {
     const text = decode(chunk);

@@ -25,11 +25,16 @@ describe('a libsvm file', () => {
       'with CR': Buffer.from(TEXT.replaceAll('\n', '\r')),
       'with no last line end': Buffer.from(TEXT.trimEnd()),
       'with a byte order mark': Buffer.from(`\ufeff${TEXT}`),
-      'in UTF-16': Buffer.from(`\ufeff${TEXT}`, 'utf16le'),
       'in Latin-1': Buffer.from(TEXT, 'latin1'),
     }),
   )('is read %s, in pieces of any length', async (_, bytes) => {
     for (const length of [1, 7, 1000]) expect(listColumns(await readTable(inPieces(bytes, length)))).toEqual(COLUMNS);
+  });
+
+  test('is read in the `encoding` that is given, as any text is', async () => {
+    const bytes = Buffer.from(`\ufeff${TEXT}`, 'utf16le');
+    expect(listColumns(await readTable(bytes, { encoding: 'utf-16le' }))).toEqual(COLUMNS);
+    await expect(readTable(bytes)).rejects.toThrow('set `encoding`');
   });
 
   test('gives each number exactly', async () => {
