@@ -17,7 +17,7 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
 const FRAME_MILLISECONDS = 100;
 const LABEL_WIDTH = 18;
 const WIDEST_BAR = 30;
-/** Of the piece that goes to and fro while the share is unknown. */
+/** The width of the piece that goes to and fro while the share is unknown. */
 const SHUTTLE_WIDTH = 3;
 /** Back to the start of the line, and erase it. */
 const ERASE_LINE = '\r\x1b[K';

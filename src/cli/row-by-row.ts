@@ -1,5 +1,6 @@
 // What the commands that answer for each row of a stream share.
 
+import { range } from 'd3-array';
 import { NAMES } from '../core/options/rules.js';
 import { type OptionTable, pickOptions } from '../core/options/table.js';
 import { refuseOption } from '../core/options.js';
@@ -34,12 +35,13 @@ export function checkHeader(names: readonly string[], keep: readonly string[]): 
 export async function* cutUp(batches: AsyncIterable<Table>, cellsPerRow: number): AsyncGenerator<Table> {
   const mostRows = Math.ceil(MOST_CELLS / (cellsPerRow + CELLS_PER_LIST));
   for await (const table of batches) {
-    if (table.rowCount <= mostRows) yield table;
-    for (let start = 0; table.rowCount > mostRows && start < table.rowCount; start += mostRows) {
-      yield table.take(
-        Uint32Array.from({ length: Math.min(mostRows, table.rowCount - start) }, (_, row) => start + row),
-      );
+    const { rowCount } = table;
+    if (rowCount <= mostRows) {
+      yield table;
+      continue;
     }
+    for (const start of range(0, rowCount, mostRows))
+      yield table.take(range(start, Math.min(start + mostRows, rowCount)));
   }
 }
 

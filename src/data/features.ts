@@ -7,7 +7,7 @@ import { countTexts } from './codes.js';
 import { type CodedText, type Column, isWritten, readText } from './column.js';
 import { type Inferred, inferColumn, mergeLookAlikes } from './infer-column.js';
 import { listNames, listParents } from './names.js';
-import { areAllMissing, describeNumbers, describeSparse, numbersRows, refuseInfinities } from './numeric-feature.js';
+import { areAllMissing, describeNumbers, describeSparse, isRowCounter, refuseInfinities } from './numeric-feature.js';
 import type { Feature, FeatureCells } from './schema.js';
 import { inSlices, PARSE_COST } from './slices.js';
 import { sortTexts } from './sort-texts.js';
@@ -187,7 +187,7 @@ export function* inferFeatures(candidates: readonly Candidate[], timeColumn?: un
       if (isEmpty) notes.push(`${column.title} has no values.`);
       // In a file that is sorted by its target, such a column looks the strongest of all.
       const mayBeId = !isRequested && name !== timeColumn && surveyed.length > 1 && counterCount < MOST_COUNTER_NOTES;
-      if (mayBeId && (yield* numbersRows(values))) {
+      if (mayBeId && (yield* isRowCounter(values))) {
         counterCount++;
         notes.push(`${column.title} counts the rows. If it is only an id, add \`ignore: [${showValue(name)}]\`.`);
       }

@@ -11,7 +11,7 @@ import { inSlices } from './slices.js';
 import type { Target } from './target.js';
 
 export interface RowOptions {
-  /** One of these two is set. */
+  /** Either `target` or `targets` is set. */
   target?: string | ArrayLike<Label | null | undefined>;
   targets?: readonly string[];
   sampleWeight?: string | ArrayLike<number>;

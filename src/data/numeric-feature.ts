@@ -104,7 +104,7 @@ function* holdsMilliseconds(values: NumberArray): Steps<boolean> {
 }
 
 /** Whole numbers that all differ, in any order. Up to half of their range may be absent, as from a part of the rows. */
-export function* numbersRows(values: NumberArray): Steps<boolean> {
+export function* isRowCounter(values: NumberArray): Steps<boolean> {
   const { length } = values;
   if (length < FEWEST_NUMBERED_ROWS || !Number.isInteger(values[0]) || values[0] === values[1]) return false;
   const span = 2 * length;

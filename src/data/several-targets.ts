@@ -39,7 +39,7 @@ function startsWithAmounts({ cells }: Column): boolean {
 }
 
 /** Whole numbers that could be classes of one target can only be amounts here. */
-function* inferOne(column: Column, task: Task | undefined): Steps<Target> {
+function* inferOneOfSeveral(column: Column, task: Task | undefined): Steps<Target> {
   try {
     return yield* inferTrainingTarget(column, task ?? (startsWithAmounts(column) ? 'regression' : undefined), false);
   } catch (error) {
@@ -108,7 +108,7 @@ export function* inferTargets(columns: readonly Column[], task: Task | undefined
   if (columns.length > LIMITS.classes)
     throw new TreefitError('LIMIT_EXCEEDED', `\`targets\` names more than ${LIMITS.classes} columns.`);
   const found: Target[] = [];
-  for (const column of columns) found.push(yield* inferOne(column, task));
+  for (const column of columns) found.push(yield* inferOneOfSeveral(column, task));
   const labels = [...new Set(found.flatMap((each) => each.classes ?? []))];
   const amount = found.findIndex((each) => !each.classes);
   const label = found.findIndex((each) => each.classes && (!areNumbers(each.classes) || `${each.classes}` === '0,1'));

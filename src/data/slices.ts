@@ -12,7 +12,7 @@ const STEP_MILLISECONDS = 2;
 /** The cost, in cells, of making or comparing a text, and of trying patterns on one. */
 export const TEXT_COST = 8;
 export const PARSE_COST = 64;
-/** Of a call and what leads to it, which is all that a very short column costs. */
+/** The cost of one call, which is all that a very short column costs. */
 const CALL_COST = 64;
 
 // These last across calls, so that many short columns make one step. They decide only when to pause, never a result.

@@ -1,4 +1,4 @@
-// The caller's side of a call. It asks for replies, and a bell only tells it when to, so a reconnection cannot lose one.
+// The caller's side of a call. It polls for replies, so a reconnection cannot lose one. A Redis list, the bell, says when to poll.
 // Whatever the server loses, the sign is the same: a job that is neither on the queue nor answered. That job is ordered again.
 
 import { randomUUID } from 'node:crypto';

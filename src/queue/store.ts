@@ -28,8 +28,8 @@ const HOLD = `redis.call('SADD', KEYS[2], ARGV[1])
   redis.call('EXPIRE', KEYS[2], ARGV[2])`;
 const RELEASE = `redis.call('SREM', KEYS[2], ARGV[1])
   if redis.call('EXISTS', KEYS[2]) == 0 then redis.call('UNLINK', KEYS[1]) end`;
-// By the server's clock, since those of the machines may differ.
-const CALL_ROLL = `local time = redis.call('TIME')
+// Signs a worker in, if one is given, and lists those present. It goes by the server's clock, since others may differ.
+const LIST_WORKERS = `local time = redis.call('TIME')
   local now = time[1] + time[2] / 1e6
   if ARGV[1] then
     redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
@@ -153,7 +153,7 @@ export class Store {
   /** Counts a worker as present for this many seconds more. */
   signIn(worker: string, threads: number, seconds: number): Promise<unknown> {
     const lifetime = Math.ceil(seconds) + KEY_SECONDS;
-    return this.#client.eval(CALL_ROLL, 1, `${this.#prefix}:workers`, `${threads}:${worker}`, seconds, lifetime);
+    return this.#client.eval(LIST_WORKERS, 1, `${this.#prefix}:workers`, `${threads}:${worker}`, seconds, lifetime);
   }
 
   /** Lets a worker download for this many seconds, unless too many others are. With 0, it only asks, or ends its turn. */
@@ -164,7 +164,7 @@ export class Store {
 
   /** The threads of each worker that is present. */
   async listWorkers(): Promise<number[]> {
-    const present = (await this.#client.eval(CALL_ROLL, 1, `${this.#prefix}:workers`)) as string[];
+    const present = (await this.#client.eval(LIST_WORKERS, 1, `${this.#prefix}:workers`)) as string[];
     return present.map((worker) => Math.max(1, Number.parseInt(worker, 10) || 1));
   }
 

@@ -11,7 +11,7 @@ import { type Block, type Row, TableBuilder } from './table-builder.js';
 
 /** Picks the header and the data out of the rows of a file or a sheet, and holds them to one width. */
 export class RowReader {
-  /** Those that `endBatch` has cut off. */
+  /** The tables that `endBatch` has cut off. */
   readonly batches: Table[] = [];
   /** The number of cells in the latest row that had a usual number, or 0. */
   width = 0;

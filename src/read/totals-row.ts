@@ -83,7 +83,7 @@ export class TotalsFinder {
     this.labelledCount += labels.size;
     const found: number[] = [];
     for (const row of Uint32Array.from(labels.keys()).sort()) {
-      // Past this, no number of sums could be likely, and a common category need not be checked in each of its rows.
+      // After so many rows that were not sums, the label is a category, and its other rows need no check.
       if (this.balance < -100) break;
       let terms = 0;
       for (const sums of columns) terms = Math.max(terms, yield* sums.countTerms(row, LABELLED_TOLERANCE));

@@ -156,7 +156,7 @@ export function define(command: Command): void {
   addExamples(command, examples);
 }
 
-/** Gives its example. */
+/** Adds a chart's subcommand, and gives its example for the parent's help. */
 function addChart<Figures>(parent: Command, name: string, chart: Chart<Figures>): string {
   const { summary, drawOptions = CHART_OPTIONS } = chart;
   const example = `chart ${name} income.treefit ${chart.example} --out ${name}.svg`;

@@ -3,6 +3,7 @@ import { TreefitError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { checkEach } from '../../core/options/check.js';
 import type { Label } from '../../core/settings.js';
+import { isLabel } from '../../metrics/averaging.js';
 import { GRID, INK, LINE, PAPER, tint } from '../colours.js';
 import { CONFUSION_CHART_OPTIONS, type ConfusionChartOptions } from '../options.js';
 import { element, MARGIN, rotated, textBlock } from '../svg.js';
@@ -35,7 +36,7 @@ function checkConfusion(result: ChartedConfusion): void {
     throw new TreefitError('LIMIT_EXCEEDED', message);
   }
   checkLists(caller, result, {
-    classes: ['a label', (label) => ['string', 'number', 'boolean', 'bigint'].includes(typeof label)],
+    classes: ['a label', isLabel],
     confusion: [`an array of ${size} numbers`, (row: unknown) => Array.isArray(row) && row.length === size],
   });
   for (const [actual, row] of result.confusion.entries()) {

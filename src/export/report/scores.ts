@@ -36,7 +36,7 @@ import { describeIntervals, describeProbabilities } from './uncertainty.js';
 
 const MOST_TABLED_CLASSES = 30;
 const MOST_DOTS = 2000;
-/** Of ranking one row for one class. */
+/** The cost of ranking one row for one class. */
 const RANKING_STEPS = 500;
 
 function* scoreDirectly({ context, state }: Subject, sample: LabelledRows): Work<Outcome> {

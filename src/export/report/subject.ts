@@ -29,7 +29,7 @@ export interface Subject {
 export const MOST_SAMPLED_ROWS = 100_000;
 /** A step is about a nanosecond's work. Counting steps and not time keeps the page the same on every machine. */
 const STEPS_PER_PART = 3e9;
-/** Of one row through one tree. */
+/** The cost of walking one row through one tree. */
 export const WALK_STEPS = 40;
 
 /** How many things one part can afford, within bounds. */

@@ -18,7 +18,7 @@ import { readDerived } from './derived.js';
 import { estimatePositive } from './estimate-positive.js';
 import { FORMAT_VERSION, type ModelHeader } from './header.js';
 import { migrateVersion1 } from './migrate.js';
-import { chooseVoucher } from './node-vouch.js';
+import { chooseSurvey } from './node-survey.js';
 import { readSection, refuseModel, refuseNewer } from './refusals.js';
 import { validateCalibration, validateKeptTargets } from './validate-kept.js';
 import { readKind } from './validate-kind.js';
@@ -68,7 +68,7 @@ export function validateModel(
       leafTargets(kind) ? readFirstTarget(trees[position], kind) : trees[position],
       position,
       kind,
-      chooseVoucher(tree),
+      chooseSurvey(tree),
     );
   }
   const calibration =

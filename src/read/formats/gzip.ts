@@ -4,7 +4,7 @@ import type { Content } from '../byte-source.js';
 import { gunzip } from './node-gunzip.js';
 import { checkUnpackedSize, refuseFile, refuseSize } from './refusals.js';
 
-/** One piece may unpack to a thousand times its size before anything is taken from it. */
+/** Pieces are short, since one may unpack to a thousand times its size before anything is taken from it. */
 const PIECE_LENGTH = 1 << 15;
 const BLANK = /^[\s,;|"]*$/;
 

@@ -19,7 +19,7 @@ export interface BuiltFeature {
 }
 
 interface Usage {
-  /** Those that some split lists. */
+  /** The codes that some split lists. */
   readonly codes: Set<number>;
   hasThresholds: boolean;
 }
@@ -57,8 +57,8 @@ function buildFeature(source: SourceFeature, usage: Usage | undefined, isGiven: 
   if (categories) {
     const stray = codes.find((code) => !(code in categories));
     const fault = `the trees test code ${stray} of ${showValue(name)}, which has ${categories.length} categories`;
-    if (stray !== undefined)
-      (isGiven ? refuseOption : refuseDamaged)(isGiven ? `\`categories\` is too short: ${fault}.` : fault);
+    if (stray !== undefined && isGiven) refuseOption(`\`categories\` is too short: ${fault}.`);
+    if (stray !== undefined) refuseDamaged(fault);
     if (categories.includes('')) {
       const advice = 'Give it another name in `categories`, and use that name in the rows.';
       refuseImport(`the empty category of ${showValue(name)}, since empty text is a missing value`, advice);

@@ -17,7 +17,7 @@ import { checkCount, refuseDamaged, refuseOutputs } from './fields.js';
 import type { ImportOptions } from './options.js';
 import type { SourceModel } from './source.js';
 
-/** Of the categories that splits sort, and the nodes of the trees, all together. */
+/** Bounds an import's work: each node is a step, and so is each category that a split sorts. */
 const MOST_STEPS = 500_000_000;
 
 /** Where one of the library's outputs goes among the model's scores. */

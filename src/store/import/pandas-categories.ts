@@ -8,7 +8,7 @@ import { parseJson, refuseDamaged, refuseImport } from './fields.js';
 import { givenCategories, type ImportOptions, isLabel } from './options.js';
 import type { SourceFeature } from './source.js';
 
-/** Of the table that the alignment fills. */
+/** Bounds the table that the alignment fills. */
 const MOST_CELLS = 50_000_000;
 
 interface Candidate extends SourceFeature {

@@ -1,2 +1,2 @@
 /** A page's size matters more than the time that it takes to check a large model. */
-export const chooseVoucher = (): undefined => undefined;
+export const chooseSurvey = (): undefined => undefined;

@@ -5,5 +5,5 @@ import { surveyQuickly } from './sum-within.js';
 const FEWEST_NODES = 500;
 
 /** The quicker check of a tree's arrays, where it pays. */
-export const chooseVoucher = (tree: Tree): typeof surveyQuickly | undefined =>
+export const chooseSurvey = (tree: Tree): typeof surveyQuickly | undefined =>
   tree.childCounts.length >= FEWEST_NODES ? surveyQuickly : undefined;
