@@ -1,5 +1,5 @@
-// A forest's survival curve for a row is Kaplan and Meier's, of the training rows that share its leaves. Each tree gives
-// one unit of weight to the rows of its leaf.
+// Under `keepTargets`, a forest's survival curve for a row is Kaplan and Meier's, of the training rows that share its
+// leaves. Each tree gives one unit of weight to the rows of its leaf.
 
 import { bisectRight } from 'd3-array';
 import type { Steps } from '../core/steps.js';
@@ -85,7 +85,7 @@ function traceCurve(tally: Float64Array, last: number, chances: Float64Array): v
   tally.fill(0);
 }
 
-/** `eventTimes` are those of the model's baseline hazard, and `times` those that were asked for. */
+/** `eventTimes` are those at which the model's curves step, and `times` those that were asked for. */
 export function* predictByNeighbours(
   { engine, region: outer }: Context,
   state: ModelState,

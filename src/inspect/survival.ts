@@ -1,4 +1,3 @@
-import { bisectRight } from 'd3-array';
 import { TreefitError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { isBetween } from '../core/options/rules.js';
@@ -8,11 +7,12 @@ import { isList } from '../data/column.js';
 import type { Data } from '../data/input.js';
 import { inSlices } from '../data/slices.js';
 import { encodeFeatures } from '../features/derive-rows.js';
-import type { BaselineHazard } from '../model/adjustments.js';
 import { type Model, requireState } from '../model/model.js';
 import type { ModelState } from '../model/state.js';
+import { readSurvivalCurves, type SurvivalCurves } from '../model/survival-curves.js';
 import { executeInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
+import { prepareCurves } from './curve-of-risk.js';
 import { checkResultSize } from './result-size.js';
 import { predictByNeighbours } from './survival-neighbours.js';
 
@@ -37,8 +37,8 @@ export const SURVIVAL_OPTIONS: OptionTable = {
 };
 
 /** @internal */
-export function requireHazard({ output }: ModelState): BaselineHazard {
-  if (output.baselineHazard) return output.baselineHazard;
+export function requireCurves({ output, survival }: ModelState): SurvivalCurves {
+  if (output.task === 'survival') return readSurvivalCurves(survival);
   throw new TreefitError(
     'WRONG_TASK',
     `Survival curves need \`task: 'survival'\`, and this model is for ${output.task}.`,
@@ -54,23 +54,23 @@ export function requireHazard({ output }: ModelState): BaselineHazard {
  */
 export async function predictSurvival(model: Model, data: Data, options: SurvivalOptions): Promise<number[][]> {
   const state = requireState(model, 'predictSurvival');
-  const baseline = requireHazard(state);
+  const saved = requireCurves(state);
   const { times, threads, signal } = checkEach<Partial<SurvivalOptions>>(options, SURVIVAL_OPTIONS);
   if (!times) refuseOption('`times` is required: give the times that the curves are wanted at.');
   if (state.kept) {
     return executeInContext({ threads, signal }, function* (context) {
       const rows = yield* encodeFeatures(data, state.schema, state.unknownCategory);
       checkResultSize(rows.rowCount, 'rows', 1, times.length);
-      return yield* predictByNeighbours(context, state, rows, baseline.times, Array.from(times));
+      return yield* predictByNeighbours(context, state, rows, saved.times, Array.from(times));
     });
   }
-  const hazards = Array.from(times, (time) => baseline.hazards[bisectRight(baseline.times, time) - 1] ?? 0);
+  const curveOf = prepareCurves(saved, Array.from(times));
   const risks = (await model.predictAsync(data, { threads, signal })) as Float64Array;
-  checkResultSize(risks.length, 'rows', 1, hazards.length);
+  checkResultSize(risks.length, 'rows', 1, times.length);
   const curves = new Array<number[]>(risks.length);
   const fill = (start: number, end: number): void => {
-    for (let row = start; row < end; row++) curves[row] = hazards.map((hazard) => Math.exp(-hazard * risks[row]));
+    for (let row = start; row < end; row++) curves[row] = curveOf(risks[row]);
   };
-  await execute(() => inSlices(risks.length, fill, hazards.length * 4), { threads, signal });
+  await execute(() => inSlices(risks.length, fill, times.length * 4), { threads, signal });
   return curves;
 }

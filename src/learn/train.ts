@@ -10,8 +10,6 @@ import { encodeTrainingData } from '../data/training-data.js';
 import { sourceSchema } from '../features/columns.js';
 import { cutTrees } from '../jobs/cut.js';
 import type { Work } from '../kernel/work.js';
-import type { BaselineHazard } from '../model/adjustments.js';
-import type { KeptTargets } from '../model/kept-targets.js';
 import { treesPerRound, withTrees } from '../model/kind.js';
 import { Model } from '../model/model.js';
 import type { ModelState, Validation } from '../model/state.js';
@@ -24,6 +22,7 @@ import { deriveAgain, deriveFeatures } from './derive/derive.js';
 import { planDerivation } from './derive/plan.js';
 import { digestDraws, mixDigests } from './digest.js';
 import { loadExtension } from './extensions/node-load.js';
+import { learnExtras } from './extras.js';
 import { noteGiveaway } from './giveaway.js';
 import { growTrees } from './grow/trees.js';
 import { describeKind, findSettings } from './origin.js';
@@ -31,8 +30,7 @@ import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { describeFit } from './profile.js';
 import { type Recipe, resolveRecipe } from './recipe.js';
-import { layoutOf, type Source, type Staged, stageData, viewOrder } from './stage/stage.js';
-import { listHazards } from './survival/expected-events.js';
+import { layoutOf, type Source, type Staged, stageData } from './stage/stage.js';
 import { noteScales } from './target-scales.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
@@ -70,20 +68,6 @@ export function* growAndPrune(
 
 function* judgeHeldOut(fitting: Fitting, heldOut: RowSet, trees: readonly Tree[]): Work<Validation | null> {
   return yield* (yield* loadExtension('boosting')).judgeHeldOut(fitting, heldOut, trees);
-}
-
-function* keepAndCalibrate(fitting: Fitting, trees: readonly Tree[], ccpAlpha: number): Work<KeptTargets> {
-  const { keepTargets, calibrateQuantiles } = yield* loadExtension('refits');
-  return {
-    ...(yield* keepTargets(fitting, trees)),
-    calibration: fitting.data.events ? undefined : yield* calibrateQuantiles(growTrees, fitting, ccpAlpha),
-  };
-}
-
-function* findBaselineHazard(fitting: Fitting, trees: readonly Tree[]): Work<BaselineHazard> {
-  const { engine, data, order, expectedEvents } = fitting;
-  if (!expectedEvents) return yield* (yield* loadExtension('boosting')).estimateHazard(fitting, trees);
-  return yield* listHazards(data, viewOrder(engine, order, data.rowCount) as Uint32Array, expectedEvents);
 }
 
 /**
@@ -127,9 +111,6 @@ export function* trainStaged(
   if (hasCapability(settings, 'boosting') && trees.every(({ features }) => features.length === 0)) notes.add(NO_SPLIT);
   const state = {
     ...withTrees(fitting.kind, trees),
-    ...(staged.data.events && {
-      output: { ...fitting.kind.output, baselineHazard: yield* findBaselineHazard(fitting, trees) },
-    }),
     notes: [...notes],
     oob: outOfBag?.summary ?? null,
     validation,
@@ -138,7 +119,7 @@ export function* trainStaged(
       trainingDigest: hasSameDraws ? digest : mixDigests(earlier.origin?.trainingDigest ?? 0, digest),
       ...(settings.bootstrap && groupColumn !== undefined && { groupColumn }),
     },
-    ...(settings.keepTargets && { kept: yield* keepAndCalibrate(fitting, trees, ccpAlpha) }),
+    ...(yield* learnExtras(fitting, trees, { ccpAlpha, hasSameDraws })),
   };
   const saved = source ? yield* describeFit(context, state, source, metadata, earlier) : state;
   return new Model(saved, execute, outOfBag?.listPredictions, context.remote?.notes);

@@ -21,10 +21,3 @@ export interface Intervals {
 export const WIDEST_LOGIT_GAP = 20;
 /** Spread over the classes before the logarithm of a forest's shares is taken, since a share is often 0. */
 export const SHARE_SMOOTHING = 0.01;
-
-/** Of a survival model: a row survives past a time with the chance e to minus its risk times the hazard by then. */
-export interface BaselineHazard {
-  /** Ascending times of events, and the cumulative hazard at each. */
-  readonly times: readonly number[];
-  readonly hazards: readonly number[];
-}

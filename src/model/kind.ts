@@ -3,7 +3,7 @@
 
 import type { Label, Task } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
-import type { BaselineHazard, Calibration, Intervals } from './adjustments.js';
+import type { Calibration, Intervals } from './adjustments.js';
 import type { Tree } from './tree/tree.js';
 
 export const COMBINATIONS = ['mean', 'sum', 'vote'] as const;
@@ -32,7 +32,6 @@ export const OUTPUT_KEYS = [
   'threshold',
   'calibration',
   'intervals',
-  'baselineHazard',
 ] as const;
 export const TREE_FORM_KEYS = ['branching', 'impurity', 'statistics'] as const;
 
@@ -54,7 +53,6 @@ export interface Output {
   readonly threshold?: number;
   readonly calibration?: Calibration;
   readonly intervals?: Intervals;
-  readonly baselineHazard?: BaselineHazard;
 }
 
 /** What the arrays of each tree mean. */

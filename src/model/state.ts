@@ -44,6 +44,8 @@ export interface ModelState extends Forest {
   readonly metadata?: unknown;
   /** The summary of the training data, unchecked until `readProfile` reads it. */
   readonly profile?: unknown;
+  /** What a survival's curves are made from, unchecked until `readSurvivalCurves` reads it. */
+  readonly survival?: unknown;
   /** Only under `keepTargets`. */
   readonly kept?: KeptTargets;
 }

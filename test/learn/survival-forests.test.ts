@@ -120,10 +120,10 @@ test.each(['cart', 'extra-trees', 'random-forest'])('%s takes weights of any ran
 });
 
 test.each([true, false])(
-  "a curve is Kaplan and Meier's of the rows that share leaves, weighted: %s",
+  "with kept targets, a curve is Kaplan and Meier's of the rows that share leaves, weighted: %s",
   async (isWeighted) => {
     const rows = makePatients(200, { isWeighted });
-    const grown = fitSync(rows, { ...FOREST, nEstimators: 5 });
+    const grown = fitSync(rows, { ...FOREST, nEstimators: 5, keepTargets: true });
     const times = [70, ...range(60), 2.5];
     for (const model of [load(grown.toBytes()), load(JSON.stringify(grown)), prune(grown, { ccpAlpha: 0.01 })]) {
       const curves = await predictSurvival(model, patients.slice(0, 4), { times });
@@ -149,15 +149,75 @@ test("where no feature matters, the curves are Kaplan and Meier's", async () => 
     return Math.max(...times.map((time) => Math.abs(sum(curves, (curve) => curve[time]) / 2000 - expected[time])));
   };
   expect(await findGap({ minSamplesLeaf: 2000 })).toBeLessThan(1e-12);
-  expect(await findGap({ features: ['noise'] })).toBeLessThan(0.005);
-  expect(await findGap({ features: ['noise'], keepTargets: false })).toBeLessThan(0.02);
+  expect(await findGap({ features: ['noise'] })).toBeLessThan(0.01);
+  expect(await findGap({ features: ['noise'], keepTargets: true })).toBeLessThan(0.005);
+});
+
+test.each(['cart', 'extra-trees', 'random-forest'])(
+  'by default %s lists no row, and its curves are as near the truth as with kept targets',
+  async (algorithm) => {
+    const [rows, times] = [makePatients(2000, { days: 1000 }), [100, 300, 1000, 2000]];
+    const findError = async (model) => {
+      const curves = await predictSurvival(load(model.toBytes()), patients, { times });
+      const errors = patients.flatMap(({ age, ward }, row) => {
+        const rate = Math.exp(3 * age - 2 + ('abcd'.indexOf(ward) % 2)) / 1000;
+        return times.map((time, place) => (curves[row][place] - Math.exp(-rate * time)) ** 2);
+      });
+      return Math.sqrt(sum(errors, (error) => error) / errors.length);
+    };
+    const [model, kept] = [undefined, true].map((keepTargets) =>
+      fitSync(rows, { ...SURVIVAL, algorithm, keepTargets }),
+    );
+    expect(await findError(model)).toBeLessThan((await findError(kept)) * 1.05);
+    const saved = model.toJSON();
+    expect(saved.kept).toBeUndefined();
+    expect(saved.survival.groupChances.flat().length).toBeLessThan(rows.length / 4);
+  },
+);
+
+test("two groups whose hazards are not proportional each get Kaplan and Meier's curve", async () => {
+  const rows = range(400).map((row) => {
+    const arm = row % 2;
+    return { arm, days: arm ? 1 + (row % 9) : 4 + (row % 3) + 5 * (row % 7 ? 1 : 0), died: row % 5 > 0, weight: 1 };
+  });
+  const times = range(13);
+  const model = fitSync(rows, { ...SURVIVAL, algorithm: 'cart' });
+  for (const [arm, curve] of (await predictSurvival(model, { arm: [0, 1] }, { times })).entries()) {
+    const members = rows.filter((row) => row.arm === arm);
+    for (const [place, chance] of kaplanMeier(members, times).entries()) assertClose(curve[place], chance, 'chance');
+  }
+});
+
+test('curves are chances that never rise, however few the rows and trees', async () => {
+  for (const count of [3, 8, 19, 20, 45, 130]) {
+    for (const options of [
+      { nEstimators: 1 },
+      { nEstimators: 9 },
+      { algorithm: 'cart' },
+      { algorithm: 'extra-trees' },
+    ]) {
+      const rows = makePatients(count, { seed: count }).map((row, index) => ({
+        ...row,
+        died: row.died || index === 0,
+      }));
+      const model = load(JSON.stringify(fitSync(rows, { ...SURVIVAL, ...options })));
+      for (const curve of await predictSurvival(model, patients.slice(0, 20), { times: range(70) }))
+        expect(curve.every((chance, place) => chance >= 0 && chance <= (curve[place - 1] ?? 1) + 1e-15)).toBe(true);
+    }
+  }
+});
+
+test.each(['times', 'chances', 'periodEnds', 'risks', 'groupChances'])('damaged %s give no curve', async (key) => {
+  const saved = JSON.parse(JSON.stringify(fitSync(patients, FOREST)));
+  saved.survival[key].pop();
+  await expect(predictSurvival(load(saved), patients, { times: [1] })).rejects.toThrow('curves are not valid');
 });
 
 test('the bytes are the same on threads and after a warm start', async () => {
   const rows = makePatients(40_000, { days: 1e4 });
   const options = { ...SURVIVAL, nEstimators: 4 };
   const model = fitSync(rows, options);
-  expect(model.options).toMatchObject({ algorithm: 'random-forest', criterion: 'log-rank', keepTargets: true });
+  expect(model.options).toMatchObject({ algorithm: 'random-forest', criterion: 'log-rank', keepTargets: false });
   assertSameBytes(await fit(rows, { ...options, threads: 3 }), model);
   const warmStart = fitSync(rows, { ...options, nEstimators: 1 });
   assertSameBytes(fitSync(rows, { ...options, event: undefined, warmStart }), model);
@@ -216,7 +276,7 @@ test.each([{}, { loss: 'cox' }])(
 );
 
 test('a file is refused unless each kept row has an event', () => {
-  const saved = JSON.parse(JSON.stringify(fitSync(patients, { ...FOREST, nEstimators: 1 })));
+  const saved = JSON.parse(JSON.stringify(fitSync(patients, { ...FOREST, nEstimators: 1, keepTargets: true })));
   saved.kept.at(-1).pop();
   expect(() => load(JSON.stringify(saved))).toThrow('do not each have an event');
 });
@@ -251,7 +311,7 @@ test.each([{}, { loss: 'cox' }])('a risk is never given the name of the time: %o
 
 test("a file holds no censored row's own time", () => {
   const data = { x: [1, 2, 3, 4, 5, 6], days: [2, 5, 5, 7, 9, 12], died: [0, 0, 1, 0, 1, 0] };
-  const [times] = fitSync(data, { target: 'days', event: 'died', nEstimators: 1 }).toJSON().kept;
+  const [times] = fitSync(data, { target: 'days', event: 'died', nEstimators: 1, keepTargets: true }).toJSON().kept;
   expect(times).toEqual([0, 5, 5, 5, 9, 9]);
 });
 

@@ -15,7 +15,7 @@ import {
   type QuantileOptions,
   requireKeptTargets,
 } from '../../inspect/quantiles.js';
-import { predictSurvival, requireHazard, SURVIVAL_OPTIONS } from '../../inspect/survival.js';
+import { predictSurvival, requireCurves, SURVIVAL_OPTIONS } from '../../inspect/survival.js';
 import { findUnseen } from '../../inspect/unseen.js';
 import { Model, requireState } from '../../model/model.js';
 import { predictRows, type Reading } from '../../model/predict/predict-rows.js';
@@ -89,7 +89,7 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   if (quantiles || coverage) requireOneTarget(saved, quantiles ? '--quantiles' : '--coverage');
   if (quantiles) requireKeptTargets(requireState(model, 'predict'));
   if (coverage) requireIntervals(requireState(model, 'predict'));
-  if (times) requireHazard(saved);
+  if (times) requireCurves(saved);
   const classes = proba ? model.classes : [];
   const extras =
     model.anomalyThreshold === null

@@ -359,14 +359,13 @@ export const OPTIONS = {
     argument: 'lists',
     help: 'Features that boosting may combine, as in age,power. Give it once for each list. A feature in no list is not used.',
   }),
-  /** Keeps the training targets in the model and its file, for quantiles or survival curves. Default: on in survival. */
+  /** Keeps the training targets in the model and its file, for quantiles, or survival curves from each row's leaves. */
   keepTargets: setting<boolean>({
     rule: BOOLEAN,
-    default: ({ settings: { task, nEstimators }, rowCount }) =>
-      task === 'survival' && rowCount * Number(nEstimators) <= LIMITS.keptTargets,
+    default: false,
     fixedWithout: { independentTrees: false },
     argument: 'switch',
-    help: 'Keep the training targets in the model, for quantiles or survival curves. Default: on in survival.',
+    help: "Keep the training targets in the model, for quantiles, or survival curves from each row's leaves.",
   }),
   /** The share of the rows that an isolation forest's `anomalyThreshold` marks. Default: 2.5%, or as many as clearly stand apart. */
   contamination: setting<number | null>({

@@ -3,10 +3,10 @@
 import { listIndexes } from '../../core/arrays.js';
 import { inSlices } from '../../data/slices.js';
 import type { Work } from '../../kernel/work.js';
-import type { BaselineHazard } from '../../model/adjustments.js';
+import type { BaselineHazard } from '../../model/survival-curves.js';
 import type { Tree } from '../../model/tree/tree.js';
 import type { Fitting } from '../plan.js';
-import { thinHazard } from '../survival/thin-hazard.js';
+import { thinSteps } from '../survival/thin-steps.js';
 import { boostingKernels } from './kernels.js';
 import { voteOnRows } from './rows.js';
 import { listRuns } from './runs.js';
@@ -42,5 +42,5 @@ export function* estimateHazard(fitting: Fitting, trees: readonly Tree[]): Work<
   });
   let total = 0;
   const hazards = steps.reverse().map((step) => (total += step));
-  return thinHazard({ times: times.reverse(), hazards });
+  return { times: thinSteps(times.reverse()), hazards: thinSteps(hazards) };
 }

@@ -5,8 +5,6 @@ import type { Steps } from '../../core/steps.js';
 import type { Truth } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
 import { orderByValue } from '../../data/sort-rows.js';
-import type { BaselineHazard } from '../../model/adjustments.js';
-import { thinHazard } from './thin-hazard.js';
 
 /** A row that was censored before any event has this share of the first step of the hazard, since no leaf may weigh nothing. */
 const LEAST_SHARE = 1e-9;
@@ -45,23 +43,6 @@ export function* listExpectedEvents({ targets, events, weights }: Truth, order: 
     }
   });
   return expectedEvents;
-}
-
-/** The hazard that the trees' risks are relative to. `expectedEvents` are in the same `order`. */
-export function* listHazards(
-  { targets }: Truth,
-  order: Uint32Array,
-  expectedEvents: Float64Array,
-): Steps<BaselineHazard> {
-  const [times, hazards]: number[][] = [[], []];
-  yield* inSlices(order.length, (start, end) => {
-    for (let place = start; place < end; place++) {
-      if (expectedEvents[place] < 0 || targets[order[place]] === times.at(-1)) continue;
-      times.push(targets[order[place]]);
-      hazards.push(expectedEvents[place]);
-    }
-  });
-  return thinHazard({ times, hazards });
 }
 
 /** Each row's observed less expected events. Its mean is 0 at an average risk, however long rows were followed. */

@@ -33,6 +33,7 @@ export interface ModelHeader extends Omit<ModelKind, 'schema'> {
   readonly validation?: Validation;
   readonly metadata?: unknown;
   readonly profile?: unknown;
+  readonly survival?: unknown;
   readonly origin: Origin | null;
 }
 
@@ -57,6 +58,7 @@ export function writeHeader(state: ModelState): ModelHeader {
     validation: state.validation ?? undefined,
     metadata: state.metadata,
     profile: state.profile,
+    survival: state.survival,
     origin: origin && pick(origin, ['settings', 'trainingDigest', 'groupColumn', 'sketches']),
   };
 }

@@ -1,5 +1,5 @@
 import { isBetween, isFiniteNumber, isListOf } from '../../core/options/rules.js';
-import type { BaselineHazard, Calibration, Intervals } from '../adjustments.js';
+import type { Calibration, Intervals } from '../adjustments.js';
 import { readSection, refuseModel } from './refusals.js';
 
 const rises = (numbers: readonly number[]): boolean => numbers.every((each, index) => !(each < numbers[index - 1]));
@@ -24,12 +24,4 @@ export function readIntervals(value: unknown): Intervals {
   const isOrdered = rises(predictions) && rises(errors) && spreads.every((spread) => spread > 0);
   if (!isWhole || !isOrdered || typeof isNonNegative !== 'boolean') refuseModel('its intervals are not valid');
   return { predictions, spreads, errors, isNonNegative };
-}
-
-export function readBaselineHazard(value: unknown): BaselineHazard {
-  const keys = ['times', 'hazards'];
-  const section = readSection(value, 'its baseline hazard', keys);
-  const [times, hazards] = keys.map((key) => (isListOf(section[key], isFiniteNumber) ? [...section[key]] : []));
-  const isValid = hazards[0] >= 0 && times.length === hazards.length && rises(times) && rises(hazards);
-  return isValid ? { times, hazards } : refuseModel('its baseline hazard is not valid');
 }

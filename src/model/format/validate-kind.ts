@@ -22,7 +22,7 @@ import {
   type TreeForm,
 } from '../kind.js';
 import { readChoice, readSection, refuseModel, refuseNewer } from './refusals.js';
-import { readBaselineHazard, readCalibration, readIntervals } from './validate-adjustments.js';
+import { readCalibration, readIntervals } from './validate-adjustments.js';
 import { readSchema } from './validate-schema.js';
 
 /** For each task, the links that each way to combine trees can have. */
@@ -39,7 +39,7 @@ const ROLE_OF_TASK: Partial<Record<Task, string>> = { regression: 'exposure', ra
 
 /** What was learned from held-out rows. Each is for one kind of output. */
 function readAdjustments(
-  { threshold, calibration, intervals, baselineHazard }: Record<string, unknown>,
+  { threshold, calibration, intervals }: Record<string, unknown>,
   task: Task,
   classCount: number,
 ): Partial<Output> {
@@ -56,7 +56,6 @@ function readAdjustments(
     ...(threshold !== undefined && { threshold: threshold as number }),
     ...(calibration !== undefined && { calibration: readCalibration(calibration, classCount) }),
     ...(intervals !== undefined && { intervals: readIntervals(intervals) }),
-    ...(task === 'survival' && { baselineHazard: readBaselineHazard(baselineHazard) }),
   };
 }
 

@@ -56,7 +56,7 @@ export function validateModel(
     oob: readOutOfBag(header.oob),
     ...readValidation(header.validation),
     origin: readOrigin(header.origin),
-    ...copyFrozen({ metadata: header.metadata, profile: header.profile }, 'metadata'),
+    ...copyFrozen({ metadata: header.metadata, profile: header.profile, survival: header.survival }, 'metadata'),
   };
   const trees: Tree[] = [];
   for (let position = 0; position < arrays.trees; position++) {
