@@ -22,6 +22,7 @@ const SUMMARIES = {
   'explain-one': "explainOne beside LightGBM's SHAP values",
   import: 'imported models beside onnxruntime and their own libraries',
   tasks: 'single trees, searches, importances, explanations and metrics',
+  handling: 'load, importances and simple metrics beside scikit-learn, LightGBM and XGBoost',
   interfaces: 'the forms of input, threads and a new process',
   read: 'readTable beside pandas',
   browser: 'training in Chromium',
