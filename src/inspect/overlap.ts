@@ -16,6 +16,7 @@ import {
 } from '../learn/rows/labelled-rows.js';
 import { visitCells } from '../learn/visit-cells.js';
 import { type Model, requireSupervised } from '../model/model.js';
+import { isOverlapNote, noteOfOverlap } from '../model/overlap-notes.js';
 import type { ModelState } from '../model/state.js';
 
 export interface Overlap {
@@ -91,10 +92,14 @@ export function* measureOverlap(state: ModelState, rows: LabelledRows): Steps<Ov
   return { verdict: isNew ? 'new' : 'unknown', share: null, warning: null };
 }
 
-/** The model's notes, and one more if `part` of it, such as its threshold, is being chosen on its training rows. */
-export function* noteOverlap(state: ModelState, rows: LabelledRows, part: string): Steps<string[]> {
-  const note = `Its ${part} was chosen on rows that it was trained on, and will not hold on new rows. Use held-out rows.`;
-  const others = state.notes.filter((each) => each !== note);
+/** The model's notes once `part` of it has been chosen on `rows`. A new calibration drops the threshold too. */
+export function* noteOverlap(
+  state: ModelState,
+  rows: LabelledRows,
+  part: 'calibration' | 'threshold',
+): Steps<string[]> {
+  const note = noteOfOverlap(part);
+  const others = state.notes.filter((each) => (part === 'calibration' ? !isOverlapNote(each) : each !== note));
   return (yield* measureOverlap(state, rows)).verdict === 'training' ? [...others, note] : others;
 }
 

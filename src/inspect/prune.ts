@@ -1,4 +1,4 @@
-import { AMOUNT, isObject } from '../core/options/rules.js';
+import { AMOUNT, isObject, isValidationData } from '../core/options/rules.js';
 import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
 import type { Label, Task } from '../core/settings.js';
@@ -9,6 +9,7 @@ import { LABEL_OPTIONS, type LabelOptions } from '../learn/rows/labelled-rows.js
 import { followPruning } from '../model/kept-targets.js';
 import { sumsTrees } from '../model/kind.js';
 import { Model, requireSupervised } from '../model/model.js';
+import { isOverlapNote } from '../model/overlap-notes.js';
 import type { ModelState, Origin } from '../model/state.js';
 import { cutTree } from '../model/tree/cut-tree.js';
 import { pickTree, TREE_OPTIONS, type TreeOptions } from '../model/tree/pick-tree.js';
@@ -35,13 +36,11 @@ export interface PruneOptions extends LabelOptions {
 export const PRUNE_OPTIONS: OptionTable = {
   ccpAlpha: { rule: AMOUNT, argument: 'number', help: 'Cost-complexity pruning: the price of a leaf.' },
   validation: {
-    rule: { allowed: 'data with the true values', accepts: (value) => typeof value === 'object' && value !== null },
-    argument: null,
+    rule: { allowed: 'data with the true values', accepts: isValidationData },
     help: 'Reduced-error pruning: held-out rows.',
   },
   nodes: {
     rule: { allowed: 'an array of nodes or their ids', accepts: Array.isArray },
-    argument: null,
     help: 'The nodes to make leaves of.',
   },
   ...TREE_OPTIONS,
@@ -146,7 +145,9 @@ export function prune(model: Model, options: PruneOptions): Model {
   const stray = Object.keys(checked).find((name) => name !== way && !companions.includes(name));
   if (stray) refuseOption(`\`${stray}\` does not go with \`${way}\`. Leave one of them out.`);
   const { threshold, calibration, intervals, ...output } = state.output;
-  const pruned = { ...state, ...pruneState(model, state, checked), output, oob: null, validation: null };
+  const notes = state.notes.filter((note) => !isOverlapNote(note));
+  const unadjusted = { ...state, output, notes, oob: null, validation: null };
+  const pruned = { ...unadjusted, ...pruneState(model, unadjusted, checked) };
   return new Model({ ...pruned, kept: state.kept && followPruning(state.kept, state.trees, pruned.trees) }, execute);
 }
 

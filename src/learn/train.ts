@@ -12,6 +12,7 @@ import { cutTrees } from '../jobs/cut.js';
 import type { Work } from '../kernel/work.js';
 import { treesPerRound, withTrees } from '../model/kind.js';
 import { Model } from '../model/model.js';
+import { isOverlapNote } from '../model/overlap-notes.js';
 import type { ModelState, Validation } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
@@ -39,7 +40,8 @@ const STOPPED_EARLY = 'Early stopping kept';
 const FUTURE_IN_BAG =
   'There is no out-of-bag score under `timeOrdered`, since trees learn from rows later than those that they leave out. Use `crossValidate`.';
 
-const outlivesWarmStart = (note: string): boolean => note !== NO_SPLIT && !note.startsWith(STOPPED_EARLY);
+const outlivesWarmStart = (note: string): boolean =>
+  note !== NO_SPLIT && !note.startsWith(STOPPED_EARLY) && !isOverlapNote(note);
 
 function noteLocalRun({ remote }: Context, settings: Settings): void {
   const { localNote } = traitsOf(settings);

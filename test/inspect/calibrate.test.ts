@@ -158,3 +158,14 @@ test('a note says when a calibration or a threshold was chosen on training rows'
   expect(chooseThreshold(model, train, { scoring: 'f1' }).notes.join()).toMatch(/threshold was chosen on rows/);
   expect(chooseThreshold(model, heldOut, { scoring: 'f1' }).notes).toEqual([]);
 });
+
+test('that note goes with the calibration or threshold that it is about', async () => {
+  const [train, heldOut] = [draw(1000, twoClasses), draw(1000, twoClasses)];
+  const calibrated = await calibrate(fitSync(train, { target: 'y', nEstimators: 10 }), train);
+  const misled = chooseThreshold(calibrated, train, { scoring: 'f1' });
+  expect(misled.notes).toHaveLength(2);
+  expect(chooseThreshold(misled, heldOut, { scoring: 'f1' }).notes).toEqual(calibrated.notes);
+  expect((await calibrate(misled, heldOut)).notes).toEqual([]);
+  expect(prune(misled, { ccpAlpha: 0.01 }).notes).toEqual([]);
+  expect(fitSync(train, { target: 'y', nEstimators: 11, warmStart: misled }).notes).toEqual([]);
+});
