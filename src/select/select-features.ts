@@ -104,11 +104,11 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
   const recipe = resolveRecipe(fitOptions, data);
   const { settings } = recipe;
   const { features } = data.schema;
-  // Later rounds lower a count that is too high, but in the first it is the user's mistake.
-  resolveCounts(settings, data.rowCount, features.length);
   const sizes = listSizes(features.length, options);
   const notes = data.times ? data.notes : [...data.notes, NO_SCORE];
   const derived = yield* deriveFeatures({ ...data, notes }, planDerivation(settings), settings);
+  // Later rounds lower a count that is too high, but one that `fit` would refuse is the user's mistake.
+  resolveCounts(settings, data.rowCount, derived.schema.features.length);
   const source = yield* stageData(context, derived, layoutOf(settings), true);
   const silent = { ...context, report: () => {} };
   let judge = judgeOutOfBag(source, recipe);

@@ -131,7 +131,7 @@ test('in time order, survival is judged by concordance', async () => {
 test('features that were chosen from noise give no score to the model or its report', async () => {
   const { columns } = makeProblem({ rows: 60, kinds: repeat(100, continuous) });
   const data = { ...columns, y: range(60).map((row) => row % 2 === 0) };
-  const { model, rounds } = await selectFeatures(data, { target: 'y', nEstimators: 50, dropShare: 0.5 });
+  const { model, rounds } = await selectFeatures(data, { target: 'y', nEstimators: 150, dropShare: 0.3 });
   expect(Math.max(...rounds.map(({ oobScore }) => oobScore))).toBeGreaterThan(0.65);
   expect([model.oob.score, model.validation]).toEqual([null, null]);
   expect(await toHtmlReport(model, data)).toMatch('was trained on all of these rows');
@@ -144,4 +144,15 @@ test('the chosen forest keeps its targets if asked to', async () => {
   expect(features).toEqual(['x']);
   const alone = fitSync(columns, { ...options, features });
   expect(await predictQuantiles(model, columns)).toEqual(await predictQuantiles(alone, columns));
+});
+
+test('maxFeatures may count derived features, as in fit', async () => {
+  const rows = range(400).map((day) => ({
+    date: new Date(Date.UTC(2024, 0, 7 + day)),
+    noise: (day * 37) % 11,
+    y: day % 7 > 4,
+  }));
+  const options = { target: 'y', nEstimators: 10, top: 1 };
+  expect((await selectFeatures(rows, { ...options, maxFeatures: 4 })).features).toEqual(['date']);
+  await expect(selectFeatures(rows, { ...options, maxFeatures: 9 })).rejects.toThrow('above the number of features');
 });
