@@ -1,8 +1,11 @@
 // How the report and the command rank features when they are given no score.
 
+import type { Settings } from '../core/settings.js';
 import { takeValues } from '../data/column.js';
+import { writeField } from '../kernel/record.js';
 import { PLAN } from '../kernel/records.generated.js';
 import type { Work } from '../kernel/work.js';
+import { findSettings } from '../learn/origin.js';
 import type { Fitting } from '../learn/plan.js';
 import type { LabelledRows } from '../learn/rows/labelled-rows.js';
 import { viewOrder } from '../learn/stage/stage.js';
@@ -24,6 +27,16 @@ export interface Measured {
 export const RANKING_HELP =
   'The metric that features are ranked by, such as roc-auc. Default for classes: log loss after calibration.';
 
+const MEASURES = {
+  rmse: 'RMSE added',
+  pinballLoss: 'Pinball loss added',
+  logLoss: 'Calibrated log loss added',
+  brierScore: 'Brier score added',
+};
+
+/** RMSE would miss a feature that moves a quantile and leaves the mean alone. */
+const chooseLossOfNumbers = ({ loss }: Partial<Settings>) => (loss === 'quantile' ? 'pinballLoss' : 'rmse');
+
 /**
  * Accuracy would not do: with a rare class, hardly any shuffle changes a predicted class. Nor would log loss as it is,
  * since a model that is too sure of itself gains by a shuffle. So the model is first calibrated on the rows.
@@ -35,16 +48,14 @@ export function* permuteByProperScore(
   shuffling: { repeats: number; seed: number },
 ): Work<Measured> {
   const { classes, targets } = state.schema;
+  const settings = findSettings(state) ?? {};
   const canCalibrate =
-    !targets && classes?.length === rows.classes?.length && rows.targets.some((target) => target !== rows.targets[0]);
-  const [scoring, measure] = !classes
-    ? ['rmse', 'RMSE added']
-    : canCalibrate
-      ? ['logLoss', 'Calibrated log loss added']
-      : ['brierScore', 'Brier score added'];
-  const judged = classes && canCalibrate ? yield* calibrateClasses(context.engine, state, rows) : state;
-  const scorer = resolveScorer(scoring, state.schema);
-  return { measure, importances: yield* permuteHeldOut(context, judged, rows, { ...shuffling, scorer }) };
+    classes?.length === rows.classes?.length && !targets && rows.targets.some((target) => target !== rows.targets[0]);
+  const scoring = classes ? (canCalibrate ? 'logLoss' : 'brierScore') : chooseLossOfNumbers(settings);
+  const judged = scoring === 'logLoss' ? yield* calibrateClasses(context.engine, state, rows) : state;
+  const scorer = resolveScorer(scoring, state.schema, undefined, [settings]);
+  const importances = yield* permuteHeldOut(context, judged, rows, { ...shuffling, scorer });
+  return { measure: MEASURES[scoring], importances };
 }
 
 /** Makes the kernel weigh every class alike when it scores out-of-bag rows. Nothing else reads those weights. */
@@ -56,7 +67,7 @@ function* balanceClasses({ engine, region, data, order, plan }: Fitting, classCo
   const balanced = targets.map((label, row) => (weights ? weights[row] : 1) / totals[label]);
   const places = viewOrder(engine, order, rowCount);
   const pointer = region.copyIn(places ? yield* takeValues(balanced, places) : balanced);
-  new DataView(engine.memory.buffer).setUint32(plan + PLAN.fields.sampleWeights[0], pointer, true);
+  writeField(engine.memory, plan, PLAN, 'sampleWeights', pointer);
 }
 
 /** A single tree has no probabilities to speak of, so a rare class is heard by weighing every class alike. */

@@ -35,3 +35,15 @@ export function readField<Fields>(
   const [offset, type] = layout.fields[name];
   return new DataView(memory.buffer, pointer, layout.bytes)[`get${type}`](offset, true) as number;
 }
+
+/** Changes one field of up to 32 bits, or a float, in a record that has been written. */
+export function writeField<Fields>(
+  memory: Memory,
+  pointer: Pointer,
+  layout: RecordLayout<Fields>,
+  name: keyof Fields,
+  value: number,
+): void {
+  const [offset, type] = layout.fields[name];
+  new DataView(memory.buffer, pointer, layout.bytes)[`set${type}`](offset, value as never, true);
+}

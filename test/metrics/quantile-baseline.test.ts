@@ -1,5 +1,5 @@
 import seedrandom from 'seedrandom';
-import { evaluate, fitSync, gridSearch, load, pinballLoss } from 'treefit';
+import { evaluate, fitSync, gridSearch, load, pinballLoss, toHtmlReport } from 'treefit';
 import { expect, test } from 'vitest';
 
 const random = seedrandom('quantile baseline');
@@ -33,4 +33,8 @@ test('a search among models of a quantile goes by their pinball loss', async () 
   const { scoring, bestOptions } = await gridSearch(spread, search);
   expect([scoring, bestOptions]).toEqual(['pinballLoss', { nEstimators: 40 }]);
   expect((await gridSearch(spread, { ...search, scoring: 'r2' })).bestOptions).toEqual({ nEstimators: 1 });
+});
+
+test('a report ranks the features of a quantile by its pinball loss', async () => {
+  expect(await toHtmlReport(fitSync(train, { ...options, nEstimators: 5 }), heldOut)).toContain('Pinball loss added');
 });
