@@ -8,6 +8,7 @@ import type { Fitting } from '../learn/plan.js';
 import { viewOrder } from '../learn/stage/stage.js';
 import { type Model, requireSupervised } from '../model/model.js';
 import { decide, probabilitiesOf } from '../model/predict/totals.js';
+import { decideLabel } from '../model/several-targets.js';
 import type { Tree } from '../model/tree/tree.js';
 import { executeInContext } from '../parallel/context.js';
 import { BAG_OPTIONS, type BagOptions, restage } from './restage.js';
@@ -41,8 +42,9 @@ function* traceErrors(fitting: Fitting, trees: readonly Tree[]): Work<OobCurve> 
   const losses = new Float64Array(stops.length);
   const covered = new Float64Array(stops.length);
   const lossOf = (distance: number): number => (schema.classes ? Math.abs(Math.sign(distance)) : distance * distance);
-  // A share of one half is the first class.
-  const answer = (value: number): number => (schema.classes ? Math.ceil(value - 0.5) : value);
+  // Where no tree voted, NaN stays.
+  const answer = (value: number): number =>
+    schema.classes && !Number.isNaN(value) ? decideLabel(value, schema.classes) : value;
   const meanLoss = (values: number[], actual: readonly Float64Array[], place: number): number =>
     values.reduce((sum, value, target) => sum + lossOf(answer(value) - actual[target][place]), 0) / values.length;
   yield* voteOutOfBag(fitting, trees, stops, (checkpoint, totals, firstRow, count) => {

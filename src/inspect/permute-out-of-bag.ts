@@ -7,6 +7,7 @@ import { layOutPermutation, type PermutedTree, permuteOutOfBagJob } from '../job
 import type { Region } from '../kernel/arena.js';
 import { pickColumns } from '../kernel/columns.js';
 import { type Range, runRanges } from '../kernel/ranges.js';
+import { writeField } from '../kernel/record.js';
 import { PLAN } from '../kernel/records.generated.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import type { Fitting } from '../learn/plan.js';
@@ -16,7 +17,7 @@ import type { Forest } from '../model/kind.js';
 import { isWorthNarrowing, narrowForest } from '../model/predict/narrow-forest.js';
 import { packForest } from '../model/predict/packed-forest.js';
 import { groupsOf } from '../model/predict/vote-in-groups.js';
-import { asRegression } from '../model/several-targets.js';
+import { asRegression, decideLabel } from '../model/several-targets.js';
 import { type Tree, treeOfTarget } from '../model/tree/tree.js';
 import { inspectionKernels } from '../parallel/inspection-kernels.js';
 import { type Chains, linkChains } from './chains.js';
@@ -100,16 +101,17 @@ function* findRises(
 /** The mean over several targets, which all meet the same shuffles. The squared error of a label's 0 or 1 counts its errors. */
 function* averageRises(fitting: Fitting, trees: readonly Tree[], seed: number): Work<Rises[]> {
   const { engine, region, data, plan, report } = fitting;
-  const { byTarget = [], schema, rowCount } = data;
+  const { byTarget = [], rowCount } = data;
+  const { classes } = data.schema;
   const order = viewOrder(engine, fitting.order, rowCount);
   const pointer = region.allocate(rowCount * 8);
-  new DataView(engine.memory.buffer, plan).setUint32(PLAN.fields.targets[0], pointer, true);
+  writeField(engine.memory, plan, PLAN, 'targets', pointer);
   const means = trees.map((): Rises => null);
   for (const [target, values] of byTarget.entries()) {
     new Float64Array(engine.memory.buffer, pointer, rowCount).set(order ? yield* takeValues(values, order) : values);
     const own = trees.map((whole) => {
       const tree = treeOfTarget(whole, target);
-      return schema.classes ? { ...tree, values: tree.values.map((share) => Number(share > 0.5)) } : tree;
+      return classes ? { ...tree, values: tree.values.map((share) => decideLabel(share, classes)) } : tree;
     });
     const one: Fitting = {
       ...fitting,
