@@ -28,11 +28,10 @@ export { toText } from './export/text.js';
 export { toSvg } from './export/tree-svg.js';
 export { type CalibrateOptions, calibrate } from './inspect/calibrate.js';
 export { type Costs, chooseThreshold, type ThresholdOptions } from './inspect/choose-threshold.js';
+export { type ClassCurves, classCurves } from './inspect/class-curves.js';
 export {
-  type ClassCurves,
   type ClassificationEvaluation,
   type ClassScores,
-  classCurves,
   type EvaluateOptions,
   type Evaluation,
   evaluate,

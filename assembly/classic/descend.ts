@@ -37,7 +37,7 @@ function addLeaf(learner: Learner, key: u32, nextSibling: Branch): Branch {
   return node;
 }
 
-/** For entries that have been summarised. */
+/** Records a leaf's class weights, from entries that have been summarised. */
 function countLeaf(learner: Learner, frame: Frame): void {
   const statistics = learner.search.statistics;
   const node = frame.node;
@@ -103,7 +103,7 @@ function nextChild(learner: Learner, pass: Pass, frame: Frame): Branch {
   return child;
 }
 
-/** The last of the heaviest. */
+/** A tie goes to the last child. */
 function heaviestChild(node: Branch): Branch {
   let heaviest = node.firstChild;
   for (let child = heaviest.nextSibling; exists(child); child = child.nextSibling) {

@@ -75,7 +75,7 @@ export class Learner {
   cancelFlag: usize;
   /** Set when the tree needs more room than it was given. */
   hasOverflowed: bool;
-  /** Those that have any weight. In a fold, the plan also counts classes that only its test rows have. */
+  /** The classes that have any weight. In a fold, the plan also counts classes that only its test rows have. */
   classCount: i32;
 
   rows: Span<i32>;

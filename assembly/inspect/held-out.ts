@@ -19,7 +19,7 @@ export function importanceScratchBytes(forest: Forest): f64 {
 export class Shuffled {
   columns: Records<Column>;
   links: Records<ChainLink>;
-  /** For each row. */
+  /** For each row, the row whose value it takes. */
   donors: Span<i32>;
   rowCount: i32;
   features: Span<i32>;

@@ -8,7 +8,8 @@ import { LinkedTree } from '../tree/linked';
 
 /** Poisson is judged by squared error, since its own loss is infinite at a leaf of zeros. */
 function lossOf(criterion: Criterion, answer: f64, target: f64): f64 {
-  if (criterion <= Criterion.Error) return answer === target ? 0 : 1;
+  const isOfClasses = criterion === Criterion.Gini || criterion === Criterion.Entropy || criterion === Criterion.Error;
+  if (isOfClasses) return answer === target ? 0 : 1;
   const distance = abs(answer - target);
   return criterion === Criterion.AbsoluteError ? distance : distance * distance;
 }

@@ -94,7 +94,7 @@ export function permuterBytes(forest: Forest): f64 {
   return (BATCH_BYTES as f64) + 4096 + (PROBES_BYTES as f64) + (perRow as f64) * (permuterCapacity(forest) + 2);
 }
 
-function carveWalkers(allocator: BumpAllocator, capacity: i32): Walkers {
+function allocateWalkers(allocator: BumpAllocator, capacity: i32): Walkers {
   const walkers = allocator.records<Walkers>(1)[0];
   walkers.rows = allocator.span<i32>(capacity + 4);
   walkers.nodes = allocator.span<PackedNode>(capacity + 4);
@@ -110,9 +110,9 @@ export function openPermuter(forest: Forest, links: Records<ChainLink>, scratch:
   permuter.capacity = capacity;
   permuter.listed = allocator.span<i32>(capacity * 2);
   permuter.leaves = allocator.span<PackedNode>(capacity);
-  permuter.walking = carveWalkers(allocator, capacity);
-  permuter.departed = carveWalkers(allocator, capacity);
-  permuter.stopped = carveWalkers(allocator, capacity);
+  permuter.walking = allocateWalkers(allocator, capacity);
+  permuter.departed = allocateWalkers(allocator, capacity);
+  permuter.stopped = allocateWalkers(allocator, capacity);
   permuter.probes = allocator.bytes(PROBES_BYTES);
   permuter.held = allocator.span<u64>(capacity * ((forest.rowBytes(true) >> 3) as i32));
   permuter.met = allocator.span<u32>(capacity * permuter.wordsPerRow);

@@ -30,7 +30,7 @@ export interface AlgorithmTraits {
   readonly capabilities: readonly Capability[];
   /** How a split's cut is found: the best of all, one at random, or the best among the edges of bins. */
   readonly cuts: 'exact' | 'random' | 'binned';
-  /** Of splits that gain alike, it takes the earliest column, and not the first that was drawn. */
+  /** A tie between splits goes to the earliest column, and not to the first that was drawn. */
   readonly tiesToEarliestColumn?: boolean;
   /** It follows Quinlan's C4.5 in what ID3 lacks: a least weight in branches, a price for cuts, and empty leaves. */
   readonly followsC45?: boolean;

@@ -1,6 +1,6 @@
 // What training needs of other machines. Only plain data crosses, and each side checks what it is given.
 
-/** A header that survives JSON, and numbers in bulk. */
+/** A message: a header that can be written as JSON, and typed arrays. */
 export interface Parcel {
   readonly header: unknown;
   readonly arrays: readonly (Uint8Array | Uint16Array | Uint32Array | Float32Array | Float64Array)[];

@@ -8,41 +8,41 @@ export const LIMITS = {
   boostedLeaves: 4096,
   /** Rows times classes, where they are scored together. */
   probabilities: 500_000_000,
-  /** Of the arrays that `explain`, `partialDependence` or `predictQuantiles` gives. */
+  /** The size of a result of `explain`, `partialDependence` or `predictQuantiles`. */
   resultBytes: 1_500_000_000,
-  /** Of a partial dependence. */
+  /** Points of a partial dependence or a survival curve. */
   gridPoints: 1000,
   /** Training rows times trees, under `keepTargets`. */
   keptTargets: 200_000_000,
   quantiles: 1000,
-  /** Of a search. */
+  /** Candidates of a search. */
   candidates: 100_000,
-  /** Of a tree that is written as text or drawn. */
+  /** Nodes of a tree that is written as text or drawn. */
   shownNodes: 200_000,
   shownCharacters: 200_000_000,
   /** Protocol buffers allow no more. */
   onnxBytes: 2_000_000_000,
   /** onnxruntime loads a tree by recursion, and crashes on a much deeper one. */
   onnxDepth: 1000,
-  /** Of a confusion matrix that is drawn. */
+  /** Classes of a confusion matrix that is drawn. */
   chartedClasses: 500,
-  /** Of a regression target or a weight, so that sums of squares stay finite. */
+  /** The size of a regression target or a weight, so that sums of squares stay finite. */
   magnitude: 1e100,
   /** Compressed data may unpack to this many bytes, or to `unpackedRatio` times its size if that is more. */
   unpackedBytes: 2_000_000_000,
   unpackedRatio: 100,
-  /** Of what must be in memory at once: a Parquet or Arrow file that comes as a stream, or one batch of it. */
+  /** The size of what must be in memory at once: a Parquet or Arrow file that comes as a stream, or one batch of it. */
   heldBytes: 2_000_000_000,
-  /** Of a part of a workbook that is held in memory, such as its shared strings. */
+  /** The size of a workbook's part that is held in memory, such as its shared strings. */
   workbookBytes: 500_000_000,
-  /** From A1 to the last filled row and column of a sheet. */
+  /** Cells from A1 to the last filled row and column of a sheet. */
   sheetCells: 50_000_000,
-  /** Of a sheet. */
+  /** Merged ranges in a sheet. */
   mergedRanges: 2_000_000,
-  /** Of one record, or of one column in an object of columns. */
+  /** Characters of one JSON record, or of one column in an object of columns. */
   jsonCharacters: 100_000_000,
   /** How far the blank lines of a file may outnumber its other lines. A sheet saved as CSV can have a million. */
   blankLines: 5_000_000,
-  /** Of nothing but spaces, line ends and separators, one after another, in gzip data. */
+  /** The longest run of spaces, line ends and separators in gzip data. */
   blankBytes: 200_000_000,
 } as const;

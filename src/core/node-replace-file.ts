@@ -6,7 +6,7 @@ import { fileError } from './file-error.js';
 
 interface Destination {
   readonly path: string;
-  /** Of the file being replaced, if there is one. */
+  /** The permissions of the file being replaced, if there is one. */
   readonly mode?: number;
 }
 

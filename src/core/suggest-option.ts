@@ -2,7 +2,7 @@ import { type Loss, OBJECTIVES, objectiveOf } from '../objectives/index.js';
 import { type Algorithm, hasCapability, listAlgorithms } from './algorithms.js';
 import { simplify, suggest } from './suggest.js';
 
-/** By our name for an option, the others, with spaces between. */
+/** Maps an option to its other names, separated by spaces. */
 export type ForeignNames = Readonly<Record<string, string>>;
 
 /** What other libraries call our options, or users guess, where the spelling alone would not find them. */
@@ -46,7 +46,7 @@ const OPPOSITES =
   'min/max train/test keep/drop show/hide include/exclude increase/decrease input/output header/footer col/row l1/l2';
 const NEGATION = /^(?:no|non|not|un|in|de|dis)$/;
 
-/** The foreign names beside these options. `alpha` is the quantile of a loss that has one, and else no part of boosting. */
+/** What `alpha` means depends on the other options: the quantile of a loss that has one, or `ccpAlpha` outside boosting. */
 export function listForeignNames(options: { readonly [name: string]: unknown }): ForeignNames {
   const earlier = (options.warmStart as { options?: typeof options } | undefined)?.options;
   const { algorithm = earlier?.algorithm, loss = earlier?.loss } = options;

@@ -3,7 +3,7 @@ import type * as node from './node-turn.js';
 /** Nothing else refers to a channel that is in use, so an engine might collect it before its message arrives. */
 const waiting = new Set<MessageChannel>();
 
-/** By a message, since a timer takes 4 ms at least, and in a hidden tab a second. */
+/** Waits for a message, since a timer takes at least 4 ms, and a second in a hidden tab. */
 export const nextTurn: typeof node.nextTurn = () =>
   new Promise((resolve) => {
     const channel = new MessageChannel();

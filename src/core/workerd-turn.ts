@@ -1,4 +1,4 @@
 import type * as node from './node-turn.js';
 
-/** The line for turns is shared by all calls, and workerd does not let one request wait for the timer of another. */
+/** Never waits: all calls share one queue of turns, and workerd forbids a request to wait for another's timer. */
 export const nextTurn: typeof node.nextTurn = async () => undefined;

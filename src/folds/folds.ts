@@ -31,7 +31,7 @@ export interface Fold {
 
 export interface Folds {
   readonly count: number;
-  /** Made on each call, so that leave-one-out does not hold the square of the rows. */
+  /** Builds the fold on each call, so that leave-one-out does not take quadratic memory. */
   at(index: number): Fold;
 }
 
@@ -56,7 +56,7 @@ export function* makeFolds(data: TrainingRows, options: FoldOptions & { readonly
   }
 
   if (stratify && schema.targets) refuseOption('`stratify` is for one `target`, and not for several `targets`.');
-  if (stratify && !schema.classes) refuseOption('`stratify` is for classification, and this is regression.');
+  if (stratify && !schema.classes) refuseOption('`stratify` is for classification. Leave it out.');
   const classes = stratify && schema.classes ? { ofRow: targets, count: schema.classes.length } : oneSet(rowCount);
   const shuffle = createShuffle(options);
   let parts: Uint32Array;

@@ -8,7 +8,7 @@ import type { Pointer } from '../kernel/exports.generated.js';
 export interface Chains {
   /** The `ChainLink` of each feature. */
   readonly links: Pointer;
-  /** By column: the first feature of its chain. */
+  /** Maps a column to the first feature of its chain. */
   readonly firsts: ReadonlyMap<number, number>;
 }
 

@@ -12,7 +12,7 @@ import { Model, requireSupervised } from '../model/model.js';
 import { requireOneTarget } from '../model/several-targets.js';
 import { execute } from '../parallel/execute.js';
 import { checkHeldOutClasses } from './calibrate.js';
-import { EVALUATE_OPTIONS, type EvaluateOptions, judge } from './evaluate.js';
+import { EVALUATE_OPTIONS, type EvaluateOptions, predictLabelled } from './evaluate.js';
 import { noteOverlap } from './overlap.js';
 
 export interface Costs {
@@ -47,7 +47,7 @@ export const THRESHOLD_OPTIONS: OptionTable = {
 };
 
 /** From the weights of the true and false positives to a figure for which higher is better. */
-type Merit = (hits: number, alarms: number) => number;
+type Merit = (truePositives: number, falsePositives: number) => number;
 
 function createMerit(
   { scoring, costs }: ThresholdOptions,
@@ -55,7 +55,9 @@ function createMerit(
   positive: number,
   sweep: Sweep,
 ): Merit {
-  if (costs) return (hits, alarms) => hits * costs.falseNegative - alarms * costs.falsePositive;
+  if (costs)
+    return (truePositives, falsePositives) =>
+      truePositives * costs.falseNegative - falsePositives * costs.falsePositive;
   const scorer = resolveScorer(scoring, { classes, positive });
   if (scorer.needsProbabilities && typeof scoring !== 'function') {
     refuseOption(`No threshold changes ${scorer.name}. Give a \`scoring\` of predicted classes, such as f1.`);
@@ -64,14 +66,14 @@ function createMerit(
   const actual = Float64Array.of(positive, positive, 1 - positive, 1 - positive);
   const predicted = Float64Array.of(positive, 1 - positive, positive, 1 - positive);
   const weights = new Float64Array(4);
-  return (hits, alarms) => {
-    weights.set([hits, sweep.positives - hits, alarms, sweep.negatives - alarms]);
+  return (truePositives, falsePositives) => {
+    weights.set([truePositives, sweep.positives - truePositives, falsePositives, sweep.negatives - falsePositives]);
     return scorer.score({ classes, actual, predicted, probabilities: null, weights });
   };
 }
 
 /** Halfway between the last probability that passes and the first that does not, since new rows fall between them. */
-function findBestThreshold({ thresholds, hits, alarms }: Sweep, merit: Merit): number {
+function findBestThreshold({ thresholds, truePositives, falsePositives }: Sweep, merit: Merit): number {
   let best = { merit: -Infinity, threshold: 0.5 };
   for (let place = 0; place < thresholds.length; place++) {
     const [passing, failing] = [Math.min(1, thresholds[place]), thresholds[place + 1]];
@@ -79,7 +81,7 @@ function findBestThreshold({ thresholds, hits, alarms }: Sweep, merit: Merit): n
     const threshold = middle === failing ? passing : middle;
     // No threshold holds back a probability of 1.
     if (threshold === failing) continue;
-    const found = merit(hits[place], alarms[place]);
+    const found = merit(truePositives[place], falsePositives[place]);
     const isNearerEven = Math.abs(threshold - 0.5) < Math.abs(best.threshold - 0.5);
     if (found > best.merit || (found === best.merit && isNearerEven)) best = { merit: found, threshold };
   }
@@ -106,7 +108,7 @@ export function chooseThreshold<L extends Label, T extends Task, Row extends obj
     throw new TreefitError('WRONG_TASK', `A threshold is for two classes, and this model ${found}.`);
   }
   if ((scoring === undefined) === (costs === undefined)) refuseOption('Give either `scoring` or `costs`.');
-  const { outcome, focus, rows } = judge(state, data, labels);
+  const { outcome, focus, rows } = predictLabelled(state, data, labels);
   checkHeldOutClasses(state, { classes: outcome.classes, targets: outcome.actual });
   const positive = focus as number;
   const sweep = sweepClass(outcome, positive);

@@ -35,7 +35,7 @@ function chooseCategories(cells: NumberArray, categoryCount: number, size: numbe
   return commonestFirst.slice(0, size).sort((first, second) => first - second);
 }
 
-/** Ends are cut by rows or by distinct values, whichever keeps more, so a column of mostly zeros keeps its spread. */
+/** The tails are a share of the rows or of the distinct values, whichever cuts less, in case most rows are 0. */
 function* chooseNumbers(cells: NumberArray, size: number): Steps<number[]> {
   const few = new Set<number>();
   const stride = Math.ceil(cells.length / MOST_SORTED);

@@ -1,4 +1,3 @@
-import { TreefitError } from '../core/errors.js';
 import type { OptionTable } from '../core/options/table.js';
 import { checkEach, refuseOption } from '../core/options.js';
 import type { Label, Task } from '../core/settings.js';
@@ -17,20 +16,12 @@ import { guessOutcome } from '../metrics/baseline.js';
 import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
 import type { Outcome } from '../metrics/outcome.js';
-import {
-  AREAS,
-  type PrecisionRecallCurve,
-  precisionRecallCurveOf,
-  type RocCurve,
-  rocCurveOf,
-} from '../metrics/probabilities.js';
+import type { AREAS } from '../metrics/probabilities.js';
 import { pinballBaseline } from '../metrics/quantile-baseline.js';
 import { listScorings, scoreByName } from '../metrics/scoring.js';
 import { SECOND_CLASS } from '../metrics/several-targets.js';
-import { sweepClass } from '../metrics/sweep.js';
 import { type Model, requireSupervised } from '../model/model.js';
 import { predictTotals } from '../model/predict/batch-walker.js';
-import { requireOneTarget } from '../model/several-targets.js';
 import type { ModelState } from '../model/state.js';
 import { measureOverlap } from './overlap.js';
 
@@ -137,15 +128,6 @@ export type Evaluation<L extends Label = Label, T extends Task = Task> = [T] ext
         ? SurvivalEvaluation
         : Either<ClassificationEvaluation<L>, RegressionEvaluation>;
 
-/** One class against the rest. */
-export interface ClassCurves<L extends Label = Label> {
-  readonly label: L;
-  readonly roc: RocCurve;
-  readonly rocAuc: number;
-  readonly precisionRecall: PrecisionRecallCurve;
-  readonly averagePrecision: number;
-}
-
 /**
  * Scores a model of several targets: the mean over them, and each one in `perTarget`.
  *
@@ -178,7 +160,7 @@ export function evaluate<L extends Label, T extends Task>(
 export function evaluate(given: object, data: Data, options?: EvaluateOptions): object {
   const model = given as Model;
   const state = requireSupervised(model, 'evaluate');
-  const { outcome, focus, rows } = judge(state, data, options);
+  const { outcome, focus, rows } = predictLabelled(state, data, options);
   const { classes } = outcome;
   const scoreAll = (scored: Outcome, classSet: ClassSet = state.schema, ofClass = focus): object =>
     Object.fromEntries(
@@ -208,41 +190,8 @@ export function evaluate(given: object, data: Data, options?: EvaluateOptions): 
   return { ...scoreAll(outcome), ...details, rows: rows.rowCount, baseline, warning };
 }
 
-/** `ending` finishes the refusal's sentence. */
-export function requireClassifier(model: Model, caller: string, ending: string): ModelState {
-  const state = requireOneTarget(requireSupervised(model, caller), `\`${caller}\``);
-  if (state.schema.classes) return state;
-  throw new TreefitError('WRONG_TASK', `A ${state.output.task} model has no classes${ending}.`);
-}
-
-/**
- * Gives the ROC and precision-recall curves of the positive class, or of every class that has rows if none is positive.
- *
- * @param model A classifier.
- * @param data Rows that the model was not trained on, with their true values.
- * @param options `positive`, `sampleWeight`, `dropMissingTarget`, and `target` if it is not the model's own column.
- */
-export function classCurves<L extends Label>(model: Model<L>, data: Data, options?: EvaluateOptions): ClassCurves<L>[] {
-  const state = requireClassifier(model, 'classCurves', ', and no curves');
-  const { outcome, focus } = judge(state, data, options);
-  const curves = (outcome.classes as readonly L[]).flatMap((label, index) => {
-    const sweep = (focus === index || focus === 'macro') && sweepClass(outcome, index);
-    if (!sweep || sweep.positives === 0 || sweep.negatives === 0) return [];
-    return {
-      label,
-      roc: rocCurveOf(sweep, label),
-      rocAuc: AREAS.rocAuc(sweep),
-      precisionRecall: precisionRecallCurveOf(sweep, label),
-      averagePrecision: AREAS.averagePrecision(sweep),
-    };
-  });
-  if (curves.length > 0) return curves;
-  const message = 'A curve needs rows of the positive class and rows of another, and the data does not have both.';
-  throw new TreefitError('INVALID_DATA', message);
-}
-
-/** @internal */
-export function judge(
+/** @internal Predicts rows that have true values. `focus` is the class, or the average, that their scores are of. */
+export function predictLabelled(
   state: ModelState,
   data: Data,
   options: unknown,

@@ -21,7 +21,7 @@ export const OOB_CURVE_OPTIONS: OptionTable = { ...BAG_OPTIONS, ...WATCH_OPTIONS
 export interface OobCurve {
   /** Numbers of trees, ascending to the whole forest. */
   readonly trees: number[];
-  /** Of the first so many trees, on the rows that they left out, weighted by `sampleWeight`. Null if there are none. */
+  /** The out-of-bag error of each number of trees, weighted by `sampleWeight`. Null if they left no row out. */
   readonly errors: (number | null)[];
   /** With several targets, its mean over them. */
   readonly metric: 'error-rate' | 'mse';

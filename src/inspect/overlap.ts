@@ -28,7 +28,7 @@ export interface Overlap {
   readonly warning: string | null;
 }
 
-/** In standard errors. New rows reach it once in ten thousand tables. */
+/** The standard errors that prove an overlap. New rows reach this once in ten thousand tables. */
 const PROOF = 3.7;
 /** A smaller share of training rows is within what repeated rows can explain. */
 const LEAST_SHARE = 0.1;

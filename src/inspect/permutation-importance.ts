@@ -17,7 +17,7 @@ export interface PermutationOptions extends BagOptions, Pick<TaskLabelOptions, '
   readonly oob?: boolean;
   /** How many times each feature is shuffled. Default: 5. */
   readonly repeats?: number;
-  /** Of the shuffles. Default: 0. */
+  /** The seed of the shuffles. Default: 0. */
   readonly seed?: number;
 }
 

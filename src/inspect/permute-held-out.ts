@@ -100,7 +100,7 @@ function correctTotals(forest: Pointer, shuffled: Pointer, rowCount: number, tre
 }
 
 /**
- * Taking one leaf out of a sum and putting another in leaves dust, which would break ties and push a probability of 0
+ * Swapping one leaf for another in a sum leaves a rounding error, which would break ties and push a probability of 0
  * to either side. Adding and taking away a large number rounds it off.
  */
 function roundVotes(votes: Float64Array, rounded: Float64Array): Float64Array {

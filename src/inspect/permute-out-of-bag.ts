@@ -49,7 +49,7 @@ function* packTrees({ engine, columns }: Fitting, region: Region, whole: Forest)
   return packed;
 }
 
-/** By column. Null for a tree that left no row out. */
+/** Maps a column to the rise in one tree's error. Null for a tree that left no row out. */
 type Rises = Map<number, number> | null;
 
 /** Hands over each tree's rises, in the order of the trees. */

@@ -70,7 +70,7 @@ function* balanceClasses({ engine, region, data, order, plan }: Fitting, classCo
   writeField(engine.memory, plan, PLAN, 'sampleWeights', pointer);
 }
 
-/** A single tree has no probabilities to speak of, so a rare class is heard by weighing every class alike. */
+/** One tree's probabilities are too coarse for log loss, so every class is weighed alike to make a rare one count. */
 export function* permuteOwnRows(fitting: Fitting, trees: readonly Tree[], seed: number): Work<Measured> {
   const { classes, targets } = fitting.data.schema;
   if (classes && !targets) yield* balanceClasses(fitting, classes.length);

@@ -20,7 +20,7 @@ export type Impurities = Readonly<Record<(typeof IMPURITIES)[number], number>>;
 
 export interface FeatureGains {
   readonly feature: string;
-  /** Of a branch for each category, or of the best cut under each impurity. */
+  /** The gain of a branch for each category, or of the best cut under each impurity. */
   readonly gain: Impurities;
   /** The entropy of the branches' sizes, where rows that lack the value count as a branch. */
   readonly splitInfo: number;

@@ -14,7 +14,7 @@ export interface CutRule {
   readonly ccpAlpha: number;
 }
 
-/** For binary trees. */
+/** Marks the nodes of a binary tree at which growth under these limits would have stopped. */
 function markStops(tree: Tree, { maxDepth, minSamplesSplit }: Required<CutRule>['stops']): Uint8Array {
   const depths = listDepths(tree);
   const samples = new Uint32Array(depths.length);

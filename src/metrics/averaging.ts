@@ -32,7 +32,7 @@ export function resolveFocus({ classes, positive: byDefault, targets }: ClassSet
     refuseOption('`positive` is for one `target`. The scores of several `targets` are of `model.positive`.');
   if (targets) return 'macro';
   if (positive === undefined) return byDefault ?? 'macro';
-  if (!classes) refuseOption('`positive` is for classification, and this is regression.');
+  if (!classes) refuseOption('`positive` is for classification. Leave it out.');
   // By text, since that is all that a flag can give.
   const names = classes.map(String);
   const code = lookupFor(names).find(String(positive));

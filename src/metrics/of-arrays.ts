@@ -43,7 +43,7 @@ type Values = ArrayLike<Label | null>;
 type Scores = ArrayLike<number> | readonly ArrayLike<number>[];
 type AreaOptions = AverageOptions<'macro' | 'weighted'>;
 
-const entry = (rule: Rule): OptionEntry => ({ rule, argument: null, help: '' });
+const entry = (rule: Rule): OptionEntry => ({ rule });
 const WEIGHT_OPTIONS: OptionTable = {
   weights: entry({ allowed: 'an array with one weight per row', accepts: isList }),
 };

@@ -40,18 +40,22 @@ export function logLossOf(outcome: Outcome): number {
 
 export const AREAS = {
   /** The chance that a row of the class outscores another row, with a tie as half. */
-  rocAuc({ thresholds, hits, alarms, positives, negatives }: Sweep): number {
+  rocAuc({ thresholds, truePositives, falsePositives, positives, negatives }: Sweep): number {
     let sum = 0;
     for (let index = 1; index < thresholds.length; index++) {
-      sum += (hits[index] - hits[index - 1]) * ((negatives - (alarms[index - 1] + alarms[index]) / 2) / negatives);
+      sum +=
+        (truePositives[index] - truePositives[index - 1]) *
+        ((negatives - (falsePositives[index - 1] + falsePositives[index]) / 2) / negatives);
     }
     return sum / positives;
   },
   /** A sum of steps, since a line between two points of this curve overstates it. */
-  averagePrecision({ thresholds, hits, alarms, positives }: Sweep): number {
+  averagePrecision({ thresholds, truePositives, falsePositives, positives }: Sweep): number {
     let sum = 0;
     for (let index = 1; index < thresholds.length; index++) {
-      sum += (hits[index] - hits[index - 1]) * (hits[index] / (hits[index] + alarms[index]));
+      sum +=
+        (truePositives[index] - truePositives[index - 1]) *
+        (truePositives[index] / (truePositives[index] + falsePositives[index]));
     }
     return sum / positives;
   },
@@ -72,25 +76,29 @@ function tabulate(length: number, valueAt: (index: number) => number): number[] 
   return values;
 }
 
-export function rocCurveOf({ thresholds, hits, alarms, positives, negatives }: Sweep, positive: Label): RocCurve {
+export function rocCurveOf(
+  { thresholds, truePositives, falsePositives, positives, negatives }: Sweep,
+  positive: Label,
+): RocCurve {
   return {
     positive,
-    fpr: tabulate(thresholds.length, (index) => alarms[index] / negatives),
-    tpr: tabulate(thresholds.length, (index) => hits[index] / positives),
+    fpr: tabulate(thresholds.length, (index) => falsePositives[index] / negatives),
+    tpr: tabulate(thresholds.length, (index) => truePositives[index] / positives),
     thresholds: tabulate(thresholds.length, (index) => thresholds[index]),
   };
 }
 
 export function precisionRecallCurveOf(
-  { thresholds, hits, alarms, positives }: Sweep,
+  { thresholds, truePositives, falsePositives, positives }: Sweep,
   positive: Label,
 ): PrecisionRecallCurve {
   const last = thresholds.length - 1;
-  const precisionAt = (index: number): number => (index === 0 ? 1 : hits[index] / (hits[index] + alarms[index]));
+  const precisionAt = (index: number): number =>
+    index === 0 ? 1 : truePositives[index] / (truePositives[index] + falsePositives[index]);
   return {
     positive,
     precision: tabulate(last + 1, (index) => precisionAt(last - index)),
-    recall: tabulate(last + 1, (index) => hits[last - index] / positives),
+    recall: tabulate(last + 1, (index) => truePositives[last - index] / positives),
     thresholds: tabulate(last, (index) => thresholds[last - index]),
   };
 }

@@ -7,10 +7,10 @@ import { countClasses, type Outcome } from './outcome.js';
 /** One class against the rest. Thresholds fall from infinity, and the other arrays hold a weight of rows for each. */
 export interface Sweep {
   readonly thresholds: Float64Array;
-  /** Of the class's rows that score at least the threshold. */
-  readonly hits: Float64Array;
-  /** Of the other rows that do. */
-  readonly alarms: Float64Array;
+  /** The weight of the class's rows that score at least the threshold. */
+  readonly truePositives: Float64Array;
+  /** The weight of the other rows that do. */
+  readonly falsePositives: Float64Array;
   readonly positives: number;
   readonly negatives: number;
 }
@@ -35,26 +35,26 @@ function mergeLowest(scores: Float64Array, signedWeights: Float64Array, count: n
   let lowest = Infinity;
   for (let row = 0; row < count; row++) if (scores[row] < lowest) lowest = scores[row];
   let kept = 0;
-  let hits = 0;
-  let alarms = 0;
+  let truePositives = 0;
+  let falsePositives = 0;
   for (let row = 0; row < count; row++) {
     const weight = signedWeights[row];
     if (scores[row] > lowest) {
       scores[kept] = scores[row];
       signedWeights[kept++] = weight;
-    } else if (weight > 0) hits += weight;
-    else alarms += weight;
+    } else if (weight > 0) truePositives += weight;
+    else falsePositives += weight;
   }
   scores.fill(lowest, kept, kept + 2);
-  signedWeights.set([hits, alarms], kept);
+  signedWeights.set([truePositives, falsePositives], kept);
   return kept + 2;
 }
 
 /** `order` has the lowest score first. */
 function sweepRows(scores: Float64Array, signedWeights: Float64Array, order: Uint32Array): Sweep {
   const thresholds = new Float64Array(order.length + 1);
-  const hits = new Float64Array(order.length + 1);
-  const alarms = new Float64Array(order.length + 1);
+  const truePositives = new Float64Array(order.length + 1);
+  const falsePositives = new Float64Array(order.length + 1);
   let last = 0;
   let positives = 0;
   let negatives = 0;
@@ -62,19 +62,19 @@ function sweepRows(scores: Float64Array, signedWeights: Float64Array, order: Uin
   // In a loop of their own, the scattered reads overlap.
   for (let place = 1; place <= order.length; place++) {
     thresholds[place] = scores[order[order.length - place]];
-    hits[place] = signedWeights[order[order.length - place]];
+    truePositives[place] = signedWeights[order[order.length - place]];
   }
   for (let place = 1; place <= order.length; place++) {
     const score = thresholds[place];
-    const weight = hits[place];
+    const weight = truePositives[place];
     // Arithmetic, since a branch on the sign would be a guess.
     positives += (Math.abs(weight) + weight) / 2;
     negatives += (Math.abs(weight) - weight) / 2;
     if (score < thresholds[last]) thresholds[++last] = score;
-    hits[last] = positives;
-    alarms[last] = negatives;
+    truePositives[last] = positives;
+    falsePositives[last] = negatives;
   }
-  return { thresholds: thresholds.subarray(0, last + 1), hits, alarms, positives, negatives };
+  return { thresholds: thresholds.subarray(0, last + 1), truePositives, falsePositives, positives, negatives };
 }
 
 export function sweepClass(outcome: Outcome, positive: number): Sweep {

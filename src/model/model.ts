@@ -58,7 +58,7 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
   readonly targets: readonly string[] | null;
   /** Sorted, but with `targets` the positive class is second. Empty for regression. */
   readonly classes: readonly L[];
-  /** Of two classes, the one that scores are of by default: true, 1 or yes, or else the rarer in training. */
+  /** With two classes, the one that metrics score by default: true, 1 or yes, or else the rarer in training. */
   readonly positive: L | null;
   /** The names of the columns that the model reads, in its own order. */
   readonly features: readonly string[];
@@ -70,11 +70,11 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
   readonly metadata: unknown;
   /** Null without a bootstrap, or with `oobScore: false`. */
   readonly oob: OutOfBag<T extends 'regression' ? number : L> | null;
-  /** An honest estimate of the score on new rows, made during the fit, beside that of always guessing. Null if none was made. */
+  /** The fit's estimate of its score on new rows, beside that of always guessing. Null if it made none. */
   readonly validation: Validation | null;
-  /** Of two classes: the probability of `positive` from which it is predicted. It is 0.5 until `chooseThreshold` moves it. */
+  /** With two classes, the least probability at which `positive` is predicted. `chooseThreshold` moves it from 0.5. */
   readonly threshold: number | null;
-  /** Of an isolation forest: the score above which a row counts as an anomaly. */
+  /** The score above which an isolation forest counts a row as an anomaly. */
   readonly anomalyThreshold: T extends 'anomaly-detection' ? number : null;
 
   readonly #state: ModelState;

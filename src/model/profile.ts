@@ -7,11 +7,11 @@ import { refuseModel } from './format/refusals.js';
 
 export interface ColumnProfile {
   readonly name: string;
-  /** Of numbers: bounds on every training value, rounded outwards. */
+  /** A numeric column's bounds on every training value, rounded outwards. */
   readonly range?: readonly [low: number, high: number];
-  /** Of numbers: where one bin ends and the next starts, ascending. */
+  /** A numeric column's ascending edges between bins. */
   readonly edges?: readonly number[];
-  /** Of categories: the codes that have a bin of their own, ascending. The last bin is for all other training categories. */
+  /** A categorical column's ascending codes that have a bin each. The last bin holds its other training categories. */
   readonly codes?: readonly number[];
   /** How many of the sampled rows fell in each bin. The first bin is for missing values. */
   readonly counts: readonly number[];

@@ -2,7 +2,7 @@
 
 import type { Label } from '../core/settings.js';
 
-/** It has the keys of `Row`. Its values are free, since a number may come as text and any category may be new. */
+/** A record has the keys of `Row`. Its values are free, since a number may come as text and any category may be new. */
 export type RecordOf<Row> = { readonly [Key in keyof Row]: unknown } | ArrayLike<unknown>;
 
 /** `Given`, if it is `object` or has an index signature, so that its type does not tell its keys. `{}` is neither. */
@@ -15,7 +15,7 @@ export type Untyped<Given> = Given &
         : unknown
       : never);
 
-/** By label, where the labels are a union of literals. */
+/** The keys are the labels, if those are a union of literals. */
 export type Probabilities<L extends Label> = Record<
   string extends L ? string : number extends L ? string : bigint extends L ? string : `${L}`,
   number

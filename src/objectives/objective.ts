@@ -8,7 +8,7 @@ export interface Objective {
   readonly kernel: string;
   /** The link function, which the model saves. A regression has a `classCount` of 1. */
   readonly link: (classCount: number) => 'identity' | 'log' | 'logit' | 'softmax';
-  /** Of a loss of the Tweedie family, which alone can have an `exposure`: the power of the mean that the variance follows. */
+  /** The power of the mean that the variance follows. Only the Tweedie family has one, and so takes an `exposure`. */
   readonly variancePower?: number;
   /** The options that only some losses take, each with its default under this loss. The kernel is given the first. */
   readonly parameters?: Readonly<Record<string, number>>;

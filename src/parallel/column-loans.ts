@@ -4,7 +4,7 @@
 
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from '../kernel/idle.js';
 
-/** By length, which is a power of two so that data of other sizes can use them. Untouched pages cost nothing. */
+/** Free buffers by length, a power of two so that data of other sizes can use them. Untouched pages cost nothing. */
 const spare = new Map<number, SharedArrayBuffer[]>();
 let quietTimer: ReturnType<typeof setTimeout> | undefined;
 

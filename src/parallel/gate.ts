@@ -1,6 +1,6 @@
 import { onAbort } from './on-abort.js';
 
-/** A line for something scarce. Each goes in as soon as its own rule lets it, the earliest first. */
+/** A queue for a scarce resource. Each waiter enters as soon as its own rule admits it, the earliest first. */
 export class Gate {
   readonly #sizes: number[] = [];
   readonly #waiting = new Set<() => void>();

@@ -6,11 +6,11 @@ const TREES_PER_THREAD = 4;
 
 /** What one call holds of an executor. It connects only when it has jobs to hand out. */
 export class Remote {
-  /** About where the work ran. They are no part of a model's file, which is the same wherever it was grown. */
+  /** Notes about where the work ran. They are no part of a model's file, which is the same wherever it was grown. */
   readonly notes = new Set<string>();
   /** Columns are shared once, and kept to the end of the call. */
   readonly columns = new WeakMap<object, Promise<Shared>>();
-  /** By fit: the trees that workers grew, and the totals of their out-of-bag votes on the staged rows. */
+  /** For each fit: the trees that workers grew, and the totals of their out-of-bag votes on the staged rows. */
   readonly outOfBag = new WeakMap<object, { readonly trees: readonly object[]; readonly totals: Float64Array }>();
   readonly #executor: Executor;
   readonly #ender = new AbortController();

@@ -11,7 +11,7 @@ export const SPARE_THREADS = 2;
 
 /** A claim of less than this never waits. */
 export const SMALLEST_CLAIM_BYTES = 2 ** 20;
-/** Of the arena's largest size. More calls at once would end no sooner, since they share the threads. */
+/** Calls wait once others hold this share of the arena. They would end no sooner, since all share the threads. */
 const BUSY_SHARE = 1 / 8;
 /** The rest of the arena is left for workspaces. */
 const FULL_SHARE = 3 / 4;

@@ -18,7 +18,7 @@ export interface CrossValidation<Answer = Label> extends FoldScores {
   readonly notes: readonly string[];
   /** With `keepPredictions`: for each row of the data, what the model of its fold predicted. Null if no fold tested it. */
   readonly predictions?: (Answer | null)[];
-  /** Beside `predictions`, each row's probabilities in the order of `classes`, or of `targets`. Both are null for regression. */
+  /** With `keepPredictions`: each row's probabilities, in the order of `classes` or `targets`. Null for regression. */
   readonly probabilities?: (number[] | null)[] | null;
   readonly classes?: readonly Label[] | null;
 }

@@ -23,7 +23,7 @@ import type { Context } from '../parallel/context.js';
 const LATEST_SHARE = 0.25;
 const SHUFFLES = 5;
 
-export interface Verdict {
+export interface RoundScore {
   /** Accuracy, R2 or the concordance index. */
   readonly score: number;
   readonly importances: readonly Importance[];
@@ -32,7 +32,7 @@ export interface Verdict {
 }
 
 /** Judges a forest on the features whose indexes are `kept`. */
-export type Judge = (context: Context, kept: readonly number[], settings: Settings) => Work<Verdict>;
+export type Judge = (context: Context, kept: readonly number[], settings: Settings) => Work<RoundScore>;
 
 export function judgeOutOfBag(source: Staged, recipe: Recipe): Judge {
   return function* (context, kept, settings) {

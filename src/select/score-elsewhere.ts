@@ -23,7 +23,7 @@ import {
   describeStaging,
   groupByStaging,
   isBlend,
-  type Note,
+  type OnOutcome,
   predictByBlend,
   predictByFamily,
 } from './score-family.js';
@@ -119,7 +119,7 @@ export function* scoreOrdered(context: Context, unpacked: Unpacked, order: Order
   const wantsProbabilities = scorer?.needsProbabilities ?? order.wantsProbabilities === true;
   const scores = new Float64Array(family.length);
   const predictions: Float64Array[] = [];
-  const note: Note = ({ index }, outcome) => {
+  const onOutcome: OnOutcome = ({ index }, outcome) => {
     if (scorer) scores[index] = scorer.score(outcome);
     else
       [predictions[index * 2], predictions[index * 2 + 1]] = [
@@ -129,7 +129,7 @@ export function* scoreOrdered(context: Context, unpacked: Unpacked, order: Order
   };
   if (isBlend(family) !== (fold !== undefined)) refuseJob('its data is laid out for other options');
   yield* fold
-    ? predictByBlend(context.engine, staged as Source, fold, family, wantsProbabilities, note)
-    : predictByFamily(context, staged, requireTestRows(unpacked), family, wantsProbabilities, note);
+    ? predictByBlend(context.engine, staged as Source, fold, family, wantsProbabilities, onOutcome)
+    : predictByFamily(context, staged, requireTestRows(unpacked), family, wantsProbabilities, onOutcome);
   return { header: null, arrays: scorer ? [scores] : predictions };
 }

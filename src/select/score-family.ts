@@ -23,7 +23,7 @@ import type { Context } from '../parallel/context.js';
 import { type Candidate, cutRuleOf, loosestSettings } from './families.js';
 
 /** Takes what a candidate predicted for the test rows of a fold. */
-export type Note = (candidate: Candidate, outcome: Outcome) => void;
+export type OnOutcome = (candidate: Candidate, outcome: Outcome) => void;
 
 /** A blend stages its own folds, and shares no trees with another candidate. */
 export const isBlend = ([{ settings }]: readonly Candidate[]): boolean => hasCapability(settings, 'tuning');
@@ -48,7 +48,7 @@ const voteHere =
   (checkpoints) =>
     voteOnTestRows(engine, forest, test, checkpoints);
 
-/** Notes each candidate's predictions, which are those of the first `countTrees` trees. */
+/** Hands over each candidate's predictions, which are those of the first `countTrees` trees. */
 function* predictTestRows(
   kind: ModelKind,
   test: TestRows,
@@ -57,14 +57,14 @@ function* predictTestRows(
     countTrees,
     vote,
     wantsProbabilities,
-    note,
-  }: { countTrees(each: Candidate): number; vote: Vote; wantsProbabilities: boolean; note: Note },
+    onOutcome,
+  }: { countTrees(each: Candidate): number; vote: Vote; wantsProbabilities: boolean; onOutcome: OnOutcome },
 ): Work<void> {
   const stops = [...new Set(candidates.map(countTrees))].sort((left, right) => left - right);
   const outcomes = stops.map(() => openOutcome(kind.schema.classes, test, wantsProbabilities));
   yield* vote({ stops, read: (checkpoint, ...rows) => readTotals(outcomes[checkpoint], kind, ...rows) });
   for (const candidate of candidates) {
-    note(candidate, outcomes[stops.indexOf(countTrees(candidate))]);
+    onOutcome(candidate, outcomes[stops.indexOf(countTrees(candidate))]);
     yield;
   }
 }
@@ -75,7 +75,7 @@ export function* predictByFamily(
   test: TestRows,
   family: readonly Candidate[],
   wantsProbabilities: boolean,
-  note: Note,
+  onOutcome: OnOutcome,
 ): Work<void> {
   const { data } = staged;
   const fitting = yield* makePlan(context, staged, { ...loosestSettings(family, data), oobScore: false });
@@ -88,7 +88,7 @@ export function* predictByFamily(
       countTrees: ({ settings }) => settings.nEstimators,
       vote: (checkpoints) => growTrees(fitting, 0, { ...ballot, checkpoints }),
       wantsProbabilities,
-      note,
+      onOutcome,
     });
   }
   const grown = (yield* growAndPrune(fitting, family[0])).trees;
@@ -106,7 +106,7 @@ export function* predictByFamily(
     };
     const trees = yield* cutTrees(whole, cutRuleOf(settings, fitting.settings, data));
     const vote = voteHere(context, { ...kind, trees }, test);
-    yield* predictTestRows(kind, test, alike, { countTrees, vote, wantsProbabilities, note });
+    yield* predictTestRows(kind, test, alike, { countTrees, vote, wantsProbabilities, onOutcome });
   }
 }
 
@@ -116,7 +116,7 @@ export function predictByBlend(
   fold: Fold,
   family: readonly Candidate[],
   wantsProbabilities: boolean,
-  note: Note,
+  onOutcome: OnOutcome,
 ): Work<void> {
   return withRegion(engine, function* (region) {
     const context = { engine, region, report: () => {} };
@@ -126,7 +126,7 @@ export function predictByBlend(
       countTrees,
       vote: voteHere(context, state, test),
       wantsProbabilities,
-      note,
+      onOutcome,
     });
   });
 }

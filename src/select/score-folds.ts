@@ -13,7 +13,7 @@ import type { Scorer } from '../metrics/scoring.js';
 import type { Context } from '../parallel/context.js';
 import { type Candidate, listFamilies, mostTreesOf } from './families.js';
 import { scoreElsewhere } from './score-elsewhere.js';
-import { groupByStaging, isBlend, type Note, predictByBlend, predictByFamily } from './score-family.js';
+import { groupByStaging, isBlend, type OnOutcome, predictByBlend, predictByFamily } from './score-family.js';
 
 const CELLS_PER_MILLISECOND = 30_000;
 /** Folds that go on side by side each hold a copy of the data, of about this many cells in all. */
@@ -54,14 +54,14 @@ export function* scoreFolds(
     report({ phase: 'cross-validate', done, total });
   }
 
-  function noteScore(fold: number, { index }: Candidate, score: number): void {
+  function recordScore(fold: number, { index }: Candidate, score: number): void {
     if (Number.isNaN(score)) throw undefinedScoreError(scorer, fold, folds.at(fold).test.length);
     scores[index][fold] = score;
   }
 
-  function noteFold(fold: number): Note {
+  function recordFold(fold: number): OnOutcome {
     return (candidate, outcome) => {
-      noteScore(fold, candidate, scorer.score(outcome));
+      recordScore(fold, candidate, scorer.score(outcome));
       keep?.(outcome, folds.at(fold).test);
     };
   }
@@ -80,7 +80,7 @@ export function* scoreFolds(
         test,
         family,
         wantsProbabilities,
-        noteFold(fold),
+        recordFold(fold),
       ),
     );
   }
@@ -92,7 +92,7 @@ export function* scoreFolds(
 
     function* fitFold(fold: number): Work<void> {
       for (const family of families.filter(isBlend)) {
-        yield* predictByBlend(engine, source, folds.at(fold), family, wantsProbabilities, noteFold(fold));
+        yield* predictByBlend(engine, source, folds.at(fold), family, wantsProbabilities, recordFold(fold));
         advance(mostTreesOf(family));
       }
       for (const alike of groupByStaging(
@@ -135,8 +135,8 @@ export function* scoreFolds(
     const whole = all.filter((family) => !isSpread(family));
     yield* scoreElsewhere({ engine, remote }, source, folds, whole, scoring, (fold, family, results) => {
       for (const [place, result] of results.entries()) {
-        if (typeof result === 'number') noteScore(fold, family[place], result);
-        else noteFold(fold)(family[place], result);
+        if (typeof result === 'number') recordScore(fold, family[place], result);
+        else recordFold(fold)(family[place], result);
       }
       advance(mostTreesOf(family));
     });

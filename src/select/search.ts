@@ -30,7 +30,6 @@ const GRID_SEARCH_OPTIONS: OptionTable = {
       allowed: 'an object such as { maxDepth: [4, 8, null] }, or an array of them',
       accepts: (value) => [value].flat().length > 0 && [value].flat().every(isObject),
     },
-    argument: null,
     help: 'The values to try of each option.',
   },
   ...CROSS_VALIDATE_OPTIONS,
@@ -52,9 +51,9 @@ export interface SearchResult extends FoldScores {
 }
 
 export interface Search<M = Model> {
-  /** Those that the grid chose. Of candidates that tie, the first. */
+  /** The grid's values for the best candidate, or for the first of those that tie. */
   readonly bestOptions: Choice;
-  /** Its mean over the folds. As the best of many, it is a little optimistic. */
+  /** That candidate's mean score over the folds. As the best of many, it is a little optimistic. */
   readonly bestScore: number;
   /** The metric's name. */
   readonly scoring: string;
@@ -72,7 +71,7 @@ function search(input: Data, options: CrossValidateOptions, choices: readonly Ch
     const losses = results.map(({ mean }) => (scorer.higherIsBetter ? -mean : mean));
     const ascending = losses.toSorted((left, right) => left - right);
     const best = minIndex(losses);
-    // That phase has ended, and `ccpAlpha: 'cv'` would start it again.
+    // The phase 'cross-validate' has ended, and `ccpAlpha: 'cv'` would start it again.
     const report: typeof context.report = (progress) => progress.phase !== 'cross-validate' && context.report(progress);
     return {
       bestOptions: choices[best],

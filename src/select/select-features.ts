@@ -64,7 +64,7 @@ export interface Round {
 }
 
 export interface Selection<M = Model> {
-  /** Those of the last round whose error is within `tolerance` of the lowest. Most important first. */
+  /** The features of the last round whose error is within `tolerance` of the lowest, most important first. */
   readonly features: string[];
   /** That round's forest. It has no score of its own, since every training row had a say in the features. */
   readonly model: M;

@@ -158,7 +158,7 @@ function dealRows(input: Input, options: SplitOptions): Uint32Array {
   const column = typeof stratify === 'string' ? resolveColumn(input, 'stratify', stratify) : labels;
   const classes = (column && stratify !== false && readClasses(column, Boolean(stratify))) || oneSet(rowCount);
   const shuffle = createShuffle(options);
-  if (!groups) return dealClasses(classes, testCount, shuffle);
+  if (!groups) return holdOutFromEachClass(classes, testCount, shuffle);
 
   if (groups.count < 2) refuseOption('A split by `groups` needs two groups or more, but all rows are of one.');
   if (options.shuffle === false && !stratify) return holdOutLastGroups(groups, testCount);
@@ -185,7 +185,7 @@ function readClasses(column: Column, areDeclared = false): Sets | null {
 }
 
 /** Each class gives its share rounded down. The rest go by largest remainder, sparing a class's last training row. */
-function dealClasses(classes: Sets, testCount: number, shuffle: Shuffle): Uint32Array {
+function holdOutFromEachClass(classes: Sets, testCount: number, shuffle: Shuffle): Uint32Array {
   const rowCount = classes.ofRow.length;
   const rowsOf = finishSteps(listMembers(classes));
   const labels = listIndexes(classes.count).filter((label) => rowsOf(label).length > 0);

@@ -143,5 +143,5 @@ test.each([
 
 test('amounts cannot be stratified', () => {
   const columns = { x: range(3), y: [0.5, 1.5, 2.5] };
-  expectRefusal(() => foldsOf(columns, { stratify: true }), 'INVALID_OPTION', /this is regression/);
+  expectRefusal(() => foldsOf(columns, { stratify: true }), 'INVALID_OPTION', /is for classification/);
 });

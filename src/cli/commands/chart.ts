@@ -8,14 +8,8 @@ import { importanceChart } from '../../export/charts/importance.js';
 import { binProbabilities, calibrationChart, thresholdChart } from '../../export/charts/probabilities.js';
 import { oobChart, pruningChart } from '../../export/charts/traces.js';
 import { CHART_OPTIONS, CONFUSION_CHART_OPTIONS, IMPORTANCE_CHART_OPTIONS } from '../../export/options.js';
-import {
-  type ClassCurves,
-  classCurves,
-  EVALUATE_OPTIONS,
-  evaluate,
-  judge,
-  requireClassifier,
-} from '../../inspect/evaluate.js';
+import { type ClassCurves, classCurves, requireClassifier } from '../../inspect/class-curves.js';
+import { EVALUATE_OPTIONS, evaluate, predictLabelled } from '../../inspect/evaluate.js';
 import { OOB_CURVE_OPTIONS, oobCurve } from '../../inspect/oob-curve.js';
 import { pruningPath } from '../../inspect/prune.js';
 import { LABEL_OPTIONS } from '../../learn/rows/labelled-rows.js';
@@ -69,7 +63,7 @@ function measurePositive<Figures>(
 ): Promise<Figures> {
   const state = requireClassifier(model, 'chart', ', and no curves');
   return withHeldOut(model, dataPath, flags, (table) => {
-    const { outcome, focus } = blocking(() => judge(state, table, readFlags(flags, EVALUATE_OPTIONS)));
+    const { outcome, focus } = blocking(() => predictLabelled(state, table, readFlags(flags, EVALUATE_OPTIONS)));
     if (typeof focus !== 'number' || focus >= model.classes.length)
       refuseOption("This chart is of one of the model's classes. Name it in `positive`.");
     if (outcome.actual.includes(focus)) return measure(outcome, focus);

@@ -12,14 +12,14 @@ export function refuseOption(message: string): never {
 }
 
 /**
- * Checks each option by its entry in `table`. Gives a copy that holds only the options that are set. The options
- * `beside` these help to tell what an unknown name was meant for.
+ * Checks each option by its entry in `table`. Gives a copy that holds only the options that are set. `beside` has
+ * the call's other options, which help to guess what an unknown name meant.
  */
 export function checkEach<Options>(options: unknown, table: OptionTable, beside: unknown = options): Options {
   return checkAgainst(options, table, listForeignNames({ ...(beside as object) }), suggestOption);
 }
 
-/** As `checkEach`, with only the foreign names that are given, which leaves their table out of `treefit/predict`. */
+/** As `checkEach`, but the caller gives the aliases, so that `treefit/predict` does not bundle their whole table. */
 export function checkAgainst<Options>(
   options: unknown = {},
   table: OptionTable,

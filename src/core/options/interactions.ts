@@ -1,5 +1,5 @@
 import type { FeatureKind } from './declare.js';
-import { checkFeatureNames } from './monotonic.js';
+import { checkFeatureNames } from './feature-names.js';
 import { isListOf, NAMES, type Rule } from './rules.js';
 
 export type InteractionSets = readonly (readonly string[])[];

@@ -1,8 +1,8 @@
 import { showValue } from '../show-value.js';
-import { suggest } from '../suggest.js';
 import type { Label } from '../tasks.js';
 import { refuseOption } from './check.js';
 import type { FeatureKind } from './declare.js';
+import { checkFeatureNames } from './feature-names.js';
 import { isListOf, isObject, type Rule } from './rules.js';
 
 type Direction = 1 | 0 | -1;
@@ -25,17 +25,6 @@ function nameDirections(monotonic: Monotonic, features: readonly FeatureKind[]):
     );
   }
   return new Map(features.map(({ name }, index) => [name, monotonic[index]]));
-}
-
-export function checkFeatureNames(option: string, given: Iterable<string>, features: readonly FeatureKind[]): void {
-  const names = new Set(features.map(({ name }) => name));
-  for (const name of given) {
-    if (names.has(name)) continue;
-    const nearest = suggest(name, names);
-    refuseOption(
-      `\`${option}\` names ${showValue(name)}, which is not a feature.${nearest ? ` Did you mean ${showValue(nearest)}?` : ''}`,
-    );
-  }
 }
 
 /** The constrained features alone, in their order, or null if there are none. */

@@ -59,7 +59,7 @@ export function resolveSettings(
   rowCount = Infinity,
 ): Settings {
   const earlier = options.warmStart?.options;
-  // What a warm start's bootstrap brought with it is not inherited once the bootstrap is off.
+  // A warm start that turns the bootstrap off must not inherit the options that need one.
   const dropped = earlier?.bootstrap && !resolveBootstrap(options) && { maxSamples: undefined, oobScore: undefined };
   // A new `validation` turns early stopping on, as it does in a first fit.
   const unstopped = earlier?.earlyStopping === false && { earlyStopping: undefined };
@@ -100,7 +100,7 @@ function listSaved(saved: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(SETTING_NAMES.map((name) => [name, read(name)]));
 }
 
-/** Looks for what keeps a value from being `Settings`: every one present, valid, resolved and at one with the rest. */
+/** Looks for what keeps a value from being `Settings`: each must be present, valid, resolved and free of conflict. */
 export function findSettingsFault(value: unknown): string | undefined {
   if (!isObject(value)) return `they are ${showValue(value)}, not an object.`;
   const unknown = Object.keys(value).find((name) => !(SETTING_NAMES as readonly string[]).includes(name));

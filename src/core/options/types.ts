@@ -3,10 +3,10 @@ import type { OptionsOf } from './declare.js';
 import type { WatchOptions } from './run.js';
 import type { OPTIONS } from './table.js';
 
-/** The options that the table takes by spreading lose their comments in its declaration file, so they are left out here. */
+/** Options that are spread into the table lose their comments in its declaration file, so `WatchOptions` adds them back. */
 type OwnOptions = Omit<OptionsOf<typeof OPTIONS>, keyof WatchOptions>;
 
-/** Those of any algorithm, once checked. */
+/** The options of `fit` for any algorithm, once checked. */
 export interface CheckedOptions extends OwnOptions, WatchOptions {}
 
 /** Names and meanings are scikit-learn's. An option given as `undefined` is unset. */

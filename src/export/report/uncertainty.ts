@@ -17,7 +17,7 @@ const THRESHOLDS = [0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9];
 const COVERAGES = [0.5, 0.8, 0.9, 0.95, 0.99];
 
 function tableThresholds(
-  { thresholds, hits, alarms, positives, negatives }: Sweep,
+  { thresholds, truePositives, falsePositives, positives, negatives }: Sweep,
   own: number,
   isWeighted: boolean,
 ): Markup {
@@ -27,7 +27,7 @@ function tableThresholds(
     .sort((first, second) => first - second)
     .map((threshold) => {
       const place = right(thresholds, threshold) - 1;
-      const [found, wrong] = [hits[place], alarms[place]];
+      const [found, wrong] = [truePositives[place], falsePositives[place]];
       return [
         showNumber(threshold, 3) + (threshold === own ? ' (in use)' : ''),
         ...[found, positives - found, wrong].map((amount) => show(amount)),

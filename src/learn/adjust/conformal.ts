@@ -9,7 +9,7 @@ import type { Intervals } from '../../model/adjustments.js';
 
 const ROWS_PER_SPREAD = 200;
 const MOST_SPREADS = 10;
-/** Of the mean error. A run of exact predictions must not make every other error look vast. */
+/** The least spread, as a share of the mean error. A run of exact predictions must not make every other error look vast. */
 const LEAST_SPREAD = 0.05;
 /** Enough for a coverage of 0.999. */
 const MOST_QUANTILES = 1999;

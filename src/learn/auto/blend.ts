@@ -23,11 +23,11 @@ import { combineWeights } from '../rows/weights.js';
 import type { TestRows } from '../stage/fold.js';
 import { layoutOf, type Source, type Staged } from '../stage/stage.js';
 import { EFFORTS, type Effort, type EffortPlan, type Member, planAutoDerivation } from './efforts.js';
-import { boostMember, countLanes, guessMilliseconds, prepareLesson } from './members.js';
+import { boostMember, countLanes, guessMilliseconds, prepareMemberData } from './members.js';
 import { limitRounds, runTrials, type Trials } from './trials.js';
 import { mixScores, weighMembers } from './weigh.js';
 
-/** All the rows, and a lower rate, bear learning for longer than the trials' rounds would say. */
+/** With all the rows and a lower rate, a member can learn this much longer than its trial before it overfits. */
 const LONGER = 1.5;
 /** The rounds of a trial, where no row could be held out to find them. */
 const UNTRIED_ROUNDS = 30;
@@ -45,16 +45,16 @@ interface Part {
 }
 
 /** What the held-out rows say of the blend. */
-interface Verdict extends Pick<ModelState, 'validation'>, Pick<Output, 'calibration' | 'intervals'> {
+interface TrialSummary extends Pick<ModelState, 'validation'>, Pick<Output, 'calibration' | 'intervals'> {
   readonly weights: readonly number[];
 }
 
-function* judgeTrials(
+function* summarizeTrials(
   { data }: Staged,
   trials: Trials,
   settings: Settings,
   { weightSteps }: EffortPlan,
-): Work<Verdict> {
+): Work<TrialSummary> {
   const { classes } = data.schema;
   const { rows, scores, method } = trials;
   const actual = yield* takeValues(data.targets, rows);
@@ -103,7 +103,7 @@ function scheduleParts(
 
 function* growParts(context: Context, staged: Staged, settings: Settings, parts: readonly Part[]): Work<Tree[][]> {
   const total = sum(parts, ({ nEstimators }) => nEstimators);
-  const lesson = yield* prepareLesson(context, staged, settings);
+  const memberData = yield* prepareMemberData(context, staged, settings);
   const finished = parts.map(() => 0);
   const trees = parts.map((): Tree[] => []);
   yield* runLanes({
@@ -118,7 +118,7 @@ function* growParts(context: Context, staged: Staged, settings: Settings, parts:
         context.report({ phase: 'grow', done: sum(finished), total });
       };
       const schedule = { learningRate, nEstimators, earlyStopping: false, stream: -1 - index } as const;
-      trees[index] = (yield* boostMember({ ...context, report }, lesson, settings, member, schedule)).trees;
+      trees[index] = (yield* boostMember({ ...context, report }, memberData, settings, member, schedule)).trees;
     },
   });
   return trees;
@@ -163,8 +163,8 @@ export function* blend(
     }
     return runTrials(own, staged, stagePart, settings, plan);
   });
-  const { weights, validation, calibration, intervals }: Verdict = trials
-    ? yield* judgeTrials(staged, trials, settings, plan)
+  const { weights, validation, calibration, intervals }: TrialSummary = trials
+    ? yield* summarizeTrials(staged, trials, settings, plan)
     : { weights: plan.members.map(() => 1 / plan.members.length) };
 
   const kind = describeKind(staged.data.schema, settings);

@@ -26,7 +26,7 @@ export interface EffortPlan {
   readonly heldOutRows: number;
   /** The rate at which every tree enters the blend. A member of half the weight learns at twice this rate. */
   readonly rate: number;
-  /** Of all members together. A model that would need more learns faster instead. */
+  /** The most rounds of all members together. A model that would need more learns at a higher rate instead. */
   readonly mostRounds: number;
   /** A member's weight is a multiple of one over this. */
   readonly weightSteps: number;

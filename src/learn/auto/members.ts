@@ -35,7 +35,7 @@ function withBinsFor({ data }: Staged, settings: Settings): Settings {
 }
 
 /** The rows that members learn from, and any that they stop by. */
-export interface Lesson {
+export interface MemberData {
   readonly staged: Staged;
   readonly heldOut?: TestRows;
   /** The bins of all the features, unless they are sparse or other machines do the boosting. */
@@ -43,7 +43,12 @@ export interface Lesson {
 }
 
 /** Bins the rows once for all the members. */
-export function* prepareLesson(context: Context, staged: Staged, settings: Settings, heldOut?: TestRows): Work<Lesson> {
+export function* prepareMemberData(
+  context: Context,
+  staged: Staged,
+  settings: Settings,
+  heldOut?: TestRows,
+): Work<MemberData> {
   if (context.remote || staged.sparse) return { staged, heldOut };
   const sets = [
     { columns: staged.columns, rows: listIndexes(staged.data.rowCount) },
@@ -56,7 +61,7 @@ export function* prepareLesson(context: Context, staged: Staged, settings: Setti
 /** The trees test the features of `staged`. With `heldOut` rows, each round has their loss. */
 export function boostMember(
   context: Context,
-  { staged, heldOut, dataset }: Lesson,
+  { staged, heldOut, dataset }: MemberData,
   base: Settings,
   member: Member,
   { stream, ...schedule }: Schedule,

@@ -17,7 +17,7 @@ import type { TestRows } from '../stage/fold.js';
 import { voteOnTestRows } from '../stage/sparse.js';
 import type { Staged, TrainingRows } from '../stage/stage.js';
 import type { EffortPlan } from './efforts.js';
-import { boostMember, countLanes, guessMilliseconds, type Lesson, prepareLesson } from './members.js';
+import { boostMember, countLanes, guessMilliseconds, type MemberData, prepareMemberData } from './members.js';
 
 const FOLDS = 5;
 /** More would tell the members apart no better, and the trials would rather learn from them. */
@@ -79,11 +79,11 @@ export function* runTrials(
   const { members, trialRate, mostTrialRounds, patience } = plan;
   const folds = yield* listFolds(whole.data, plan, settings.seed);
   if (folds.length === 0) return null;
-  const parts: { lesson: Lesson; test: TestRows; kind: ModelKind }[] = [];
+  const parts: { memberData: MemberData; test: TestRows; kind: ModelKind }[] = [];
   for (const fold of folds) {
     const { staged, test } = yield* stageFold(fold);
-    const lesson = yield* prepareLesson(context, staged, settings, test);
-    parts.push({ lesson, test, kind: describeKind(staged.data.schema, settings) });
+    const memberData = yield* prepareMemberData(context, staged, settings, test);
+    parts.push({ memberData, test, kind: describeKind(staged.data.schema, settings) });
   }
 
   const total = members.length * parts.length;
@@ -97,7 +97,7 @@ export function* runTrials(
     waitingLanes: context.remote && total,
     *start(stream) {
       const [member, part] = [Math.floor(stream / parts.length), stream % parts.length];
-      const { lesson, kind } = parts[part];
+      const { memberData, kind } = parts[part];
       const schedule = {
         learningRate: trialRate,
         nEstimators: limitRounds(mostTrialRounds, kind),
@@ -106,7 +106,7 @@ export function* runTrials(
       };
       fits[member][part] = yield* boostMember(
         { ...context, report: () => {} },
-        lesson,
+        memberData,
         settings,
         members[member],
         schedule,

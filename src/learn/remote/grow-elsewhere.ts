@@ -57,7 +57,7 @@ function* collectTrees(
   const stops = ballot?.checkpoints?.stops ?? [settings.nEstimators];
   const ranges = listRanges(millisecondsPerTree, firstTree, stops, session.workers);
   const trees: Tree[][] = [];
-  /** By range: votes that wait for those of earlier trees. */
+  /** Each range's votes, while they wait for those of earlier trees. */
   const votes = new Map<number, Parcel['arrays']>();
   let [done, counted] = [0, 0];
   const tally = ballot && new Tally(ballot.totals);

@@ -21,7 +21,7 @@ export interface Links {
   readonly leaves: Float64Array;
   /** Per node: whether it is ever cut while it is still in the tree. */
   readonly isStep: Uint8Array;
-  /** Of the whole tree: the impurity of its leaves, each by its share of the weight. */
+  /** The whole tree's risk: the weighted mean impurity of its leaves. */
   readonly risk: number;
 }
 
@@ -36,7 +36,7 @@ export function findLinks(forest: Forest, tree: Tree): Links {
   const lefts = new Int32Array(nodeCount);
   const rights = new Int32Array(nodeCount).fill(NONE);
 
-  /** Of two skew heaps, with the highest alpha on top. */
+  /** Merges two skew heaps, which have the highest alpha on top. */
   function merge(first: number, second: number): number {
     if (first === NONE || second === NONE) return Math.max(first, second);
     const top = alphas[first] >= alphas[second] ? first : second;
