@@ -1,11 +1,11 @@
 // A container's CPU limit. `availableParallelism` ignores it in Node 20, and in later releases when it is under one CPU.
 
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 function readOrEmpty(...path: string[]): string {
   try {
-    return readFileSync(join(...path), 'utf8');
+    // An import of this module would load Node's streams too.
+    return process.getBuiltinModule('node:fs').readFileSync(join(...path), 'utf8');
   } catch {
     return '';
   }

@@ -114,6 +114,9 @@ export function countTitleRows(rows: readonly string[][], usualWidth: number, op
 }
 
 function detectMarks(rows: readonly string[][], delimiter: string): Pick<NumberStyle, 'decimal' | 'stated'> {
+  // Only a comma or a second point in a cell could speak against the usual mark, or state it.
+  const isPlain = delimiter !== ';' && !rows.some((row) => /,|\.[^.\n]*\./.test(row.join('\n')));
+  if (isPlain) return { decimal: '.', stated: false };
   const cells = rows.flatMap((row) => row.filter((cell) => /[.,]/.test(cell)));
   const marks = cells.map(findMark);
   const [commas, points] = [',', '.'].map((decimal) => marks.filter((mark) => mark === decimal).length);

@@ -14,11 +14,24 @@ export async function openFile(path: string | URL): Promise<OpenSource & { close
   const file = await open(path).catch((cause: unknown) => {
     throw fileError('read', path, cause);
   });
-  const chunks = file.createReadStream({ highWaterMark: CHUNK_LENGTH, autoClose: false });
   const status = await file.stat();
   // A pipe may have a path too.
   const ranges = status.isFile() ? { size: status.size, read: readRange.bind(null, file) } : undefined;
-  return { chunks, ranges, close: () => void chunks.destroy() };
+  return { chunks: readChunks(file), ranges, close: () => void file.close().catch(() => {}) };
+}
+
+/** Reads one chunk ahead. Node's streams would do the same, but take longer to load than a small file takes to read. */
+async function* readChunks(file: FileHandle): AsyncGenerator<Uint8Array> {
+  const readNext = () => file.read(Buffer.allocUnsafeSlow(CHUNK_LENGTH), 0, CHUNK_LENGTH, null);
+  for (let reading = readNext(); ; ) {
+    const { buffer, bytesRead } = await reading;
+    if (bytesRead === 0) return;
+    reading = readNext();
+    // The caller may stop before it asks for this chunk.
+    reading.catch(() => {});
+    // A pipe gives short chunks, and each would keep a whole buffer alive.
+    yield bytesRead < CHUNK_LENGTH ? new Uint8Array(buffer.subarray(0, bytesRead)) : buffer;
+  }
 }
 
 async function readRange(file: FileHandle, start: number, end: number): Promise<Uint8Array> {

@@ -15,6 +15,8 @@ type Options = CsvOptions & RunOptions & { readonly name: string };
 const FIRST_RUN_LENGTH = 1 << 15;
 /** JavaScript is slow until it is compiled, so the kernel takes over after this much if it can. */
 const HEAD_LENGTH = 1 << 11;
+/** Less than this is read sooner than the kernel is compiled. */
+const FEWEST_KERNEL_BYTES = 1 << 14;
 /** Less than this is read sooner than threads start. */
 const POOL_AFTER_BYTES = 1 << 25;
 const PIECES_PER_POOL_RUN = 8;
@@ -41,6 +43,7 @@ export async function* readCsv(chunks: Chunks, options: Options, inBatches: bool
   }
 
   async function readFirstRun(bytes: Uint8Array): Promise<void> {
+    if (bytes.length < FEWEST_KERNEL_BYTES) return readRun(bytes);
     await driveSteps(reader.foresee(bytes), signal);
     const cut = findCut(bytes, 0, HEAD_LENGTH);
     await readRun(bytes.subarray(0, cut));

@@ -75,16 +75,20 @@ export function resolveSettings(
     );
   }
   const conflict = findConflict(settings);
-  return conflict ? refuseOption(conflict) : checkSettings(settings);
+  return conflict ? refuseOption(conflict) : freezeSettings(settings);
 }
 
 /** Checks the settings of a saved model, and gives a frozen copy with its keys in the order of the table. */
 export function checkSettings(value: unknown): Settings {
   const fault = findSettingsFault(value);
   if (fault) throw new TreefitError('INVALID_MODEL', `The model's settings are not valid: ${fault}`);
-  const entries = Object.entries(listSaved(value as Record<string, unknown>)).map(([name, setting]) => [
+  return freezeSettings(listSaved(value as Record<string, unknown>));
+}
+
+function freezeSettings(settings: Record<string, unknown>): Settings {
+  const entries = Object.entries(settings).map(([name, setting]) => [
     name,
-    typeof setting === 'object' ? Object.freeze(structuredClone(setting)) : setting,
+    setting && typeof setting === 'object' ? Object.freeze(structuredClone(setting)) : setting,
   ]);
   return Object.freeze(Object.fromEntries(entries));
 }

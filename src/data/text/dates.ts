@@ -65,6 +65,8 @@ const findMonth = (name: string): number =>
 
 /** The parts of what is spelled like a date, valid or not. */
 export function splitDate(text: string): DateParts | undefined {
+  // The patterns take milliseconds to compile, which a table of numbers is spared.
+  if (!Number.isNaN(Number(text))) return undefined;
   // C's `asctime` writes the year after the time.
   // HTTP's old form has a year of two digits, which its weekday and zone tell from a day.
   const ordered = text

@@ -4,6 +4,9 @@ import { FIRST_FLOAT_LIST, TREE_ARRAYS_BYTES, TreeList } from '../../core/kernel
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { buildTree, compact, TREE_FIELDS, type Tree } from './tree.js';
 
+/** A tree has no use for about a third of its lists, and making an array costs more than filling a short one. */
+const EMPTY = /* @__PURE__ */ new Uint8Array();
+
 function viewList(buffer: ArrayBuffer, record: Uint32Array, list: TreeList): Float64Array | Uint32Array {
   return new (list < FIRST_FLOAT_LIST ? Uint32Array : Float64Array)(buffer, record[list * 2], record[list * 2 + 1]);
 }
@@ -28,7 +31,9 @@ export function stageTree({ buffer }: WebAssembly.Memory, tree: Tree, pointer: P
 export function readTree({ buffer }: WebAssembly.Memory, pointer: Pointer): { tree: Tree; grafts: number[] } {
   const record = new Uint32Array(buffer, pointer, TREE_ARRAYS_BYTES / 4);
   return {
-    tree: buildTree((field) => compact(viewList(buffer, record, TreeList[field]))),
+    tree: buildTree((field) =>
+      record[TreeList[field] * 2 + 1] > 0 ? compact(viewList(buffer, record, TreeList[field])) : EMPTY,
+    ),
     grafts: Array.from(viewList(buffer, record, TreeList.grafts)),
   };
 }

@@ -55,7 +55,10 @@ export const TREE_FIELDS = [
 export type TreeField = (typeof TREE_FIELDS)[number];
 
 export function buildTree(makeField: (field: TreeField, index: number) => CompactArray): Tree {
-  return Object.fromEntries(TREE_FIELDS.map((field, index) => [field, makeField(field, index)])) as unknown as Tree;
+  const tree = {} as Record<TreeField, CompactArray>;
+  for (let index = 0; index < TREE_FIELDS.length; index++)
+    tree[TREE_FIELDS[index]] = makeField(TREE_FIELDS[index], index);
+  return tree;
 }
 
 // Each of these loops sees one type of array, which makes it three times as fast.
