@@ -15,6 +15,7 @@ interface Flags {
   readonly rows: number;
   readonly repeats: number;
   readonly seed: number;
+  readonly against?: string;
 }
 
 const FEATURES = 28;
@@ -26,10 +27,13 @@ const generate = (rows: number, seed: number): Columns =>
 async function measureSizes(
   sizes: number[],
   seed: number,
-  measure: (columns: Columns) => Promise<Row>,
+  measure: (columns: Columns) => Promise<Row | Row[]>,
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const size of sizes) rows.push({ Rows: size.toLocaleString('en-US'), ...(await measure(generate(size, seed))) });
+  for (const size of sizes) {
+    for (const row of [await measure(generate(size, seed))].flat())
+      rows.push({ Rows: size.toLocaleString('en-US'), ...row });
+  }
   return rows;
 }
 
@@ -37,8 +41,8 @@ async function measureSizes(
 const TABLES: Record<string, [title: string, measure: (flags: Flags, folder: string) => Promise<Row[]>]> = {
   start: [
     'The first calls of a new process',
-    ({ repeats, seed }, folder) =>
-      measureSizes(SMALL_SIZES, seed, (columns) => timeNewProcess(writeCsv(columns, folder), 2 * repeats + 1)),
+    ({ repeats, seed, against }, folder) =>
+      measureSizes(SMALL_SIZES, seed, (columns) => timeNewProcess(writeCsv(columns, folder), 2 * repeats + 1, against)),
   ],
   serial: [
     'The share of a fit outside the workers',
@@ -60,6 +64,7 @@ export const command = new Command()
   .option('--tables <list>', 'tables to print', listOf(oneOf(NAMES)), NAMES)
   .option('--rows <count>', 'rows of a large fit', wholeNumber(100), 100_000)
   .option('--repeats <count>', 'timed calls of each side', wholeNumber(1), 3)
+  .option('--against <folder>', 'another release of the package, whose first calls are timed too')
   .option('--seed <number>', 'seed of the data', wholeNumber(0), 0);
 
 export async function run(flags: Flags): Promise<void> {

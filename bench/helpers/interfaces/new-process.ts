@@ -1,10 +1,12 @@
 // What a short script or a command waits for: each step is the first of its kind in its process.
 
 import { execFileSync } from 'node:child_process';
-import { median } from 'd3-array';
-import { COMMAND } from '../../../test/command.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { median, sum } from 'd3-array';
 import { formatSeconds } from '../format.js';
-import { alternate, timed } from '../timing.js';
+import { timed } from '../timing.js';
 
 const SCRIPT = `
 const seconds = {};
@@ -20,27 +22,41 @@ const model = await step('fit', () => fit(table, { target: 'target' }));
 await step('predict', () => model.predict(table));
 console.log(JSON.stringify(seconds));`;
 
-function runNode(words: readonly string[]): string {
-  return execFileSync(process.execPath, words, {
-    cwd: new URL('../../..', import.meta.url),
-    encoding: 'utf8',
-    stdio: 'pipe',
-  });
+const THIS_BUILD = fileURLToPath(new URL('../../..', import.meta.url));
+
+type Seconds = Record<string, number>;
+
+/** Inside a package's folder, its own name resolves to it. */
+function runNode(folder: string, words: readonly string[]): string {
+  return execFileSync(process.execPath, words, { cwd: folder, encoding: 'utf8', stdio: 'pipe' });
 }
 
-export async function timeNewProcess(path: string, repeats: number): Promise<Record<string, string>> {
-  const runs = Array.from(
-    { length: repeats },
-    (): Record<string, number> => JSON.parse(runNode(['--input-type=module', '--eval', SCRIPT, path])),
-  );
-  const steps = Object.keys(runs[0]).map((step) => [
-    `\`${step}\``,
-    formatSeconds(median(runs, (run) => run[step]) as number),
-  ]);
-  const sides = [
-    [COMMAND, 'fit', path, '--target', 'target', '--out', `${path}.treefit`],
-    ['-e', '0'],
-  ];
-  const [command, bare] = await alternate(sides, repeats, async (words) => (await timed(() => runNode(words)))[1]);
-  return { ...Object.fromEntries(steps), '`treefit fit` less `node -e 0`': formatSeconds(command - bare) };
+async function timeBuild(folder: string, path: string): Promise<Seconds> {
+  const steps: Seconds = JSON.parse(runNode(folder, ['--input-type=module', '--eval', SCRIPT, path]));
+  const fit = ['dist/cli/main.js', 'fit', path, '--target', 'target', '--out', `${path}.treefit`];
+  const [, command] = await timed(() => runNode(folder, fit));
+  const [, bare] = await timed(() => runNode(folder, ['-e', '0']));
+  return {
+    ...Object.fromEntries(Object.entries(steps).map(([step, seconds]) => [`\`${step}\``, seconds])),
+    'All four': sum(Object.values(steps)),
+    '`treefit fit` less `node -e 0`': command.seconds - bare.seconds,
+  };
+}
+
+/** Gives a row for this build, and one for the package in the folder `against`. They take turns. */
+export async function timeNewProcess(
+  path: string,
+  repeats: number,
+  against?: string,
+): Promise<Record<string, string>[]> {
+  const builds = [THIS_BUILD, against ?? []].flat().map((folder) => ({ folder, runs: [] as Seconds[] }));
+  for (let round = 0; round < repeats; round++) {
+    for (const { folder, runs } of builds) runs.push(await timeBuild(folder, path));
+  }
+  return builds.map(({ folder, runs }) => ({
+    Release: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).version,
+    ...Object.fromEntries(
+      Object.keys(runs[0]).map((step) => [step, formatSeconds(median(runs, (run) => run[step]) as number)]),
+    ),
+  }));
 }

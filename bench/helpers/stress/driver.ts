@@ -1,5 +1,5 @@
 import { serve } from '../drivers/serve.js';
-import { fromColumns, fromRecords, withDerivedFeatures } from './event-loop.js';
+import { fromColumns, fromRecords, withDerivedFeatures, withOtherTasks } from './event-loop.js';
 import { abortEachPhase, surviveFailures } from './failures.js';
 import type { Scenario } from './figure.js';
 import { runInHosts } from './hosts.js';
@@ -16,6 +16,7 @@ await serve<ScenarioName>({
   columns: atScale(fromColumns),
   records: atScale(fromRecords),
   derived: atScale(withDerivedFeatures),
+  tasks: atScale(withOtherTasks),
   abort: atScale(abortEachPhase),
   twenty: atScale(twentyAtOnce),
   small: atScale(smallBesideHuge),

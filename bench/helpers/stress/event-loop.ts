@@ -48,6 +48,23 @@ export const withDerivedFeatures: Scenario = async (scale) => {
   ];
 };
 
+/** Each of these sorts or shuffles all the rows on the calling thread, so the trees can be few and small. */
+export const withOtherTasks: Scenario = async (scale) => {
+  const { columns, target } = makeSample(FULL_ROWS * scale);
+  const { x0, x1, x2, x3 } = columns;
+  const data = { x0, x1, x2 };
+  const times = x3.map(Math.abs);
+  const groups = Float64Array.from(target, (_, row) => row >> 3);
+  const small = { nEstimators: 2, maxDepth: 4 };
+  const stopped = { ...small, algorithm: 'gradient-boosting', earlyStopping: true } as const;
+  return [
+    await measureHold('stopping in time order', data, { ...stopped, target, timeOrdered: 'x2' }),
+    await measureHold('ranking', data, { ...stopped, target, task: 'ranking', groups }),
+    await measureHold('a survival forest', data, { ...small, target: times, event: target }),
+    await measureHold('a quantile forest', data, { ...small, target: times, keepTargets: true }),
+  ];
+};
+
 export const fromRecords: Scenario = async (scale) => {
   const { columns, target } = makeSample(FULL_ROWS * scale);
   const entries = Object.entries(columns);

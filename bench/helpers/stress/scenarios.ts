@@ -5,6 +5,7 @@ export const SCENARIO_NAMES = [
   'columns',
   'records',
   'derived',
+  'tasks',
   'abort',
   'twenty',
   'small',
