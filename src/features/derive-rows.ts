@@ -85,6 +85,7 @@ export function* deriveRows({ columns, features }: Schema, rows: EncodedRows): S
       }
       derived.push(yield* lookUp(table, (keys ? combination?.slots : cells) as NumberArray));
     } else derived.push(new Uint8Array(rowCount));
+    yield;
   }
   for (const [source, vocabulary] of listVocabularies(features)) {
     yield* markWords(rows.texts?.[source] as CodedText, vocabulary, derived as NumberArray[]);

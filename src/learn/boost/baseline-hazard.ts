@@ -25,7 +25,9 @@ export function* estimateHazard(fitting: Fitting, trees: readonly Tree[]): Work<
     risks[place] = expWithoutTable(Math.max(-100, Math.min(100, totals[row * 2])));
   });
   const { rows, ends } = yield* listRuns(fitting, data);
-  const [times, steps]: number[][] = [[], []];
+  // Both are filled from their ends, since the latest time comes first.
+  const [times, steps] = [new Float64Array(rowCount), new Float64Array(rowCount)];
+  let first = rowCount;
   let [atRisk, observed, observedRisk] = [0, 0, 0];
   yield* inSlices(rowCount, (start, end) => {
     for (let place = start; place < end; place++) {
@@ -35,12 +37,14 @@ export function* estimateHazard(fitting: Fitting, trees: readonly Tree[]): Work<
       observed += weight * events[row];
       observedRisk += weight * events[row] * risks[row];
       if (ends[place] > place + 1 || observedRisk === 0) continue;
-      times.push(targets[row]);
-      steps.push((-observed / observedRisk) * logarithm(Math.max(LEAST_SURVIVING, 1 - observedRisk / atRisk)));
+      times[--first] = targets[row];
+      steps[first] = (-observed / observedRisk) * logarithm(Math.max(LEAST_SURVIVING, 1 - observedRisk / atRisk));
       [observed, observedRisk] = [0, 0];
     }
   });
-  let total = 0;
-  const hazards = steps.reverse().map((step) => (total += step));
-  return { times: thinSteps(times.reverse()), hazards: thinSteps(hazards) };
+  const hazards = steps.subarray(first);
+  yield* inSlices(hazards.length - 1, (start, end) => {
+    for (let index = start; index < end; index++) hazards[index + 1] += hazards[index];
+  });
+  return { times: thinSteps(times.subarray(first)), hazards: thinSteps(hazards) };
 }

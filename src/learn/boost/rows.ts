@@ -83,6 +83,7 @@ type RowFields = Pick<BoostingPlan, 'targets' | 'weights' | 'isWeighted' | 'weig
 export function* copyInRows(fitting: Fitting, sets: readonly RowSet[]): Work<RowFields & { totalWeight: number }> {
   const { region } = fitting;
   const [{ targets }] = sets;
+  yield;
   const allWeights = [yield* weighRates(fitting, sets[0]), yield* weighRates(fitting, sets[1])];
   const [weights] = allWeights;
   const totalWeight = weights ? yield* sumWeights(weights) : targets.length;
@@ -94,8 +95,10 @@ export function* copyInRows(fitting: Fitting, sets: readonly RowSet[]): Work<Row
   yield;
   // The times of a survival count only by their order, which the runs give.
   const allTargets = sets.map((set) => set.truth.events ?? set.targets);
+  const stagedTargets = region.copyIn(joinRows(Float64Array, allTargets));
+  yield;
   return {
-    targets: region.copyIn(joinRows(Float64Array, allTargets)),
+    targets: stagedTargets,
     weights: region.copyIn(joinRows(Float64Array, scaled)),
     isWeighted: weights !== null,
     weightUnit,

@@ -1,9 +1,11 @@
 // A forest's curves come from groups of training rows of like risk. Unlike the rows of a leaf, a group is large and is
 // tied to no value of a feature, so the model lists no row.
 
-import { bisectRight, sum } from 'd3-array';
+import { bisectRight } from 'd3-array';
+import { listIndexes } from '../../core/arrays.js';
 import type { Steps } from '../../core/steps.js';
-import { inSlices } from '../../data/slices.js';
+import { foldSlices, inSlices } from '../../data/slices.js';
+import { listMembers } from '../../folds/deal-rows.js';
 import type { Work } from '../../kernel/work.js';
 import { withTrees } from '../../model/kind.js';
 import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at-checkpoints.js';
@@ -24,7 +26,7 @@ const MOST_PERIODS = 32;
 const SAMPLED_RISKS = 2 ** 15;
 
 /** Rows by their places among the staged rows, which are in order of time. */
-type Places = readonly number[];
+type Places = Uint32Array;
 
 interface Cohort {
   readonly rowAt: Uint32Array;
@@ -35,8 +37,8 @@ interface Cohort {
 }
 
 interface Curve {
-  readonly times: number[];
-  readonly chances: number[];
+  readonly times: Float64Array;
+  readonly chances: Float64Array;
   /** The observed events over the expected. */
   readonly risk: number;
   readonly eventCount: number;
@@ -44,7 +46,9 @@ interface Curve {
 
 /** Kaplan and Meier's estimate. */
 function* traceCurve({ rowAt, times, weights, expectedEvents }: Cohort, places: Places): Steps<Curve> {
-  const [eventTimes, steps]: number[][] = [[], []];
+  // Both are filled from their ends.
+  const [eventTimes, steps] = [new Float64Array(places.length), new Float64Array(places.length)];
+  let first = places.length;
   let [outliving, ending, observed, expected, eventCount] = [0, 0, 0, 0, 0];
   const last = places.length - 1;
   yield* inSlices(places.length, (start, end) => {
@@ -57,16 +61,18 @@ function* traceCurve({ rowAt, times, weights, expectedEvents }: Cohort, places: 
         eventCount++;
       } else outliving += weight;
       if (ending === 0 || (index > 0 && times[rowAt[places[index - 1]]] === time)) continue;
-      eventTimes.push(time);
-      steps.push(outliving / (outliving + ending));
+      eventTimes[--first] = time;
+      steps[first] = outliving / (outliving + ending);
       outliving += ending;
       observed += ending;
       ending = 0;
     }
   });
-  let chance = 1;
-  const chances = steps.reverse().map((step) => (chance *= step));
-  return { times: eventTimes.reverse(), chances, risk: observed / expected, eventCount };
+  const chances = steps.subarray(first);
+  yield* inSlices(chances.length - 1, (start, end) => {
+    for (let index = start; index < end; index++) chances[index + 1] *= chances[index];
+  });
+  return { times: eventTimes.subarray(first), chances, risk: observed / expected, eventCount };
 }
 
 /** By place. NaN where every tree drew the row. */
@@ -107,13 +113,15 @@ function* groupByRisk(risks: Float64Array): Steps<Places[]> {
   const stride = Math.floor(risks.length / SAMPLED_RISKS) | 1;
   const sample = new Float64Array(Math.ceil(risks.length / stride)).map((_, index) => risks[index * stride]);
   const borders = chooseBorders(sample.filter((risk) => risk >= 0).sort(), risks.length);
-  const groups = [[], ...borders.map((): number[] => [])];
+  const count = borders.length + 1;
+  const ofRow = new Uint8Array(risks.length);
   const deal = (start: number, end: number): void => {
     for (let place = start; place < end; place++)
-      if (risks[place] >= 0) groups[bisectRight(borders, risks[place])].push(place);
+      ofRow[place] = risks[place] >= 0 ? bisectRight(borders, risks[place]) : count;
   };
   yield* inSlices(risks.length, deal, 8);
-  return groups;
+  const placesOf = yield* listMembers({ ofRow, count: count + 1 });
+  return Array.from({ length: count }, (_, group) => placesOf(group));
 }
 
 /** The chance of survival falls by about as much in each period. They are few, so that they single out no event. */
@@ -130,19 +138,24 @@ export function* estimateRiskGroups(fitting: Fitting, trees: readonly Tree[], ha
   const { engine, data, order, weights, settings } = fitting;
   const rowAt = (viewOrder(engine, order, data.rowCount) as Uint32Array).slice();
   const cohort = { rowAt, times: data.targets, weights, expectedEvents: fitting.expectedEvents as Float64Array };
-  const whole = yield* traceCurve(cohort, [...rowAt.keys()]);
+  const whole = yield* traceCurve(cohort, listIndexes(data.rowCount));
   const [times, chances] = [whole.times, whole.chances].map(thinSteps);
   const periodEnds = choosePeriodEnds(chances, whole.eventCount);
 
   const hasSplits = trees.some(({ features }) => features.length > 0);
   const outOfBag = hasSplits && settings.bootstrap && hasSameDraws ? yield* predictRisks(fitting, trees, true) : null;
-  const isHonest = outOfBag && outOfBag.filter((risk) => risk >= 0).length >= FEWEST_GROUP_ROWS;
-  const risks = isHonest ? outOfBag : yield* predictRisks(fitting, trees, false);
+  let found = 0;
+  const isHonest = outOfBag?.some((risk) => risk >= 0 && ++found === FEWEST_GROUP_ROWS);
+  const risks = outOfBag && isHonest ? outOfBag : yield* predictRisks(fitting, trees, false);
   const groups: { risk: number; chances: number[] }[] = [];
   for (const places of yield* groupByRisk(risks)) {
     const curve = yield* traceCurve(cohort, places);
+    const total = yield* foldSlices(places.length, (sum, start, end) => {
+      for (let index = start; index < end; index++) sum += risks[places[index]];
+      return sum;
+    });
     // Risks that rows gave themselves part the groups too well, so such a group stands for the risk that it shows.
-    const risk = hasSplits && !isHonest ? curve.risk : sum(places, (place) => risks[place]) / places.length;
+    const risk = hasSplits && !isHonest ? curve.risk : total / places.length;
     const chanceAt = (end: number): number => curve.chances[bisectRight(curve.times, times[end]) - 1] ?? 1;
     groups.push({ risk, chances: periodEnds.map(chanceAt) });
   }

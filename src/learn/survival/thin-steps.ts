@@ -2,7 +2,9 @@
 const MOST_TIMES = 2000;
 
 /** Keeps evenly spaced steps, and always the last. */
-export function thinSteps(steps: readonly number[]): number[] {
+export function thinSteps(steps: ArrayLike<number>): number[] {
   const stride = Math.ceil(steps.length / MOST_TIMES);
-  return steps.filter((_, index) => (steps.length - 1 - index) % stride === 0);
+  const kept: number[] = [];
+  for (let index = steps.length - 1; index >= 0; index -= stride) kept.push(steps[index]);
+  return kept.reverse();
 }
