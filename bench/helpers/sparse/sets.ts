@@ -65,6 +65,7 @@ export const SETS = {
   bibtex: readBibtex,
   words: () => generate({ rows: 74_000, width: 1836, cellsInRow: 69 }),
   amounts: () => generate({ rows: 74_000, width: 1836, cellsInRow: 69, hasAmounts: true }),
+  wide: () => generate({ rows: 200_000, width: 100_000, cellsInRow: 30 }),
   'huge-words': () => generate({ rows: 1_000_000, width: 100_000, cellsInRow: 30 }),
   'huge-amounts': () => generate({ rows: 1_000_000, width: 100_000, cellsInRow: 30, hasAmounts: true }),
 };
