@@ -18,6 +18,7 @@ import {
   type LabelledRows,
   type LabelOptions,
 } from '../learn/rows/labelled-rows.js';
+import { stageSparseColumns } from '../learn/stage/sparse-columns.js';
 import { layoutOf, stageData } from '../learn/stage/stage.js';
 import type { ModelState, Origin } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
@@ -58,7 +59,13 @@ function* planAgain(context: Context, state: ModelState, rows: LabelledRows): Wo
   const { columns, texts } = rows.source ?? rows;
   const data = yield* deriveAgain({ ...source, columns, texts }, schema, settings);
   // Nothing is grown, so nothing needs ranks.
-  const staged = yield* stageData(context, data, { ...layoutOf(settings), needsValues: true }, true);
+  const staged = yield* stageData(
+    context,
+    data,
+    { ...layoutOf(settings), needsValues: true },
+    true,
+    stageSparseColumns,
+  );
   return yield* makePlan(context, staged, settings);
 }
 

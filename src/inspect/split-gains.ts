@@ -8,6 +8,7 @@ import { runOneJob } from '../kernel/work.js';
 import { classicWorkspaceBytes } from '../learn/grow/classic.js';
 import { makePlan } from '../learn/plan.js';
 import { resolveRecipe } from '../learn/recipe.js';
+import { stageSparseColumns } from '../learn/stage/sparse-columns.js';
 import { layoutOf, stageData } from '../learn/stage/stage.js';
 import { finishInContext } from '../parallel/context.js';
 
@@ -55,7 +56,11 @@ export function splitGains(input: Data, options: GainsOptions): SplitGains {
     const data = yield* encodeTrainingData(input, { ...checked, task: 'classification' });
     const { settings } = resolveRecipe(checked, data);
 
-    const fitting = yield* makePlan(context, yield* stageData(context, data, layoutOf(settings), false), settings);
+    const fitting = yield* makePlan(
+      context,
+      yield* stageData(context, data, layoutOf(settings), false, stageSparseColumns),
+      settings,
+    );
     const featureCount = data.schema.features.length;
     const measured = yield* runOneJob(
       { job: gainsJob, milliseconds: 0, workspaceBytes: classicWorkspaceBytes(fitting, 0) },

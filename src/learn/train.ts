@@ -6,18 +6,17 @@ import { type CheckedOptions, impliedTask } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import type { Data } from '../data/input.js';
 import type { TrainingData } from '../data/schema.js';
+import { isSparse } from '../data/sparse-cells.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { sourceSchema } from '../features/columns.js';
-import { cutTrees } from '../jobs/cut.js';
 import type { Work } from '../kernel/work.js';
-import { treesPerRound, withTrees } from '../model/kind.js';
+import { leafTargets, treesPerRound, withTrees } from '../model/kind.js';
 import { Model } from '../model/model.js';
 import { isOverlapNote } from '../model/overlap-notes.js';
 import type { ModelState, Validation } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
-import { noteUnlisted } from './boost/interactions.js';
 import type { RowSet } from './boost/rows.js';
 import { deriveAgain, deriveFeatures } from './derive/derive.js';
 import { planDerivation } from './derive/plan.js';
@@ -32,7 +31,6 @@ import { type Fitting, makePlan } from './plan.js';
 import { describeFit } from './profile.js';
 import { type Recipe, resolveRecipe } from './recipe.js';
 import { layoutOf, type Source, type Staged, stageData } from './stage/stage.js';
-import { noteScales } from './target-scales.js';
 
 const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
 const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
@@ -63,8 +61,9 @@ export function* growAndPrune(
     return { trees: trees.slice(0, keptCount), ccpAlpha: 0, heldOut: settings.earlyStopping ? heldOut : undefined };
   }
   const trees = yield* growTrees(fitting, earlier.length);
-  const refits = choosesAlpha && (yield* loadExtension('refits'));
-  const ccpAlpha = refits ? yield* refits.chooseAlpha(growTrees, fitting, trees[0]) : settings.ccpAlpha;
+  if (!choosesAlpha && settings.ccpAlpha === 0) return { trees, ccpAlpha: 0 };
+  const { chooseAlpha, cutTrees } = yield* loadExtension('refits');
+  const ccpAlpha = choosesAlpha ? yield* chooseAlpha(growTrees, fitting, trees[0]) : settings.ccpAlpha;
   return { trees: yield* cutTrees(withTrees(kind, trees), { ccpAlpha }), ccpAlpha };
 }
 
@@ -99,8 +98,14 @@ export function* trainStaged(
   const validation = isHonest ? yield* judgeHeldOut(fitting, heldOut, trees) : outOfBag?.validation;
   const giveaways = source && !earlier ? noteGiveaway(context.engine, source, withTrees(fitting.kind, trees)) : [];
   const notes = new Set([...(earlier?.notes.filter(outlivesWarmStart) ?? []), ...staged.data.notes, ...giveaways]);
-  for (const note of noteScales(fitting.kind, staged.data)) notes.add(note);
-  for (const note of noteUnlisted(staged.data.schema, settings)) notes.add(note);
+  if (leafTargets(fitting.kind)) {
+    const { noteScales } = yield* loadExtension('targets');
+    for (const note of noteScales(fitting.kind, staged.data)) notes.add(note);
+  }
+  if (settings.interactionConstraints) {
+    const { noteUnlisted } = yield* loadExtension('boosting');
+    for (const note of noteUnlisted(staged.data.schema, settings)) notes.add(note);
+  }
   if (settings.oobScore && !hasSameDraws) notes.add(NO_OUT_OF_BAG);
   if (settings.oobScore && staged.data.times) notes.add(FUTURE_IN_BAG);
   if (choosesAlpha) {
@@ -150,7 +155,9 @@ function readWarmStart({ warmStart }: CheckedOptions): ModelState | undefined {
 function* stageFor(context: Context, data: TrainingData, settings: Settings): Work<Source> {
   const boosting = hasCapability(settings, 'boosting') ? yield* loadExtension('boosting') : undefined;
   const sparse = boosting && (yield* boosting.stageSparse(context, data, [settings]));
-  return sparse ?? (yield* stageData(context, data, layoutOf(settings), settings.bootstrap));
+  if (sparse) return sparse;
+  const refits = data.columns.some(isSparse) ? yield* loadExtension('refits') : undefined;
+  return yield* stageData(context, data, layoutOf(settings), settings.bootstrap, refits?.stageSparseColumns);
 }
 
 export function* train(context: Context, input: Data, options: CheckedOptions): Work<Model> {

@@ -12,6 +12,7 @@ import { checkFoldOptions, FOLD_OPTIONS, type FoldOptions, makeFolds } from '../
 import type { Work } from '../kernel/work.js';
 import { type Recipe, resolveRecipe } from '../learn/recipe.js';
 import { stageSparse } from '../learn/stage/sparse.js';
+import { stageSparseColumns } from '../learn/stage/sparse-columns.js';
 import { layoutOf, type Source, stageData } from '../learn/stage/stage.js';
 import { resolveScorer, SCORING_OPTIONS, type Scorer, type ScoringOptions } from '../metrics/scoring.js';
 import { refuseAnomalyTask } from '../model/model.js';
@@ -91,7 +92,7 @@ export function* compare(
   const fits = recipes.map(({ settings }) => settings);
   const source =
     (yield* stageSparse(context, data, fits)) ??
-    (yield* stageData(context, data, layout, refits && fits.some(({ bootstrap }) => bootstrap)));
+    (yield* stageData(context, data, layout, refits && fits.some(({ bootstrap }) => bootstrap), stageSparseColumns));
   const scores = yield* scoreFolds(context, source, folds, recipes, { scorer, keep });
   return { source, recipes, scorer, results: scores.map(summarize) };
 }

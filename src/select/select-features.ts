@@ -14,6 +14,7 @@ import { planDerivation } from '../learn/derive/plan.js';
 import type { Fitted, Known } from '../learn/fit.js';
 import { describeFit } from '../learn/profile.js';
 import { resolveRecipe } from '../learn/recipe.js';
+import { stageSparseColumns } from '../learn/stage/sparse-columns.js';
 import { keepStagedColumns, layoutOf, stageData } from '../learn/stage/stage.js';
 import { trainStaged } from '../learn/train.js';
 import type { Importance } from '../model/importances.js';
@@ -109,12 +110,14 @@ function* eliminate(context: Context, input: Data, options: SelectOptions): Work
   const derived = yield* deriveFeatures({ ...data, notes }, planDerivation(settings), settings);
   // Later rounds lower a count that is too high, but one that `fit` would refuse is the user's mistake.
   resolveCounts(settings, data.rowCount, derived.schema.features.length);
-  const source = yield* stageData(context, derived, layoutOf(settings), true);
+  const source = yield* stageData(context, derived, layoutOf(settings), true, stageSparseColumns);
   const silent = { ...context, report: () => {} };
   let judge = judgeOutOfBag(source, recipe);
   if (data.times) {
     // The latest rows must have no say in what is derived for judging, so that starts again from the columns.
-    const columns = derived.schema.columns ? yield* stageData(silent, data, layoutOf(settings), false) : source;
+    const columns = derived.schema.columns
+      ? yield* stageData(silent, data, layoutOf(settings), false, stageSparseColumns)
+      : source;
     judge = yield* judgeOnLatestRows(silent, columns, recipe);
   }
   const rounds: Round[] = [];

@@ -1,7 +1,9 @@
-// The steps that go over the training rows again once trees are grown, which few fits take.
+// Steps that few fits take: staging sparse columns, pruning, and going over the rows again once trees are grown.
 
+export { cutTrees } from '../../jobs/cut.js';
 export { chooseAlpha, countAlphaFolds } from '../choose-alpha.js';
 export { isolate } from '../isolate.js';
 export { keepTargets } from '../keep-targets.js';
 export { calibrateQuantiles } from '../quantiles/calibrate.js';
+export { stageSparseColumns } from '../stage/sparse-columns.js';
 export { estimateRiskGroups } from '../survival/risk-groups.js';

@@ -13,6 +13,8 @@ import { addKernels } from '../../parallel/runtime.js';
 import type { Fitting } from '../plan.js';
 import { viewOrder } from '../stage/stage.js';
 
+export { noteScales } from '../target-scales.js';
+
 /** Copies the targets into the arena row by row, in the order of the staged rows, and describes them at `record`. */
 function* stageTable({ engine, data, order }: Fitting, region: Region, record: Pointer): Work<void> {
   const { rowCount, byTarget = [], schema } = data;

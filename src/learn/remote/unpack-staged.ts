@@ -183,7 +183,15 @@ function* unpackFold(context: Context, header: Record<string, unknown>, fold: Fo
 export function* unpackStaged(context: Context, { header, arrays }: Parcel, before?: Unpacked): Work<Unpacked> {
   if (!isObject(header)) refuseJob('its data has no header');
   if (!before && header.kind === 'columns') {
-    return { staged: yield* stageData(context, yield* readColumns(header, arrays), readLayout(header.layout), false) };
+    return {
+      staged: yield* stageData(
+        context,
+        yield* readColumns(header, arrays),
+        readLayout(header.layout),
+        false,
+        undefined,
+      ),
+    };
   }
   if (!before || (header.kind !== 'features' && header.kind !== 'fold')) refuseJob('its data is out of order');
   const { staged, test } = before;

@@ -14,7 +14,7 @@ import { COLUMN } from '../../kernel/records.generated.js';
 import type { Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
 import { BUDGET, codeRoomOf } from './capacity.js';
-import { stageSparseColumns } from './sparse-columns.js';
+import type { stageSparseColumns } from './sparse-columns.js';
 import type { Layout, Staged } from './staged.js';
 
 export const CELLS_RANKED_PER_MILLISECOND = 100_000;
@@ -36,6 +36,8 @@ interface Wave {
 }
 
 export interface Ranking {
+  /** Without it, sparse columns are spelled out. It is passed in so that a page downloads it only for them. */
+  readonly stageSparse?: typeof stageSparseColumns;
   readonly layout: Layout;
   readonly order: Pointer;
   readonly wantsDigests: boolean;
@@ -43,11 +45,14 @@ export interface Ranking {
   readonly tableBytes: number;
 }
 
-function listWaves({ schema: { features }, columns }: TrainingData, layout: Layout): Wave[] {
+function listWaves(
+  { schema: { features }, columns }: TrainingData,
+  { layout, stageSparse }: Pick<Ranking, 'layout' | 'stageSparse'>,
+): Wave[] {
   const waves: Wave[] = [];
   for (const [index, feature] of features.entries()) {
     const cells = columns[index];
-    if (isSparse(cells)) continue;
+    if (stageSparse && isSparse(cells)) continue;
     if (waves.length === 0 || waves[waves.length - 1].bytes >= BUDGET.stepBytes) waves.push({ slots: [], bytes: 0 });
     const wave = waves[waves.length - 1];
     const codes = wave.bytes + footprint(valueRoomOf(feature, cells));
@@ -60,7 +65,7 @@ function listWaves({ schema: { features }, columns }: TrainingData, layout: Layo
 export function* stageFeatures(
   { engine, region, report }: Context,
   data: TrainingData,
-  { layout, order, wantsDigests, tableBytes }: Ranking,
+  { layout, order, wantsDigests, tableBytes, stageSparse }: Ranking,
 ): Work<Pick<Staged, 'columns' | 'digests' | 'outside'>> {
   const { rowCount } = data;
   const { features } = data.schema;
@@ -108,12 +113,12 @@ export function* stageFeatures(
     region.shrink(start, end - start);
   }
 
-  if (data.columns.some(isSparse)) {
+  if (stageSparse && data.columns.some(isSparse)) {
     const staging = { columns, layout, order, digests: wantsDigests ? digests : undefined };
-    done = yield* stageSparseColumns({ engine, region }, data.columns, staging);
+    done = yield* stageSparse({ engine, region }, data.columns, staging);
     report({ phase: 'rank', done, total: features.length });
   }
-  for (const wave of listWaves(data, layout)) {
+  for (const wave of listWaves(data, { layout, stageSparse })) {
     const { slots, bytes } = wave;
     const start = region.allocate(bytes);
     yield* forEachSlot(slots, ({ index, values, codes }) =>

@@ -11,7 +11,7 @@ import type { Pointer } from '../../kernel/exports.generated.js';
 import { type Engine, runOneJob, type Work } from '../../kernel/work.js';
 import type { Context } from '../../parallel/context.js';
 import { BUDGET, checkCapacity, isListed, mayLeaveTables } from './capacity.js';
-import { CELLS_RANKED_PER_MILLISECOND, stageFeatures } from './features.js';
+import { CELLS_RANKED_PER_MILLISECOND, type Ranking, stageFeatures } from './features.js';
 import type { Layout, Source, Staged } from './staged.js';
 
 export type { TrainingRows } from '../../data/schema.js';
@@ -48,7 +48,13 @@ export function viewOrder({ memory }: Engine, order: Pointer, rowCount: number):
   return order ? new Uint32Array(memory.buffer, order, rowCount) : null;
 }
 
-export function* stageData(context: Context, data: TrainingData, layout: Layout, wantsDigests: boolean): Work<Source> {
+export function* stageData(
+  context: Context,
+  data: TrainingData,
+  layout: Layout,
+  wantsDigests: boolean,
+  stageSparse: Ranking['stageSparse'],
+): Work<Source> {
   const spareBytes = checkCapacity(data, layout);
   const tableBytes = mayLeaveTables(layout) ? Math.min(spareBytes, BUDGET.tableBytes) : Infinity;
   const { columns, rowCount } = data;
@@ -64,7 +70,7 @@ export function* stageData(context: Context, data: TrainingData, layout: Layout,
     targets,
     order,
     origin: { layout },
-    ...(yield* stageFeatures(context, data, { layout, order, wantsDigests, tableBytes })),
+    ...(yield* stageFeatures(context, data, { layout, order, wantsDigests, tableBytes, stageSparse })),
   };
 }
 
