@@ -40,16 +40,23 @@ export class Column {
   }
 
   @inline
-  codeOfRow(row: i32): u32 {
-    return (
-      load<u32>(this.cells + (this.placeOfRow(row) as usize) * this.cellBytes) & (-1 >>> (32 - this.cellBytes * 8))
-    );
+  codeAtPlace(place: i32): u32 {
+    return load<u32>(this.cells + (place as usize) * this.cellBytes) & (-1 >>> (32 - this.cellBytes * 8));
   }
 
-  valueOfRow(row: i32): f64 {
-    if (this.table !== 0) return this.valueAt(this.codeOfRow(row));
-    const place = this.placeOfRow(row);
+  @inline
+  codeOfRow(row: i32): u32 {
+    return this.codeAtPlace(this.placeOfRow(row));
+  }
+
+  valueAtPlace(place: i32): f64 {
+    if (this.table !== 0) return this.valueAt(this.codeAtPlace(place));
     return this.valueBytes === 4 ? changetype<Span<f32>>(this.cells)[place] : changetype<Span<f64>>(this.cells)[place];
+  }
+
+  @inline
+  valueOfRow(row: i32): f64 {
+    return this.valueAtPlace(this.placeOfRow(row));
   }
 
   thresholdBetween(lowCode: u32, highCode: u32): f64 {

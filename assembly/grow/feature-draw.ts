@@ -10,6 +10,7 @@ import { randomAt, toIndex } from '../core/random';
 import { Records, Span } from '../core/span';
 import { proposeBestCut } from '../split/best-cut';
 import { NO_GAIN } from '../split/histogram';
+import { Prospect, screenListed } from '../split/listed';
 import { proposeAtRandom } from '../split/random-cut';
 import { Proposal } from '../split/search';
 import { proposeSubset } from '../split/subset';
@@ -36,6 +37,7 @@ export function startDraws(grower: Grower, constantCount: i32): void {
   while (grower.constantCount > constantCount) moveConstant(grower, --grower.constantCount);
   grower.drawnEnd = grower.constantCount;
   grower.newConstantCount = 0;
+  grower.listedScreen.knowsNode = false;
 }
 
 export function openDraws(grower: Grower): void {
@@ -95,7 +97,13 @@ function propose(grower: Grower, columns: Records<Column>, feature: i32): Propos
   const column = columns[feature];
   let proposal: Proposal;
   if (grower.plan.isMonotonic) grower.search.direction = grower.plan.directions[feature];
-  if (grower.plan.cutsAtRandom) proposal = proposeAtRandom(grower.search, feature, column);
+  const prospect = column.filledRows !== 0 ? screenListed(grower.listedScreen, grower.search, column) : Prospect.MayWin;
+  if (prospect === Prospect.Constant) proposal = Proposal.Constant;
+  else if (prospect === Prospect.Loses) {
+    // The cut is drawn all the same, so that later draws are those of the dense form.
+    if (grower.plan.cutsAtRandom) grower.search.random.next();
+    proposal = Proposal.Made;
+  } else if (grower.plan.cutsAtRandom) proposal = proposeAtRandom(grower.search, feature, column);
   else if (column.categoryCount === 0) proposal = proposeBestCut(grower.search, feature, column);
   else if (isDefined(TARGETS)) proposal = proposeTargetsSubset(grower.search, feature, column);
   else proposal = proposeSubset(grower.search, feature, column);

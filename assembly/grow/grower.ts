@@ -3,6 +3,7 @@
 import { Column } from '../columns/column';
 import { Records, Span } from '../core/span';
 import { Sample } from '../impurity/statistics';
+import { ListedScreen } from '../split/listed';
 import { Search } from '../split/search';
 import { Plan } from './plan';
 import { RowMajor } from './row-major/copy';
@@ -86,6 +87,7 @@ export class Block {
 export class Grower {
   plan: Plan;
   search: Search;
+  listedScreen: ListedScreen;
   /** Nonzero once the fit has been cancelled. */
   cancelFlag: usize;
 

@@ -1,10 +1,13 @@
 // Lays out the buffers of a split search, for the growers of binary trees and for those of ID3 and C4.5.
 
+import { FilledRows } from '../columns/filled-rows';
 import { Codes, Values } from '../columns/gather';
+import { sortScratchBytes } from '../columns/sort-rows';
 import { BumpAllocator } from '../core/allocator';
 import { COMPRESSION_BYTES } from '../core/compress';
 import { Random } from '../core/random';
 import { SORT_COUNTER_BYTES } from '../core/sort';
+import { Span } from '../core/span';
 import { newRecord } from '../core/workspace';
 import { classBytes } from '../impurity/classes';
 import { Criterion } from '../impurity/criterion';
@@ -12,6 +15,7 @@ import { MOMENT_BYTES, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { mostCategoryBytes } from '../split/category-table';
 import { Histogram } from '../split/histogram';
 import { MOST_16_BIT_WEIGHT } from '../split/int16/rows';
+import { ListedScreen } from '../split/listed';
 import { RANK_WORDS } from '../split/rank-few';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
@@ -115,6 +119,22 @@ export function layOutSearch(plan: Plan, records: BumpAllocator, buffers: BumpAl
   search.next = buffers.span<i32>(sweepLength);
   search.edgeCosts = buffers.span<f64>(sweepLength);
   return search;
+}
+
+export function layOutListedScreen(plan: Plan, records: BumpAllocator, buffers: BumpAllocator): ListedScreen {
+  const screen = newRecord<ListedScreen>(records);
+  let mostCells = 0;
+  for (let feature = 0; feature < plan.featureCount; feature++) {
+    const filled = plan.columns[feature].filledRows;
+    if (filled !== 0) mostCells = max(mostCells, changetype<FilledRows>(filled).count + 1);
+  }
+  screen.hasClasses = plan.classCount > 0;
+  screen.positions = buffers.span<u32>(mostCells > 0 ? plan.rowCount : 0);
+  screen.places = buffers.span<i32>(mostCells);
+  screen.classes = buffers.span<i32>(mostCells);
+  screen.values = buffers.span<f64>(mostCells);
+  screen.words = changetype<Span<u64>>(buffers.bytes(sortScratchBytes(mostCells)));
+  return screen;
 }
 
 export function mostCategoriesOf(plan: Plan): i32 {

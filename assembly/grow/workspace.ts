@@ -11,7 +11,7 @@ import { layOutBlocks } from './local-block';
 import { Plan } from './plan';
 import { MOST_VECTORS } from './row-major/copy';
 import { Tests } from './row-major/tests';
-import { clearCategoryMarks, layOutSearch, mostCategoriesOf } from './search-buffers';
+import { clearCategoryMarks, layOutListedScreen, layOutSearch, mostCategoriesOf } from './search-buffers';
 import { layOutOrders } from './sorted/orders';
 import { mostSortedRows } from './sorted/subtree';
 import { layOutFrames } from './two-classes/subtree';
@@ -78,6 +78,7 @@ export function layOutWorkspace(plan: Plan, workspace: usize, room: i32): f64 {
   grower.newConstants = buffers.span<i32>(plan.featureCount);
   grower.tests = buffers.records<Tests>(MOST_VECTORS);
   grower.lanes = buffers.span<i32>(MOST_VECTORS * 4);
+  grower.listedScreen = layOutListedScreen(plan, records, buffers);
   layOutBlocks(grower, records, buffers, room);
 
   // A part is written out between searches, so it takes their buffers from the first that carries nothing over.
