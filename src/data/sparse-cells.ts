@@ -86,6 +86,14 @@ export class SparseCells {
     return this.scatter(new (floatTypeOf(this.values))(Math.min(end, this.length) - start), start);
   }
 
+  /** Writes the cells of the given rows into `target`, which holds zeros. */
+  pick(picked: Uint32Array, target: Floats): void {
+    const { rows, values } = this;
+    const { first, next } = findPlaces(picked, this.length);
+    for (let cell = 0; cell < rows.length; cell++)
+      for (let place = first[rows[cell]]; place; place = next[place]) target[place - 1] = values[cell];
+  }
+
   /** The given rows, in any order and with any repeats. It takes time for the filled cells alone. */
   take(picked: Uint32Array): SparseCells {
     const { rows, values } = this;

@@ -123,7 +123,7 @@ function* describeData(
       sampledRows = new Uint32Array(viewSample());
     }
     const profileFilled = (): void => {
-      cells.take(sampledRows as Uint32Array).scatter(viewSample().fill(0));
+      cells.pick(sampledRows as Uint32Array, viewSample().fill(0));
       new Float64Array(memory.buffer, summary, 2).set(cells.findBounds());
       profiles[index] = profileColumn(schema.features[index]);
     };

@@ -51,9 +51,14 @@ export class SparseDataset extends Dataset {
   /** Where each group's share of each kind starts in `byKind`, and last where they all end. */
   shareStarts: Span<i32>;
   slotCount: i32;
-  /** Where each training row's cells start in `cellSlots`, which has their slots' offsets in bytes. */
+  /** Where each training row's cells start in `cellSlots`, which has their slots, in 16 bits if they fit. */
   rowStarts: Span<i32>;
   cellSlots: Span<u32>;
+
+  @inline
+  get hasShortSlots(): bool {
+    return this.slotCount <= 1 << 16;
+  }
 
   @inline
   shareStart(kind: Kind, group: i32): i32 {
@@ -172,6 +177,7 @@ function firstCellFrom(column: SparseColumn, row: i32): i32 {
 export function listCellsByRow(dataset: SparseDataset, firstRow: i32, endRow: i32): void {
   const ends = dataset.rowStarts.from(1);
   const cellSlots = dataset.cellSlots;
+  const isShort = dataset.hasShortSlots;
   for (let index = 0; index < dataset.featureCount; index++) {
     const column = dataset.columns[index];
     const rows = column.rows;
@@ -181,7 +187,9 @@ export function listCellsByRow(dataset: SparseDataset, firstRow: i32, endRow: i3
     for (let cell = firstCellFrom(column, firstRow), end = firstCellFrom(column, endRow); cell < end; cell++) {
       const place = ends[rows[cell]];
       ends[rows[cell]] = place + 1;
-      cellSlots[place] = (firstSlot + (bins[cell] & binMask)) << 4;
+      const slot = firstSlot + (bins[cell] & binMask);
+      if (isShort) changetype<Span<u16>>(cellSlots)[place] = slot as u16;
+      else cellSlots[place] = slot;
     }
   }
 }

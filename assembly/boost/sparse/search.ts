@@ -16,6 +16,8 @@ import { collectBins, collectSlots, fillSparsePart, labelFilledNode, labelOf } f
 const SLACK: f32 = 1e-5;
 /** Collecting a slot from another thread costs as much as adding this many cells. */
 const CELLS_PER_COLLECTED_SLOT: f64 = 4;
+/** The pairs of this many rows stay in the second-level cache. */
+const CACHED_ROWS = 32768;
 
 function addRareCells(tree: GrowingTree, node: TreeNode, column: SparseColumn, buckets: Span<v128>): void {
   const label = labelOf(node.histogram);
@@ -155,9 +157,13 @@ export function searchSparseGroups(thread: ThreadContext, tree: GrowingTree): vo
   const cells = share * dataset.rowStarts[dataset.trainingCount];
   const threads = thread.isAlone ? 1 : min(thread.size, dataset.shardCount);
   tree.partCount = min<f64>(threads, cells / (dataset.slotCount * CELLS_PER_COLLECTED_SLOT + 2000) + 1) as i32;
+  // Going by column reads the rows' pairs out of order, as going by row does the slots.
+  const isByColumn = share === 1 && dataset.trainingCount <= max(CACHED_ROWS, dataset.slotCount * 2);
+  if (isByColumn) tree.partCount = 0;
   labelFilledNode(tree);
-  runStep(thread, tree, fillSparsePart, tree.partCount, Infinity);
-  runStep(thread, tree, searchSparseGroup, dataset.groupCount, dataset.slotCount * (dataset.hasRare ? 16 : 2));
+  if (!isByColumn) runStep(thread, tree, fillSparsePart, tree.partCount, Infinity);
+  const work = dataset.slotCount * (dataset.hasRare ? 16 : 2) + (isByColumn ? cells : 0);
+  runStep(thread, tree, searchSparseGroup, dataset.groupCount, work);
 }
 
 /** As `searchGroupExactly`. */
