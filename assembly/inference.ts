@@ -3,7 +3,7 @@
 export { describeCategories, describeValues } from './columns/column';
 export { hashCells, pickHashes, sortHashes } from './columns/row-hashes';
 export { orderRowsByValue, sortScratchBytes } from './columns/sort-rows';
-export { keepSparseRows, scatterSparseRows } from './columns/sparse-rows';
+export { keepSparseRows } from './columns/sparse-rows';
 export * from './compact';
 export { predictRows, slicedCycles } from './predict/predict';
 export { voteFromExits } from './predict/sliced/exits';
@@ -12,9 +12,10 @@ export { finishSlicing } from './predict/sliced/finish-slicing';
 // their own, which an engine can optimise while a long prediction runs.
 export { addLeafValues, countBoundaries, maskBoundaries, transposePlanes } from './predict/sliced/leaves';
 export { openSlicer, slicedBytes, slicerBytes, sliceTree } from './predict/sliced/slice-tree';
+export { maskSparseRows } from './predict/sliced/sparse-tests';
 export { maskFeature } from './predict/sliced/tests';
 export { maskTests, sumBlock, sumTrees } from './predict/sliced/vote';
-export { predictSparseRows } from './predict/sparse';
+export { predictSparseRows, sparseScratchBytes } from './predict/sparse';
 export { openTrace, traceBytes, traceRow } from './predict/trace';
 export { sendEveryRow, sendRows } from './predict/vote';
 export { walkOn } from './predict/walk';

@@ -51,7 +51,7 @@ export function predictRows(
     return;
   }
   if (isWorthSlicing(forest, rowCount, inBag.address !== 0)) {
-    voteSliced(forest, columns, firstRow, rowCount, totals, scratch);
+    voteSliced(forest, columns, false, firstRow, rowCount, totals, scratch);
     return;
   }
   const batch = openBatch(scratch);

@@ -1,10 +1,15 @@
-// Walks sparse rows through a packed forest. The key of 0 is 0, so only the filled cells are written, and then erased.
+// Takes sparse rows through a forest that is sliced whole, and walks them through any other. The key of 0 is 0, so for a
+// walk only the filled cells are written, and then erased.
 
+import { Column } from '../columns/column';
 import { SparseRows } from '../columns/sparse-rows';
-import { Span } from '../core/span';
+import { Records, Span } from '../core/span';
 import { Batch, openBatch } from './batch';
 import { LOWEST_KEY, writeCells } from './cells';
 import { Forest } from './forest';
+import { predictionScratchBytes, slicedCycles } from './predict';
+import { openSparseTests, sparseTestsBytes } from './sliced/sparse-tests';
+import { slicedScratchBytes, voteSliced } from './sliced/vote';
 import { voteRows } from './vote';
 
 function hasMissing(values: Span<f64>, start: i32, end: i32): bool {
@@ -25,7 +30,14 @@ function writeRows(forest: Forest, batch: Batch, rows: SparseRows, first: i32, e
   }
 }
 
-/** As `predictRows`, for a forest of numeric features. The scratch is that of `batchRows` rows. */
+/** For up to `rowCount` rows, of which `batchRows` walk at once. */
+export function sparseScratchBytes(forest: Forest, rowCount: i32, batchRows: i32): f64 {
+  const walkBytes = predictionScratchBytes(forest, batchRows, true);
+  if (slicedCycles(forest, rowCount, false) === 0) return walkBytes;
+  return max(walkBytes, (sparseTestsBytes(forest) as f64) + slicedScratchBytes(forest, rowCount));
+}
+
+/** As `predictRows`, for a forest of numeric features. */
 export function predictSparseRows(
   forest: Forest,
   rows: SparseRows,
@@ -35,6 +47,11 @@ export function predictSparseRows(
   totals: Span<f64>,
   scratch: usize,
 ): void {
+  if (slicedCycles(forest, endRow - firstRow, false) !== 0) {
+    const tests = changetype<Records<Column>>(openSparseTests(forest, rows, scratch));
+    voteSliced(forest, tests, true, firstRow, endRow - firstRow, totals, scratch + sparseTestsBytes(forest));
+    return;
+  }
   const batch = openBatch(scratch);
   batch.secondRun = hasMissing(rows.values, rows.starts[firstRow], rows.starts[endRow]) ? forest.secondRun : 0;
   memory.fill(batch.cells, 0, forest.rowBytes(batch.secondRun !== 0) * batchRows);

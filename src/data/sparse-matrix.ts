@@ -150,6 +150,32 @@ export function* transposeSparseRows(matrix: SparseRows): Steps<SparseCells[]> {
   });
 }
 
+/** The inverse of `transposeSparseRows`. */
+export function* joinSparseColumns(columns: readonly SparseCells[], rowCount: number): Steps<SparseRows> {
+  // Each row's start is kept one place on, where filling the row moves it to the next row's.
+  const ends = new Int32Array(rowCount + 2);
+  const total = columns.reduce((sum, { rows }) => sum + rows.length, 0);
+  const [indices, data] = [new Int32Array(total), new Float64Array(total)];
+  const count = (start: number, end: number): void => {
+    for (const { rows } of columns.slice(start, end))
+      for (let cell = 0; cell < rows.length; cell++) ends[rows[cell] + 2]++;
+  };
+  const deal = (start: number, end: number): void => {
+    for (let index = start; index < end; index++) {
+      const { rows, values } = columns[index];
+      for (let cell = 0; cell < rows.length; cell++) {
+        const place = ends[rows[cell] + 1]++;
+        indices[place] = index;
+        data[place] = values[cell];
+      }
+    }
+  };
+  yield* inSlices(columns.length, count, total / columns.length + 1);
+  for (let row = 2; row <= rowCount; row++) ends[row] += ends[row - 1];
+  yield* inSlices(columns.length, deal, total / columns.length + 1);
+  return { rowCount, width: columns.length, indptr: ends, indices, data };
+}
+
 export function* openSparseMatrix(
   given: SparseMatrix,
   nameMatrix: (width: number) => readonly string[],

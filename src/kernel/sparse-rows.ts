@@ -1,14 +1,12 @@
 // Copies some rows of a sparse matrix into the arena, with only the features that are wanted.
 
 import type { Steps } from '../core/steps.js';
-import type { MatrixRows } from '../data/plain-columns.js';
 import { floatTypeOf } from '../data/sparse-cells.js';
-import { countCells } from '../data/sparse-matrix.js';
-import { footprint, type Region } from './arena.js';
+import { countCells, type SparseRows } from '../data/sparse-matrix.js';
+import type { Region } from './arena.js';
 import type { Pointer } from './exports.generated.js';
 import type { Kernel } from './instance.js';
 import type { Range } from './ranges.js';
-import { COLUMN } from './records.generated.js';
 
 /** The rows pass through the arena in pieces of about this many cells, which stay in the cache. */
 const PIECE_CELLS = 1 << 14;
@@ -16,11 +14,11 @@ const PIECES_PER_STEP = 64;
 /** A feature and a value. */
 export const BYTES_PER_KEPT_CELL = 12;
 
-/** Gives the kernels' `SparseRows` of the features that `indexes` lists. */
+/** Gives the kernels' `SparseRows` of the columns that `indexes` lists. */
 export function* stageSparseRows(
   { exports, memory }: Kernel,
   region: Region,
-  { matrix, positions }: MatrixRows,
+  matrix: SparseRows,
   indexes: readonly number[],
   { start, end }: Range,
 ): Steps<Pointer> {
@@ -28,13 +26,13 @@ export function* stageSparseRows(
   const Values = floatTypeOf(data);
   const valueBytes = Values.BYTES_PER_ELEMENT;
   const wanted = new Int32Array(width).fill(-1);
-  for (let place = 0; place < indexes.length; place++) wanted[positions[indexes[place]]] = place;
+  for (let place = 0; place < indexes.length; place++) wanted[indexes[place]] = place;
   const features = region.copyIn(wanted);
   const cellCount = indptr[end] - indptr[start];
   const starts = region.copyIn(new Int32Array(end - start + 1));
   const kept = region.copyIn(Uint32Array.of(starts, region.allocate(cellCount * 4), region.allocate(cellCount * 8)));
   const room = PIECE_CELLS + width;
-  const [pieceEnds, pieceIndices, pieceData] = [4, 4, valueBytes].map((size) => region.allocate((room + 1) * size));
+  const [pieceEnds, pieceIndices, pieceData] = [4, 4, valueBytes].map((size) => region.allocate((room + 5) * size));
 
   /** Takes as many rows as fit, and gives where they end. */
   function keepPiece(first: number): number {
@@ -57,25 +55,4 @@ export function* stageSparseRows(
     if (pieces % PIECES_PER_STEP === 0) yield;
   }
   return kept;
-}
-
-/** As `stageColumns`, for the features that `indexes` lists. */
-export function* stageSparseColumns(
-  kernel: Kernel,
-  region: Region,
-  rows: MatrixRows,
-  indexes: readonly number[],
-  range: Range,
-): Steps<Pointer> {
-  const { exports, memory } = kernel;
-  const kept = yield* stageSparseRows(kernel, region, rows, indexes, range);
-  const valueBytes = floatTypeOf(rows.matrix.data).BYTES_PER_ELEMENT;
-  const stride = footprint((range.end - range.start) * valueBytes);
-  const values = region.allocate(stride * indexes.length);
-  const columns = region.allocate(indexes.length * COLUMN.bytes);
-  new Uint8Array(memory.buffer, values, stride * indexes.length).fill(0);
-  for (let place = 0; place < indexes.length; place++)
-    exports.describeValues(columns, place, values + stride * place, valueBytes);
-  exports.scatterSparseRows(kept, range.end - range.start, values, stride, valueBytes);
-  return columns;
 }

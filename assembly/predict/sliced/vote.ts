@@ -9,6 +9,7 @@ import { Block, blockBytes, openBlock, TREES_AT_ONCE } from './block';
 import { voteFromExits } from './exits';
 import { BLOCK_ROWS, SlicedForest, SlicedTree } from './forest';
 import { addLeafValues, copyLevels, countBoundaries, maskBoundaries, transposePlanes } from './leaves';
+import { maskSparseRows, SparseTests } from './sparse-tests';
 import { maskFeature, maskSecondRun } from './tests';
 
 /** Writes a byte for each row of a block. */
@@ -36,11 +37,19 @@ export function sumTrees(forest: Forest, firstTree: i32, block: Block, count: i3
   addLeafValues(block, count, sums);
 }
 
-export function maskTests(forest: Forest, block: Block, columns: Records<Column>, firstRow: i32, count: i32): void {
+/** Here and below, `columns` are `SparseTests` if `areSparse`. Such rows must not need to walk. */
+export function maskTests(
+  forest: Forest,
+  block: Block,
+  columns: Records<Column>,
+  areSparse: bool,
+  firstRow: i32,
+  count: i32,
+): void {
   const sliced = forest.sliced;
   for (let index = 0; index < count + 3; index++) block.rows[index] = firstRow + min(index, count - 1);
-  let hasMissing = false;
-  for (let index = 0; index < sliced.featureCount; index++) {
+  let hasMissing = areSparse && maskSparseRows(sliced, block, changetype<SparseTests>(columns), firstRow, count);
+  for (let index = 0; !areSparse && index < sliced.featureCount; index++) {
     const tested = sliced.features[index];
     if (maskFeature(block, tested, columns[tested.feature], forest.categoryCounts[tested.feature], count)) {
       hasMissing = true;
@@ -85,6 +94,7 @@ export function slicedScratchBytes(forest: Forest, rowCount: i32): f64 {
 function voteByExits(
   forest: Forest,
   columns: Records<Column>,
+  areSparse: bool,
   firstRow: i32,
   rowCount: i32,
   totals: Span<f64>,
@@ -96,7 +106,7 @@ function voteByExits(
   const block = openBlock(sliced, spare);
   for (let start = 0; start < rowCount; start += BLOCK_ROWS) {
     const count = min(BLOCK_ROWS, rowCount - start);
-    maskTests(forest, block, columns, firstRow + start, count);
+    maskTests(forest, block, columns, areSparse, firstRow + start, count);
     for (let tree = 0; tree < forest.treeCount; tree++)
       findLeaves(block, sliced.trees[tree], count, exits + stride * tree + start);
   }
@@ -110,6 +120,7 @@ function voteByExits(
 export function voteSliced(
   forest: Forest,
   columns: Records<Column>,
+  areSparse: bool,
   firstRow: i32,
   rowCount: i32,
   totals: Span<f64>,
@@ -123,8 +134,8 @@ export function voteSliced(
     const count = min(step, rowCount - start);
     const own = totals.from(start * forest.totalsPerRow);
     if (sliced.isSummed) {
-      maskTests(forest, block, columns, firstRow + start, count);
+      maskTests(forest, block, columns, areSparse, firstRow + start, count);
       sumBlock(forest, block, count, own);
-    } else voteByExits(forest, columns, firstRow + start, count, own, scratch);
+    } else voteByExits(forest, columns, areSparse, firstRow + start, count, own, scratch);
   }
 }

@@ -7,13 +7,14 @@ import { sliceRows } from '../../features/columns.js';
 import { deriveRows } from '../../features/derive-rows.js';
 import { stageColumns } from '../../kernel/columns.js';
 import { slabsOf } from '../../kernel/ranges.js';
-import { BYTES_PER_KEPT_CELL, stageSparseColumns, stageSparseRows } from '../../kernel/sparse-rows.js';
+import { BYTES_PER_KEPT_CELL, stageSparseRows } from '../../kernel/sparse-rows.js';
 import { type Engine, type Work, withRegion } from '../../kernel/work.js';
 import { type Forest, sharesRows } from '../kind.js';
 import { findCachedForest } from './forest-cache.js';
 import { narrowOnce } from './narrow-forest.js';
 import { packedBytes } from './packed-forest.js';
 import { cacheWithShortcuts } from './shortcuts.js';
+import { chooseForm } from './sparse-form.js';
 import { totalsPerRow } from './totals.js';
 import { addVotes, countBatchRows } from './vote.js';
 import { PACKING, voteInGroups } from './vote-in-groups.js';
@@ -28,29 +29,26 @@ export function* predictTotals(
 ): Work<void> {
   const { forest, indexes } = narrowOnce(whole);
   const { rowCount } = rows;
-  const columns = indexes.map((index) => rows.columns[index]);
   const { schema } = forest;
   const width = totalsPerRow(schema);
   const { trees } = forest;
   const fits =
     findCachedForest(engine, forest) || trees.reduce((sum, tree) => sum + packedBytes(tree), 0) <= PACKING.forestBytes;
+  const { columns, matrix, positions } = yield* chooseForm(rows, indexes, Boolean(fits) && !sharesRows(forest));
   const cached = fits ? yield* cacheWithShortcuts(engine, forest, rowCount) : undefined;
   // Another call may slice the forest meanwhile.
   const packed = cached?.pointer ?? 0;
-  const matrix = 'matrix' in rows ? rows.matrix : undefined;
-  // Only a walk through a packed forest can take sparse rows as they are.
-  const staysSparse = matrix && cached && !sharesRows(forest) && !engine.exports.slicedCycles(packed, rowCount, false);
-  const batchRows = staysSparse ? Math.min(rowCount, countBatchRows(forest)) : undefined;
+  const batchRows = matrix && Math.min(rowCount, countBatchRows(forest));
   const filledBytes = matrix ? (matrix.data.length / rowCount) * BYTES_PER_KEPT_CELL : 0;
-  const bytesPerRow = ((staysSparse ? 0 : schema.features.length) + width) * 8 + filledBytes;
+  const bytesPerRow = ((matrix ? 0 : schema.features.length) + width) * 8 + filledBytes;
   if (cached) cached.readers++;
   try {
     for (const slab of slabsOf(rowCount, bytesPerRow)) {
       yield* withRegion(engine, function* (region) {
         const count = slab.end - slab.start;
         yield { claimedBytes: count * bytesPerRow };
-        const staged = yield* 'matrix' in rows
-          ? (staysSparse ? stageSparseRows : stageSparseColumns)(engine, region, rows, indexes, slab)
+        const staged = yield* matrix
+          ? stageSparseRows(engine, region, matrix, positions, slab)
           : stageColumns(engine, region, schema.features, columns, slab);
         const totals = region.allocate(count * width * 8);
         // Another call may grow the memory during any pause, so views are not kept.

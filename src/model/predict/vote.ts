@@ -55,7 +55,7 @@ export function addVotes(
   const { batchRows } = vote;
   const walkedSteps = trees.length * (Math.log2(trees[0].childCounts.length) + 4);
   // Trees on sparse data are lopsided, and most rows take the long way down.
-  const stepsPerRow = batchRows ? walkedSteps * 4 : slicedCycles / CYCLES_PER_STEP || featureCount + walkedSteps;
+  const stepsPerRow = slicedCycles / CYCLES_PER_STEP || (batchRows ? walkedSteps * 4 : featureCount + walkedSteps);
   const milliseconds = (rowCount * stepsPerRow) / STEPS_PER_MILLISECOND;
   const cellBytes = Math.min(
     MOST_CELL_BYTES,
@@ -70,7 +70,9 @@ export function addVotes(
   return runRanges({
     job: voteJob,
     milliseconds,
-    workspaceBytes: engine.exports.predictionScratchBytes(vote.packed, batchRows ?? longest, vote.inBag !== 0),
+    workspaceBytes: batchRows
+      ? engine.exports.sparseScratchBytes(vote.packed, longest, batchRows)
+      : engine.exports.predictionScratchBytes(vote.packed, longest, vote.inBag !== 0),
     count: rowCount,
     longest,
     wantsFewJobs: true,
