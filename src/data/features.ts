@@ -19,6 +19,7 @@ import { findUnit } from './text/written-number.js';
 const NEAR_UNIQUE_COUNT = 30;
 const NEAR_UNIQUE_SHARE = 0.5;
 const MOST_COUNTER_NOTES = 3;
+const MOST_LABEL_NOTES = 5;
 const MOST_EXPLAINED = 20;
 const COLUMNS_PER_STEP = 16;
 /** What pandas, R and their readers call the labels of rows. In a table that was once sorted they give the target away. */
@@ -141,6 +142,7 @@ export function* inferFeatures(candidates: readonly Candidate[], timeColumn?: un
   const surveyed = yield* surveyCandidates(candidates.filter((candidate) => !labelsRows(candidate)));
   const labelNotes = candidates
     .filter(labelsRows)
+    .slice(0, MOST_LABEL_NOTES)
     .map(({ column }) => `${column.title} was left out: it labels the rows. List it in \`features\` to use it.`);
   if (surveyed.length === 0)
     throw new TreefitError('INVALID_DATA', `There is no feature to learn from. ${labelNotes[0]}`);

@@ -20,6 +20,7 @@ export class SparseColumn implements Column {
     private readonly name: string,
     readonly sparse: SparseCells,
     private readonly source: SparseSource,
+    readonly labelsRows?: boolean,
   ) {
     this.place = source.place;
   }
@@ -49,7 +50,7 @@ export class SparseColumn implements Column {
       source = { from: this.source, place: (row) => place(rows[row]), denseCells: 0 };
       takenSources.set(rows, source);
     }
-    return new SparseColumn(this.name, this.sparse.take(rows), source);
+    return new SparseColumn(this.name, this.sparse.take(rows), source, this.labelsRows);
   }
 }
 

@@ -42,6 +42,8 @@ const JSON_START = /^(?:\{\s*(?:["}]|$)|\[\s*(?:[[\]{"]|(?:[\d.e+-]+|true|false|
 /** A label and a query or a cell, or with no label two cells. */
 const LIBSVM_START =
   /^\s*(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?:,\d+)*|nan|(?:qid|\d+):[\d.e+-]+)\s+(?:qid:\w+|-?\d+:[\w.+-]+)(?:[\s#]|$)/i;
+/** Files of several labels often start with their numbers of rows, features and labels. */
+export const SIZES_LINE = /^\d+ \d+ \d+ *(?=[\r\n]|$)/;
 const LONGEST_LIBSVM_HEAD = 1 << 14;
 
 /** The first bytes, one to a character. */
@@ -74,7 +76,11 @@ function isDelimited(head: string, line: RegExpExecArray): boolean {
 async function isLibsvm(content: Content, settings: ReadSettings): Promise<boolean> {
   if (FORMATS.csv.options.some((option) => option in settings && option !== 'encoding')) return false;
   const decode = createDecoder(settings.encoding, settings.name, false);
-  const head = (await content.peek(HEAD_LENGTH)).map(decode).join('').slice(0, LONGEST_LIBSVM_HEAD);
+  const head = (await content.peek(HEAD_LENGTH))
+    .map(decode)
+    .join('')
+    .slice(0, LONGEST_LIBSVM_HEAD)
+    .replace(SIZES_LINE, '');
   const line = /^[ \t]*(?![\d.:e+-]*[ \t]*(?:#|$))\S.*/im.exec(head);
   if (line && !LIBSVM_START.test(line[0])) return false;
   return (line !== null && !isDelimited(head, line)) || /\.(?:(?:lib)?svm|svmlight)(?:\.gz)?$/i.test(settings.name);

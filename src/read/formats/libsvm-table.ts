@@ -4,7 +4,7 @@ import { TreefitError } from '../../core/errors.js';
 import type { Steps } from '../../core/steps.js';
 import type { Column } from '../../data/column.js';
 import { columnTitle } from '../../data/names.js';
-import { SparseCells } from '../../data/sparse-cells.js';
+import { SparseCells, sparseOf } from '../../data/sparse-cells.js';
 import { SparseColumn, type SparseSource } from '../../data/sparse-column.js';
 import { transposeSparseRows } from '../../data/sparse-matrix.js';
 import { Table } from '../../data/table.js';
@@ -13,8 +13,9 @@ import type { Origin } from '../origin.js';
 export interface LibsvmRows {
   /** As `indptr`. */
   readonly ends: number[];
-  /** These two have holes for the rows without. */
+  /** These three have holes for the rows without. */
   readonly labels: number[];
+  readonly labelLists: number[][];
   readonly queries: string[];
   readonly lines: number[];
   readonly indices: Int32Array;
@@ -23,28 +24,32 @@ export interface LibsvmRows {
   readonly width: number;
   /** Unset if the file has no index 0, and the user has not said. */
   readonly firstIndex: number | undefined;
+  /** Whether a line so far has had several labels. Each label then gets a column of 0 and 1. */
+  readonly hasLabelLists: boolean;
 }
 
 /** A file's column, or a matrix's. */
 const INDEXED_NAME = /^([fx])(0|[1-9]\d*)$/;
+const LABEL_NAME = /^label(0|[1-9]\d*)$/;
 
-/** A file does not say how wide it is, so a column that it never mentions is there too, and holds zeros. */
+/** A file does not say how wide it is or which labels there are, so a column that it never mentions holds zeros. */
 class LibsvmColumns extends Map<string, Column> {
   constructor(
     readonly zeros: SparseCells,
     readonly source: SparseSource,
     readonly firstIndex: number | undefined,
     readonly fileName: string,
+    readonly hasLabelLists: boolean,
   ) {
     super();
   }
 
   override has(name: string): boolean {
-    return super.has(name) || INDEXED_NAME.test(name);
+    return super.has(name) || INDEXED_NAME.test(name) || this.#isLabel(name);
   }
 
   override get(name: string): Column | undefined {
-    const column = super.get(name);
+    const column = super.get(name) ?? (this.#isLabel(name) ? this.#markLabel(name) : undefined);
     const match = column ? null : INDEXED_NAME.exec(name);
     if (!match) return column;
     if (match[1] === 'f') return new SparseColumn(name, this.zeros, this.source);
@@ -52,15 +57,27 @@ class LibsvmColumns extends Map<string, Column> {
     const problem = `${columnTitle(name)} is that of a matrix, and ${this.fileName} does not show whether its indexes count from 0 or 1.`;
     throw new TreefitError('MISSING_COLUMN', `${problem} Read it with \`firstIndex\` set to one of them.`);
   }
+
+  #isLabel(name: string): boolean {
+    return LABEL_NAME.test(name) && (this.hasLabelLists || super.has('label'));
+  }
+
+  /** A file to score may happen to have just one label on each line. */
+  #markLabel(name: string): Column {
+    const labels = super.get('label')?.cells as Float64Array | undefined;
+    const wanted = Number(name.slice('label'.length));
+    const marks = labels ? sparseOf(labels.map((label) => Number(label === wanted))) : this.zeros;
+    return new SparseColumn(name, marks, this.source, true);
+  }
 }
 
 class LibsvmTable extends Table {
   override take(rowIndexes: ArrayLike<number>): Table {
-    const { zeros, source, firstIndex, fileName } = this.sourceColumns as LibsvmColumns;
+    const { zeros, source, firstIndex, fileName, hasLabelLists } = this.sourceColumns as LibsvmColumns;
     const { sourceColumns, rowCount } = super.take(rowIndexes);
     const rows = Uint32Array.from(rowIndexes);
     const place = (row: number): string => source.place(rows[row]);
-    const columns = new LibsvmColumns(zeros.take(rows), { place, denseCells: 0 }, firstIndex, fileName);
+    const columns = new LibsvmColumns(zeros.take(rows), { place, denseCells: 0 }, firstIndex, fileName, hasLabelLists);
     for (const [name, column] of sourceColumns) columns.set(name, column);
     return new LibsvmTable(columns, rowCount);
   }
@@ -73,18 +90,42 @@ function narrow(values: Float64Array): Float32Array | Float64Array {
   return new Float32Array(values);
 }
 
+/** The rows that have each label, in the order of the labels. */
+function listLabelledRows({ labels, labelLists, lines }: LibsvmRows, origin: Origin): [number, number[]][] {
+  const byLabel = new Map<number, number[]>();
+  for (let row = 0; row < lines.length; row++) {
+    for (const label of labelLists[row] ?? (row in labels ? [labels[row]] : [])) {
+      if (!Number.isSafeInteger(label) || label < 0)
+        throw origin.error(
+          lines[row],
+          `has the label ${label}, but in a file with lists of labels each is a whole number, 0 or more.`,
+        );
+      const rows = byLabel.get(label);
+      if (!rows) byLabel.set(label, [row]);
+      else if (rows.at(-1) !== row) rows.push(row);
+    }
+  }
+  return [...byLabel].sort(([left], [right]) => left - right);
+}
+
 export function* makeLibsvmTable(rows: LibsvmRows, origin: Origin): Steps<Table> {
-  const { ends, labels, queries, indices, values, width, firstIndex } = rows;
+  const { ends, labels, queries, indices, values, width, firstIndex, hasLabelLists } = rows;
   const lines = Uint32Array.from(rows.lines);
   const rowCount = lines.length;
   const place = (row: number): string => origin.place(lines[row]);
   const source = { place, denseCells: 0 };
   const zeros = new SparseCells(rowCount, new Uint32Array(), new Float32Array());
-  const columns = new LibsvmColumns(zeros, source, firstIndex, origin.name);
-  if (labels.length > 0) {
+  const columns = new LibsvmColumns(zeros, source, firstIndex, origin.name, hasLabelLists);
+  // One label would give another away, so they all count as labelling the rows, and are no features.
+  if (hasLabelLists) {
+    for (const [label, marked] of listLabelledRows(rows, origin)) {
+      const cells = new SparseCells(rowCount, Uint32Array.from(marked), new Float32Array(marked.length).fill(1));
+      columns.set(`label${label}`, new SparseColumn(`label${label}`, cells, source, true));
+    }
+  } else if (labels.length > 0) {
     const cells = new Float64Array(rowCount).fill(NaN);
     cells.set(labels);
-    columns.set('label', { cells, title: columnTitle('label'), place });
+    columns.set('label', { cells, title: columnTitle('label'), place, labelsRows: true });
   }
   if (queries.length > 0) {
     const cells = Array.from(lines, (_, row) => queries[row] ?? null);

@@ -1,4 +1,4 @@
-// Reads libsvm files, whose lines are a label, perhaps `qid:7`, and cells such as `12:0.5`. `#` starts a comment.
+// Reads libsvm files, whose lines are a label or labels such as `1,4`, perhaps `qid:7`, and cells such as `12:0.5`.
 
 import { LIMITS } from '../../core/limits.js';
 import { showValue } from '../../core/show-value.js';
@@ -10,6 +10,7 @@ import type { Content } from '../byte-source.js';
 import { checkBlankLines, Origin } from '../origin.js';
 import type { ReadSettings } from '../read-options.js';
 import { createDecoder } from './decode-text.js';
+import { SIZES_LINE } from './detect.js';
 import { type LibsvmRows, makeLibsvmTable } from './libsvm-table.js';
 
 /** Of filled cells and rows together. Each batch makes all its columns anew, so it is large. */
@@ -18,6 +19,8 @@ const [SPACE, HASH, POINT, COLON, ZERO] = [' ', '#', '.', ':', '0'].map((charact
 /** A whole number of this many digits is exact, and so its quotient by a power of ten is rounded only once. */
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+/** With a 0 in front, as in `1,05`, the comma would be a decimal mark. */
+const LABEL_LIST = /^(?:0|[1-9]\d{0,8})(?:,(?:0|[1-9]\d{0,8}))+$/;
 
 function parseNumber(text: string): number | undefined {
   return parseDecimal(text) ?? (/^[+-]?nan?$/i.test(text) ? NaN : undefined);
@@ -35,6 +38,7 @@ class LineParser {
   #rowsBefore = 0;
   #width = 0;
   #firstIndex: number | undefined;
+  #hasLabelLists = false;
   #cellCount = 0;
   #indices = new Int32Array(1024);
   #values = new Float64Array(1024);
@@ -47,8 +51,8 @@ class LineParser {
     this.#firstIndex = givenFirstIndex;
   }
 
-  static #startRows(): Pick<LibsvmRows, 'ends' | 'labels' | 'queries' | 'lines'> {
-    return { ends: [0], labels: [], queries: [], lines: [] };
+  static #startRows(): Pick<LibsvmRows, 'ends' | 'labels' | 'labelLists' | 'queries' | 'lines'> {
+    return { ends: [0], labels: [], labelLists: [], queries: [], lines: [] };
   }
 
   get size(): number {
@@ -73,7 +77,8 @@ class LineParser {
     this.#rowsBefore += rows.lines.length;
     [this.#rows, this.#cellCount] = [LineParser.#startRows(), 0];
     const cells = { indices: this.#indices.subarray(0, count), values: this.#values.subarray(0, count) };
-    return makeLibsvmTable({ ...rows, ...cells, width: this.#width, firstIndex: this.#firstIndex }, this.origin);
+    const file = { width: this.#width, firstIndex: this.#firstIndex, hasLabelLists: this.#hasLabelLists };
+    return makeLibsvmTable({ ...rows, ...cells, ...file }, this.origin);
   }
 
   #refuse(problem: string): never {
@@ -81,10 +86,10 @@ class LineParser {
   }
 
   #addLine(line: string): void {
-    const { ends, labels, queries, lines } = this.#rows;
+    const { ends, queries, lines } = this.#rows;
     const { length } = line;
     let [place, fieldCount, previous] = [0, 0, -1];
-    this.#line++;
+    if (++this.#line === 1 && SIZES_LINE.test(line)) return;
     for (; ; fieldCount++) {
       while (place < length && line.charCodeAt(place) <= SPACE) place++;
       if (place === length || line.charCodeAt(place) === HASH) break;
@@ -108,7 +113,7 @@ class LineParser {
       }
       if (colon < 0 || index < 0) {
         const field = line.slice(start, place);
-        if (fieldCount === 0 && colon < 0) labels[lines.length] = this.#readLabel(field);
+        if (fieldCount === 0 && colon < 0) this.#addLabels(field);
         else if (/^qid:./.test(field) && !(lines.length in queries)) queries[lines.length] = field.slice(4);
         else this.#refuse(`has ${showValue(field)}, where a whole index and a value are needed, such as 12:0.5.`);
         continue;
@@ -129,11 +134,15 @@ class LineParser {
     }
   }
 
-  #readLabel(field: string): number {
+  #addLabels(field: string): void {
+    const { labels, labelLists, lines } = this.#rows;
     const label = parseNumber(field);
-    if (label !== undefined) return label;
-    const advice = /^[+-]?\d+,/.test(field) ? ' A line may have one label, whose decimal mark is a point.' : '';
-    return this.#refuse(`starts with ${showValue(field)}, where a number is needed as its label.${advice}`);
+    if (label !== undefined) labels[lines.length] = label;
+    else if (LABEL_LIST.test(field)) {
+      labelLists[lines.length] = field.split(',').map(Number);
+      this.#hasLabelLists = true;
+    } else
+      this.#refuse(`starts with ${showValue(field)}, where a label such as 2.5, or a list such as 1,4, is needed.`);
   }
 
   #addCell(index: number, previous: number, value: number): void {
