@@ -16,9 +16,10 @@ import {
   readText,
 } from './column.js';
 import { FeatureNames } from './feature-names.js';
-import { type Data, openInput } from './input.js';
+import { type Data, type Input, openInput } from './input.js';
 import { columnTitle, findColumn, listNames, listParents, missingColumnError } from './names.js';
 import { findNested, hasKey } from './nested.js';
+import { sparseReader } from './node-sparse-reader.js';
 import type { EncodedRows, Feature, FeatureCells, NumberArray, Schema } from './schema.js';
 import { inSlices, PARSE_COST, TEXT_COST } from './slices.js';
 import { cellToText, isAmbiguousPoint, parseDecimal } from './text/spelling.js';
@@ -125,15 +126,28 @@ function* refuseAmbiguousPoints(column: Column): Steps<void> {
   yield* inSlices(cells.length, check, PARSE_COST);
 }
 
+/** Opens the features, and the columns that `isWanted` adds. For a sparse model, it fills in the zeros that records omit. */
+export function* openBySchema(
+  data: Data,
+  schema: Schema,
+  names: FeatureNames,
+  isWanted?: (name: string) => boolean,
+): Steps<Input> {
+  const input = yield* openInput(
+    data,
+    (name) => isWanted?.(name) || names.isWanted(name),
+    (width) => nameMatrixBySchema(schema, width),
+  );
+  if (schema.isSparse && Array.isArray(data) && !input.isMatrix)
+    yield* sparseReader.fillZeros(data, input.columns as Map<string, Column>, schema, names);
+  return input;
+}
+
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */
 export function* encodeRows(data: Data, schema: Schema, unknownCategory: UnknownCategory): Steps<EncodedRows> {
   const { features } = schema;
   const names = new FeatureNames(schema);
-  const input = yield* openInput(
-    data,
-    (name) => names.isWanted(name),
-    (width) => nameMatrixBySchema(schema, width),
-  );
+  const input = yield* openBySchema(data, schema, names);
   // An empty array has no keys to show its columns by.
   const empty: Column | null =
     Array.isArray(data) && data.length === 0 ? { cells: [], title: '', place: String } : null;
@@ -194,9 +208,11 @@ export function createRecordEncoder(schema: Schema, unknownCategory: UnknownCate
   function createRespelledReader(record: object): (name: string) => unknown {
     const keys = Object.keys(record);
     const findRespelled = featureNames.matchRespelled(keys);
+    const omitsZeros = schema.isSparse && featureNames.recognizes(keys);
     return (name) => {
       const key = findRespelled(name);
       if (key !== undefined) return (record as Record<string, unknown>)[key];
+      if (omitsZeros) return 0;
       throw missingColumnError(`The record has no key ${showValue(name)} (give null for a missing value)`, name, keys);
     };
   }

@@ -21,6 +21,11 @@ export class FeatureNames {
     this.#target = target;
   }
 
+  /** Whether keys are of this model's kind. Had they been named in another way, every cell would pass for an absent 0. */
+  recognizes(keys: readonly string[]): boolean {
+    return keys.some((key) => this.isWanted(key)) || keys.every((key) => key === this.#target);
+  }
+
   isWanted(column: string): boolean {
     return this.#exact.has(column) || this.#parents.has(column) || this.#featureFor(column) !== undefined;
   }

@@ -1,3 +1,4 @@
 import { openSparseMatrix } from './sparse-matrix.js';
+import { fillZeros } from './sparse-records.js';
 
-export const sparseReader = { openSparseMatrix };
+export const sparseReader = { openSparseMatrix, fillZeros };

@@ -73,6 +73,8 @@ export interface Schema {
   readonly positive?: number;
   /** The names of a training matrix's columns, used or not, so that a matrix of that width can be predicted. */
   readonly matrixNames: readonly string[] | null;
+  /** It was trained on sparse columns, so a key that a record lacks is 0. */
+  readonly isSparse?: true;
 }
 
 export type { FeatureCells, NumberArray };

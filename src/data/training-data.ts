@@ -106,6 +106,7 @@ export function* encodeTrainingData(data: Data, own: DataOptions, schema?: Schem
       classes,
       ...(classes?.length === 2 && { positive: byTarget ? 1 : yield* choosePositive(classes, [targets], weights) }),
       matrixNames: input.isMatrix ? [...input.columns.keys()] : null,
+      ...(encoded.features.every(({ name }) => input.columns.get(name)?.sparse) && { isSparse: true }),
     },
     rowCount: targets.length,
     columns: encoded.columns,

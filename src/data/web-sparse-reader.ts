@@ -1,10 +1,10 @@
-// In a page, `treefit/predict` has no room for sparse-matrix.ts. The main entry brings it.
+// In a page, `treefit/predict` has no room for the readers of sparse data. The main entry brings them.
 
 import { TreefitError } from '../core/errors.js';
 import type * as node from './node-sparse-reader.js';
 
-export const sparseReader: typeof node.sparseReader = {
-  openSparseMatrix() {
-    throw new TreefitError('INVALID_DATA', "A sparse matrix needs `load` from 'treefit'.");
-  },
-};
+function refuse(): never {
+  throw new TreefitError('INVALID_DATA', "Sparse data needs `load` from 'treefit'.");
+}
+
+export const sparseReader: typeof node.sparseReader = { openSparseMatrix: refuse, fillZeros: refuse };

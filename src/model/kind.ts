@@ -22,7 +22,16 @@ export const IMPURITIES = ['gini', 'entropy', 'error', 'squared-error', 'absolut
 export const STATISTICS = ['samples', 'weights', 'impurities'] as const;
 
 /** The keys of a model's description, in the order in which they are saved. */
-export const SCHEMA_KEYS = ['features', 'target', 'targets', 'roles', 'classes', 'positive', 'matrixNames'] as const;
+export const SCHEMA_KEYS = [
+  'features',
+  'target',
+  'targets',
+  'roles',
+  'classes',
+  'positive',
+  'matrixNames',
+  'isSparse',
+] as const;
 export const OUTPUT_KEYS = [
   'task',
   'count',

@@ -15,8 +15,8 @@ import {
 } from 'treefit';
 import { load as loadAlone } from 'treefit/predict';
 import { describe, expect, test } from 'vitest';
-import { assertSameBytes, treefitError } from '../oracles/assertions';
-import { makeSparseProblem, toSparse } from '../oracles/sparse';
+import { treefitError } from '../oracles/assertions';
+import { assertSameModel, makeSparseProblem, toSparse } from '../oracles/sparse';
 
 describe('a sparse matrix gives the bytes of its dense form', () => {
   test.each([
@@ -45,7 +45,7 @@ describe('a sparse matrix gives the bytes of its dense form', () => {
         }),
       };
       const model = fitSync(sparse, options);
-      assertSameBytes(model, fitSync(matrix, options));
+      assertSameModel(model, fitSync(matrix, options));
       expect(model.predict(sparse)).toEqual(model.predict(matrix));
     }
   });
@@ -53,7 +53,7 @@ describe('a sparse matrix gives the bytes of its dense form', () => {
   test('auto', async () => {
     const { matrix, sparse, target } = makeSparseProblem({ classes: 2, rows: 120, width: 12 });
     const options = { algorithm: 'auto', effort: 'fast', target };
-    assertSameBytes(await fit(sparse, options), await fit(matrix, options));
+    assertSameModel(await fit(sparse, options), await fit(matrix, options));
   });
 
   test('in arrays of any type, with stored zeros, and with the target among its named columns', () => {
@@ -76,7 +76,7 @@ describe('a sparse matrix gives the bytes of its dense form', () => {
         data: convert(Value, stored),
         shape,
       };
-      assertSameBytes(fitSync(given, options), expected);
+      assertSameModel(fitSync(given, options), expected);
     }
   });
 });
@@ -92,7 +92,7 @@ describe.each(['random-forest', 'gradient-boosting'])('with %s, a sparse matrix 
       folds: (data) => crossValidate(data, { ...options, folds: 3, keepPredictions: true }),
       search: async (data) => {
         const { results, model: best } = await gridSearch(data, { ...options, folds: 2, grid: { maxDepth: [2, 4] } });
-        return [results, best.toBytes()];
+        return [results, best.predict(matrix)];
       },
       importances: (data) => permutationImportance(model, data, { target, repeats: 2 }),
       'SHAP values': (data) => explain(model, data),
@@ -147,11 +147,13 @@ describe('a faulty sparse matrix is refused', () => {
 
   test('far into a large one, whose sound rows are predicted in pieces', () => {
     const { matrix, sparse, target } = makeSparseProblem({ rows: 6000, width: 60 });
-    const large = fitSync(sparse, { target, algorithm: 'gradient-boosting', nEstimators: 3 });
-    const forest = fitSync(sparse, { target: target.map((amount) => amount > 0), nEstimators: 3 });
+    const large = fitSync(sparse, { target, algorithm: 'gradient-boosting', nEstimators: 20 });
     expect(large.predict(sparse)).toEqual(large.predict(matrix));
-    expect(forest.predictProba(sparse)).toEqual(forest.predictProba(matrix));
-    expect(forest.predict({ indptr: [0], indices: [], data: [], shape: [0, 60] })).toEqual([]);
+    for (const maxDepth of [5, null]) {
+      const forest = fitSync(sparse, { target: target.map((amount) => amount > 0), nEstimators: 8, maxDepth });
+      expect(forest.predictProba(sparse)).toEqual(forest.predictProba(matrix));
+    }
+    expect(large.predict({ indptr: [0], indices: [], data: [], shape: [0, 60] })).toHaveLength(0);
     sparse.indices[sparse.indices.length - 1] = 60;
     expect(() => large.predict(sparse)).toThrow('has the index 60 in row 5999');
   });
@@ -160,5 +162,32 @@ describe('a faulty sparse matrix is refused', () => {
     expect(() => fitSync({ ...sound, data: [1, 2, Infinity] }, options)).toThrow('Column "x1" has Infinity in row 2');
     expect(() => model.predict({ ...sound, shape: [3, 5] })).toThrow('A row has 5 values, but the model needs 4');
     expect(() => fitSync({ ...sound, shape: [3, 2e6] }, options)).toThrow('more than 1000000 features');
+  });
+});
+
+describe('a record for a model of sparse data', () => {
+  const { matrix, sparse, target } = makeSparseProblem({ seed: 3 });
+  const featureNames = matrix[0].map((_, index) => (index === 2 ? 'constructor' : `w${index}`));
+  const options = { target, featureNames, nEstimators: 3, categorical: ['w1'] };
+  const model = load(fitSync(sparse, options).toBytes());
+  const toRecord = (row) =>
+    Object.fromEntries(
+      row.flatMap((cell, index) => (cell === 0 ? [] : [[featureNames[index], Number.isNaN(cell) ? null : cell]])),
+    );
+  const records = matrix.map(toRecord);
+
+  test('may omit its zeros, and null is still missing', () => {
+    const expected = model.predict(matrix);
+    expect(records.map((record) => model.predictOne(record).prediction)).toEqual([...expected]);
+    expect(model.predict(records)).toEqual(expected);
+    expect(evaluate(model, records, { target })).toEqual(evaluate(model, matrix, { target }));
+    expect(model.predictOne({})).toEqual(model.predictOne(matrix[0].map(() => 0)));
+    expect(model.predict([{ W8: 0.4, unseen: 1 }])[0]).toBe(model.predictOne({ w8: 0.4 }).prediction);
+  });
+
+  test('is refused if none of its keys is known, or if the model is of dense data', () => {
+    expect(() => model.predictOne({ f8: 1 })).toThrow('has no key "w0"');
+    expect(() => model.predict([{ f8: 1 }])).toThrow('has no column "w0"');
+    expect(() => fitSync(matrix, options).predictOne({ w8: 1 })).toThrow('has no key "w0"');
   });
 });

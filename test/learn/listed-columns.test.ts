@@ -2,8 +2,7 @@
 
 import { crossValidate, fit, fitSync, gridSearch, permutationImportance, selectFeatures } from 'treefit';
 import { describe, expect, test } from 'vitest';
-import { assertSameBytes } from '../oracles/assertions';
-import { makeSparseProblem } from '../oracles/sparse';
+import { assertSameModel, makeSparseProblem } from '../oracles/sparse';
 
 const makeProblem = (classes, size = {}) =>
   makeSparseProblem({ classes, rows: 900, width: 30, density: 0.02, ...size });
@@ -29,7 +28,7 @@ describe('the bytes of the dense form', () => {
     const { matrix, sparse, target } = makeProblem(classes, settings.algorithm === 'auto' ? { rows: 300 } : {});
     const options = { target, ...settings, sampleWeight: settings.sampleWeight?.(target) };
     const [model, expected] = [sparse, matrix].map((data) => fitSync(data, options));
-    assertSameBytes(model, expected);
+    assertSameModel(model, expected);
     expect(model.oob).toEqual(expected.oob);
   });
 
@@ -44,13 +43,39 @@ describe('the bytes of the dense form', () => {
         maxFeatures: 0.5,
         ...(algorithm !== 'cart' && { nEstimators: 2 }),
       };
-      assertSameBytes(
+      assertSameModel(
         await fit({ ...sparse, data: Float32Array.from(sparse.data) }, options),
         await fit(
           matrix.map((row) => Float32Array.from(row)),
           options,
         ),
       );
+    },
+  );
+
+  test.each(['cart', 'random-forest', 'extra-trees'])(
+    'for %s, whichever features their cells rule out',
+    (algorithm) => {
+      for (let seed = 0; seed < 12; seed++) {
+        const { matrix, sparse, target } = makeProblem([0, 2, 5][seed % 3], {
+          seed,
+          rows: 700,
+          width: 150,
+          density: 0.01,
+        });
+        const sampleWeight = [undefined, undefined, weigh(target), target.map((_, row) => 1e-30 * 30 ** (row % 6))][
+          seed % 4
+        ];
+        const options = {
+          algorithm,
+          target: seed === 9 ? target.map((amount) => amount + 1e12) : target,
+          seed,
+          sampleWeight,
+          ...(algorithm !== 'cart' && { nEstimators: 2 }),
+          ...{ 1: { minSamplesLeaf: 3 }, 4: { maxLeafNodes: 20 }, 6: { monotonic: { x2: 1, x3: -1 } } }[seed],
+        };
+        assertSameModel(fitSync(sparse, options), fitSync(matrix, options));
+      }
     },
   );
 
@@ -61,7 +86,7 @@ describe('the bytes of the dense form', () => {
       { featureNames, targets: ['c2', 'c3'] },
       { target: target.map(Math.abs), event: target.map((_, row) => row % 3 > 0) },
     ])
-      assertSameBytes(...[sparse, matrix].map((data) => fitSync(data, { ...options, nEstimators: 2 })));
+      assertSameModel(...[sparse, matrix].map((data) => fitSync(data, { ...options, nEstimators: 2 })));
   });
 });
 
@@ -78,11 +103,12 @@ describe.each(['random-forest', 'extra-trees', 'gradient-boosting'])(
         'search among algorithms': async (data) => {
           const grid = { algorithm: [algorithm, 'random-forest'], maxDepth: [3, 9] };
           const { results, model: best } = await gridSearch(data, { target, nEstimators: 3, folds: 2, grid });
-          return [results, best.toBytes()];
+          return [results, best.predict(matrix)];
         },
         importances: (data) => permutationImportance(model, data, { target, repeats: 2 }),
         ...(algorithm !== 'gradient-boosting' && {
-          selection: async (data) => (await selectFeatures(data, { ...options, bootstrap: true })).model.toBytes(),
+          selection: async (data) =>
+            (await selectFeatures(data, { ...options, bootstrap: true })).model.predict(matrix),
         }),
       }),
     )('%s', async (_, use) => {

@@ -1,7 +1,6 @@
 import { crossValidate, fit, fitSync } from 'treefit';
 import { describe, expect, test } from 'vitest';
-import { assertSameBytes } from '../oracles/assertions';
-import { makeSparseProblem, toSparse } from '../oracles/sparse';
+import { assertSameModel, makeSparseProblem, toSparse } from '../oracles/sparse';
 
 const BOOSTING = { algorithm: 'gradient-boosting', nEstimators: 6 };
 
@@ -34,7 +33,7 @@ describe('boosting on the filled cells gives the bytes that it gives on all', ()
       // Weights this far apart make gradients that rounding hides, so that nodes are searched again exactly.
       const sampleWeight = seed > 2 ? target.map((_, row) => (row % 50 ? 1 : 1e9)) : undefined;
       const options = { ...BOOSTING, target, sampleWeight, seed, ...settings };
-      assertSameBytes(fitSync(sparse, options), fitSync(matrix, options));
+      assertSameModel(fitSync(sparse, options), fitSync(matrix, options));
     }
   });
 
@@ -42,14 +41,22 @@ describe('boosting on the filled cells gives the bytes that it gives on all', ()
     const { matrix, sparse, target } = makeSparseProblem({ rows: 9000, width: 600, density: 0.03 });
     const options = { ...BOOSTING, target, nEstimators: 15, maxSamples: 0.9, minSamplesLeaf: 5 };
     const expected = fitSync(matrix, options);
-    for (const threads of [1, 3]) assertSameBytes(await fit(sparse, { ...options, threads }), expected);
+    for (const threads of [1, 3]) assertSameModel(await fit(sparse, { ...options, threads }), expected);
+  });
+
+  test('with more slots than 16 bits can number', () => {
+    const matrix = Array.from({ length: 4000 }, (_, row) =>
+      Float32Array.from({ length: 280 }, (_, index) => ((row + index) % 5 ? 0 : Math.sin(row * 280 + index))),
+    );
+    const options = { ...BOOSTING, nEstimators: 2, maxLeafNodes: 4, target: matrix.map((row) => row[3] + row[279]) };
+    assertSameModel(fitSync(toSparse(matrix), options), fitSync(matrix, options));
   });
 
   test('where every cell is 1', async () => {
     const { matrix, target } = makeSparseProblem({ rows: 2000, width: 600, density: 0.05, classes: 2 });
     const marks = matrix.map((row) => row.map((cell) => Number(cell !== 0)));
     for (const more of [{}, { maxSamples: 0.8 }, { earlyStopping: 3 }])
-      assertSameBytes(
+      assertSameModel(
         await fit(toSparse(marks), { ...BOOSTING, target, ...more }),
         fitSync(marks, { ...BOOSTING, target, ...more }),
       );
@@ -64,8 +71,8 @@ describe('boosting on the filled cells gives the bytes that it gives on all', ()
     const warm = { ...options, warmStart: fitSync(train, options), nEstimators: 12, earlyStopping: 4 };
     const expected = fitSync(train, { ...warm, validation: held });
     for (const validation of [held, toSparse(held)])
-      assertSameBytes(fitSync(toSparse(train), { ...warm, validation }), expected);
-    assertSameBytes(fitSync(train, { ...warm, validation: toSparse(held) }), expected);
+      assertSameModel(fitSync(toSparse(train), { ...warm, validation }), expected);
+    assertSameModel(fitSync(train, { ...warm, validation: toSparse(held) }), expected);
   });
 });
 

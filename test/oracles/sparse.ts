@@ -1,4 +1,6 @@
 import seedrandom from 'seedrandom';
+import { load } from 'treefit';
+import { assertSameBytes } from './assertions';
 
 /** What a filled cell may hold. */
 const VALUES = [
@@ -43,4 +45,10 @@ export function toSparse(matrix) {
 export function toLibsvm(matrix, labels, firstIndex = 1) {
   const spell = (cell, index) => (cell === 0 ? '' : ` ${index + firstIndex}:${cell}`);
   return matrix.map((row, place) => `${labels[place]}${row.map(spell).join('')}\n`).join('');
+}
+
+/** The model of sparse data differs from that of its dense form only in saying so. */
+export function assertSameModel(ofSparse, ofDense) {
+  const { schema, ...rest } = ofSparse.toJSON();
+  assertSameBytes(load({ ...rest, schema: { ...schema, isSparse: undefined } }), ofDense);
 }

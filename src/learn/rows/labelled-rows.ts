@@ -7,9 +7,9 @@ import type { Steps } from '../../core/steps.js';
 import { CategoryLookup } from '../../data/categories.js';
 import { checkLimit } from '../../data/check-limit.js';
 import { type Column, readText, takeRows } from '../../data/column.js';
-import { nameMatrixBySchema } from '../../data/encode-rows.js';
+import { openBySchema } from '../../data/encode-rows.js';
 import { FeatureNames } from '../../data/feature-names.js';
-import { type Data, openInput } from '../../data/input.js';
+import type { Data } from '../../data/input.js';
 import { readKeptRows } from '../../data/kept-rows.js';
 import { findColumn, listParents } from '../../data/names.js';
 import { inheritRoles, readRoles } from '../../data/roles.js';
@@ -77,10 +77,11 @@ export function* encodeLabelledRows(
     groupColumn,
   ];
   const parents = listParents(others);
-  const input = yield* openInput(
+  const input = yield* openBySchema(
     data,
-    (name) => names.isWanted(name) || others.includes(name) || parents.has(name),
-    (width) => nameMatrixBySchema(sourceSchema(schema), width),
+    sourceSchema(schema),
+    names,
+    (name) => others.includes(name) || parents.has(name),
   );
   if (input.rowCount === 0) throw new TreefitError('INVALID_DATA', 'The data is empty: it has no rows to score.');
 

@@ -22,6 +22,7 @@ export interface ModelHeader extends Omit<ModelKind, 'schema'> {
     readonly classes: readonly SavedLabel[] | null;
     readonly positive?: number;
     readonly matrixNames: readonly string[] | null;
+    readonly isSparse?: true;
   };
   /** What the trees test, if not the schema's features themselves. */
   readonly derived?: readonly SavedFeature[];

@@ -31,6 +31,7 @@ export function readSchema(value: unknown): Schema {
     checkDistinct(targets, 'targets');
     schema.targets = targets;
   }
+  if ((schema.isSparse ?? true) !== true) refuseModel('its mark of sparse data is not `true`');
   if (schema.roles !== undefined) schema.roles = readRoles(schema.roles);
   return { ...schema, features, target, classes, matrixNames };
 }

@@ -3,8 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { evaluate, fitSync, readBatches, readTable } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { enterFolder, run } from '../../cli/in-process';
-import { assertSameBytes } from '../../oracles/assertions';
-import { makeSparseProblem, toLibsvm } from '../../oracles/sparse';
+import { assertSameModel, makeSparseProblem, toLibsvm } from '../../oracles/sparse';
 
 const read = (text, options?) => readTable(Buffer.from(text), options);
 const listColumns = (table) => Object.fromEntries(table.names.map((name) => [name, [...table.column(name)]]));
@@ -88,8 +87,9 @@ describe('a libsvm file', () => {
     ['1 1:1 2:', 'has "2:", whose value is no number'],
     ['1 1:1 2:0,5', 'has "2:0,5", whose value is no number'],
     ['1 1:1 2:1:1', 'whose value is no number'],
-    ['1 1:1\nyes 1:1', 'line 2 starts with "yes", where a number is needed'],
-    ['1,4 1:1', 'A line may have one label'],
+    ['1 1:1\nyes 1:1', 'line 2 starts with "yes", where a label such as 2.5'],
+    ['1,05 1:1', 'starts with "1,05", where a label'],
+    ['1,4 1:1\n0.5 1:2', 'line 2 has the label 0.5, but in a file with lists'],
     ['1 99999999999:1', 'at most 1000000 features'],
   ])('%j is refused', async (text, message) => {
     await expect(read(text)).rejects.toThrow(message);
@@ -108,6 +108,26 @@ describe('a libsvm file', () => {
   });
 });
 
+describe('a file with lists of labels', () => {
+  const TEXT = '10,2 1:1\n2 2:1\n 1:2 2:2\n0,2,0\n';
+
+  test.each(['', '4 2 11\n'])('has a column for each label, after %j', async (sizes) => {
+    const labels = { label0: [0, 0, 0, 1], label2: [1, 1, 0, 1], label10: [1, 0, 0, 0] };
+    expect(Object.entries(listColumns(await read(sizes + TEXT)))).toEqual(
+      Object.entries({ ...labels, f1: [1, 0, 2, 0], f2: [0, 1, 2, 0] }),
+    );
+  });
+
+  test('is learned with no label as a feature, and scored on files that lack some labels', async () => {
+    const table = (await read(TEXT)).take([0, 1, 2, 3, 3]);
+    const model = fitSync(table, { targets: ['label2', 'label10'], algorithm: 'cart', task: 'classification' });
+    expect(model.features).toEqual(['f1', 'f2']);
+    const expected = evaluate(model, { f1: [0, 2], f2: [1, 2], label2: [1, 0], label10: [0, 0] });
+    for (const text of ['2 2:1\n1:2 2:2', '2,7 2:1\n1:2 2:2'])
+      expect(evaluate(model, await read(text))).toEqual(expected);
+  });
+});
+
 describe('a model of a libsvm file', () => {
   const { matrix, sparse, target } = makeSparseProblem({ seed: 2, width: 12, density: 0.3 });
   const options = { algorithm: 'gradient-boosting', nEstimators: 8, minSamplesLeaf: 2 };
@@ -116,7 +136,7 @@ describe('a model of a libsvm file', () => {
   const narrow = matrix.map((row) => row.map((cell, index) => (index < 4 ? cell : 0)));
 
   test('is that of its dense form', async () => {
-    assertSameBytes(fitSync(await read(toLibsvm(matrix, target)), { ...options, target: 'label' }), model);
+    assertSameModel(fitSync(await read(toLibsvm(matrix, target)), { ...options, target: 'label' }), model);
   });
 
   test('predicts and scores a file that is narrower or wider', async () => {
@@ -128,6 +148,17 @@ describe('a model of a libsvm file', () => {
     const wide = matrix.map((row) => [...row, 0, 5]);
     expect(model.predict(await read(toLibsvm(wide, target)))).toEqual(model.predict(sparse));
   });
+
+  test.each(['random-forest', 'gradient-boosting'])(
+    'predicts very empty columns as dense ones, with %s',
+    async (algorithm) => {
+      const empty = makeSparseProblem({ rows: 2000, width: 200, density: 0.02 });
+      const table = await read(toLibsvm(empty.matrix, empty.target));
+      const fitted = fitSync(table, { target: 'label', algorithm, nEstimators: 8, ignore: ['f9'] });
+      const dense = Object.fromEntries(table.names.map((name) => [name, table.column(name)]));
+      expect(fitted.predict(table)).toEqual(fitted.predict(dense));
+    },
+  );
 
   test('is told how to count if it came from a matrix', async () => {
     const other = fitSync(sparse, { ...options, target });
