@@ -10,7 +10,7 @@ import { type Average, type Focus, isLabel, labelOf, POSITIVE } from './averagin
 import { type Binning, type CalibrationCurve, calibrationCurveOf } from './calibration.js';
 import { confusionOf } from './labels.js';
 import type { Outcome } from './outcome.js';
-import { plainAccuracy, plainMse, plainR2, plainRmse } from './plain-lists.js';
+import { plainAccuracy, plainMae, plainMse, plainR2, plainRmse } from './plain-lists.js';
 import { type PrecisionRecallCurve, precisionRecallCurveOf, type RocCurve, rocCurveOf } from './probabilities.js';
 import { type ArrayOptions, readAmounts, readFocus, readLabels } from './read-arrays.js';
 import { readScores } from './read-scores.js';
@@ -290,7 +290,7 @@ export function rmse(actual: Values, predicted: Values, options?: MetricOptions)
  * @param options `weights` for the rows.
  */
 export function mae(actual: Values, predicted: Values, options?: MetricOptions): number {
-  return scoreAmounts('mae', actual, predicted, options);
+  return plainMae(actual, predicted, options) ?? scoreAmounts('mae', actual, predicted, options);
 }
 
 /**
