@@ -5,19 +5,16 @@ import { max, mean, median, min, range } from 'd3-array';
 import { fit, predictSurvival } from 'treefit';
 import { pythonFor } from '../helpers/drivers/environments.js';
 import { type Process, startProcess, withProcesses } from '../helpers/drivers/process.js';
-import { listOf, oneOf, wholeNumber } from '../helpers/flags.js';
+import { listOf, oneOf } from '../helpers/flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from '../helpers/format.js';
 import { CASES, type Case, type Columns } from '../helpers/losses/cases.js';
+import { addFoldFlags, type FoldFlags } from '../helpers/losses/flags.js';
 import { divide, FIFTHS, loadRows, writeRows } from '../helpers/losses/table.js';
 import { withFolder } from '../helpers/temporary-folder.js';
 import { timed } from '../helpers/timing.js';
 
-interface Flags {
+interface Flags extends FoldFlags {
   readonly cases: string[];
-  readonly threads: number;
-  readonly folds: number;
-  readonly scale: number;
-  readonly trees: number;
 }
 
 interface Run {
@@ -33,11 +30,8 @@ const isForest = ({ peers }: Case): boolean => peers.includes('ranger');
 
 export const command = new Command()
   .description('Score and time claims, ranking and survival, beside LightGBM, XGBoost and ranger.')
-  .option('--cases <list>', 'only these', listOf(oneOf(Object.keys(CASES))), Object.keys(CASES))
-  .option('--threads <count>', 'threads of every side', wholeNumber(1), 2)
-  .option('--folds <count>', 'how many of the fifths are held out in turn', wholeNumber(1), FIFTHS)
-  .option('--scale <count>', 'generate tables this many times the size of the real ones', wholeNumber(1), 1)
-  .option('--trees <count>', 'of the forests; at a scale of 10, ranger takes 200 MB for each', wholeNumber(1), 100);
+  .option('--cases <list>', 'only these', listOf(oneOf(Object.keys(CASES))), Object.keys(CASES));
+addFoldFlags(command, 'of the forests; at a scale of 10, ranger takes 200 MB for each');
 
 async function runOwn(task: Case, train: Columns, test: Columns, { threads, trees }: Flags): Promise<Run> {
   const options = { ...task.options, threads, ...(isForest(task) && { nEstimators: trees }) };

@@ -5,9 +5,10 @@ import { mean, median, range } from 'd3-array';
 import { type Algorithm, accuracy, fit, r2 } from 'treefit';
 import { pythonFor } from '../helpers/drivers/environments.js';
 import { startProcess, withProcesses } from '../helpers/drivers/process.js';
-import { listOf, oneOf, wholeNumber } from '../helpers/flags.js';
+import { listOf, oneOf } from '../helpers/flags.js';
 import { formatRatio, formatScore, formatSeconds, MACHINE, markdownTable } from '../helpers/format.js';
 import type { Columns } from '../helpers/losses/cases.js';
+import { addFoldFlags, type FoldFlags } from '../helpers/losses/flags.js';
 import { divide, FIFTHS, loadRows, writeRows } from '../helpers/losses/table.js';
 import { withFolder } from '../helpers/temporary-folder.js';
 import { timed } from '../helpers/timing.js';
@@ -26,13 +27,9 @@ const PEERS = {
 const REPEATS = 3;
 const DRIVER = fileURLToPath(new URL('../helpers/targets/peers.py', import.meta.url));
 
-interface Flags {
+interface Flags extends FoldFlags {
   readonly tables: (keyof typeof TABLES)[];
   readonly algorithms: (keyof typeof PEERS)[];
-  readonly threads: number;
-  readonly folds: number;
-  readonly scale: number;
-  readonly trees: number;
 }
 
 interface Run {
@@ -46,11 +43,8 @@ interface Run {
 export const command = new Command()
   .description('Score and time several targets, beside scikit-learn, LightGBM and XGBoost.')
   .option('--tables <list>', 'only these', listOf(oneOf(Object.keys(TABLES))), Object.keys(TABLES))
-  .option('--algorithms <list>', 'only these', listOf(oneOf(Object.keys(PEERS))), Object.keys(PEERS))
-  .option('--threads <count>', 'threads of every side', wholeNumber(1), 2)
-  .option('--folds <count>', 'how many of the fifths are held out in turn', wholeNumber(1), FIFTHS)
-  .option('--scale <count>', 'generate tables this many times the size of the real ones', wholeNumber(1), 1)
-  .option('--trees <count>', 'trees of a forest, and rounds of boosting', wholeNumber(1), 100);
+  .option('--algorithms <list>', 'only these', listOf(oneOf(Object.keys(PEERS))), Object.keys(PEERS));
+addFoldFlags(command, 'trees of a forest, and rounds of boosting');
 
 async function compare(table: keyof typeof TABLES, path: string, flags: Flags): Promise<Record<string, string>[]> {
   const { threads, trees } = flags;
