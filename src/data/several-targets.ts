@@ -32,10 +32,11 @@ export function* readKnownTargets(columns: readonly Column[], classes: Target['c
 
 /** Three numbers among the first cells show that a column is no label, which spares the search for its classes. */
 function startsWithAmounts({ cells }: Column): boolean {
-  return (
-    ArrayBuffer.isView(cells) &&
-    new Set((cells as Float64Array).subarray(0, FIRST_CELLS).filter(Number.isFinite)).size > 2
-  );
+  if (!ArrayBuffer.isView(cells)) return false;
+  const found = new Set<number>();
+  return (cells as Float64Array)
+    .subarray(0, FIRST_CELLS)
+    .some((cell) => Number.isFinite(cell) && found.add(cell).size > 2);
 }
 
 /** Whole numbers that could be classes of one target can only be amounts here. */
@@ -103,6 +104,13 @@ function joinLabels(columns: readonly Column[], found: readonly Target[]): Targe
   return join(recoded, classes);
 }
 
+function holdsCodes({ targets }: Target): boolean {
+  for (let row = 0; row < targets.length; row++) {
+    if (Math.floor(targets[row]) < targets[row] || Math.abs(targets[row]) > LARGEST_CODE) return false;
+  }
+  return true;
+}
+
 /** Without a `task`, a column of 0 and 1 beside amounts could be either kind, so it is refused. */
 export function* inferTargets(columns: readonly Column[], task: Task | undefined): Steps<Target> {
   if (columns.length > LIMITS.classes)
@@ -118,6 +126,5 @@ export function* inferTargets(columns: readonly Column[], task: Task | undefined
   const targets: Target[] = [];
   for (const [place, each] of found.entries())
     targets.push(each.classes ? yield* readKnownTarget(columns[place], null) : each);
-  const isCode = (value: number): boolean => !(value % 1 || Math.abs(value) > LARGEST_CODE);
-  return join(targets, null, !task && targets.every((each) => each.targets.every(isCode)) ? [LIKE_CODES] : []);
+  return join(targets, null, !task && targets.every(holdsCodes) ? [LIKE_CODES] : []);
 }
