@@ -57,6 +57,10 @@ export function larger(left: f64, right: f64): f64 {
   return firstFloat(f64x2.pmax(f64x2.splat(left), f64x2.splat(right)));
 }
 
+export function smaller(left: f64, right: f64): f64 {
+  return firstFloat(f64x2.pmin(f64x2.splat(left), f64x2.splat(right)));
+}
+
 /** The sum of all four words, in every lane. */
 export function spreadWordSum(words: v128): v128 {
   const pairs = i32x4.add(words, swapHalves(words));

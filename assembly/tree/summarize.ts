@@ -2,6 +2,7 @@
 // Children follow their parents, so one backward pass sees all children before the split.
 
 import { openAllocator } from '../core/allocator';
+import { larger, smaller } from '../core/lanes';
 import { timesLogarithm } from '../core/logarithm';
 import { Span } from '../core/span';
 import { Criterion, poissonLoss } from '../impurity/criterion';
@@ -46,7 +47,7 @@ function shiftLoss(criterion: Criterion, childMean: f64, mean: f64): f64 {
 
 /** Rounding must not carry a mean past both children's, or pruning could break a monotonic order. */
 export function blendMeans(left: f64, leftShare: f64, right: f64, rightShare: f64): f64 {
-  return min(max(left * leftShare + right * rightShare, min(left, right)), max(left, right));
+  return smaller(larger(left * leftShare + right * rightShare, smaller(left, right)), larger(left, right));
 }
 
 function summarizeMeans(

@@ -19,32 +19,34 @@ export interface Importance extends TreeImportance {
 /** By column, and only of those that a tree uses, since in wide data they are few. */
 type Measures = Map<number, number>;
 
-/** Each column's part of one tree's fall in impurity. The columns of a combination share its part equally. */
-function fallsOf(forest: Forest, tree: Tree, byFeature: Float64Array): Measures {
-  requireStatistics(forest, 'Importance by impurity', 'weights', 'impurities');
-  const { features } = tree;
-  const bySplit = listSplitFalls(forest, tree);
-  const falls: Measures = new Map();
-  for (let split = 0; split < features.length; split++) byFeature[features[split]] += bySplit[split];
-  for (let split = 0; split < features.length; split++) {
-    const feature = features[split];
-    if (byFeature[feature] === 0) continue;
-    const sources = sourcesOf(forest.schema, feature);
-    for (const source of sources) falls.set(source, (falls.get(source) ?? 0) + byFeature[feature] / sources.length);
-    byFeature[feature] = 0;
-  }
-  return falls;
-}
-
-/** There are no shares if the tree lowers no impurity. `zeros` has one for each feature, and is left as it was. */
+/**
+ * Each column's share of one tree's fall in impurity, or null if it lowers none. The columns of a combination share its
+ * part equally. `byFeature` has a zero for each feature, and is left as it was.
+ */
 function sharesOf(
   forest: Forest,
   tree: Tree,
-  zeros = new Float64Array(forest.schema.features.length),
+  byFeature = new Float64Array(forest.schema.features.length),
 ): { shares: Measures | null; total: number } {
-  const falls = [...fallsOf(forest, tree, zeros)];
-  const total = falls.reduce((sum, [, fall]) => sum + fall, 0);
-  return { shares: total > 0 ? new Map(falls.map(([feature, fall]) => [feature, fall / total])) : null, total };
+  requireStatistics(forest, 'Importance by impurity', 'weights', 'impurities');
+  const { features } = tree;
+  const falls = listSplitFalls(forest, tree);
+  const used: number[] = [];
+  let total = 0;
+  for (let split = 0; split < falls.length; split++) {
+    const feature = features[split];
+    if (byFeature[feature] === 0 && falls[split] > 0) used.push(feature);
+    byFeature[feature] += falls[split];
+  }
+  for (const feature of used) total += byFeature[feature];
+  const shares: Measures = new Map();
+  for (const feature of used) {
+    const sources = sourcesOf(forest.schema, feature);
+    for (const source of sources)
+      shares.set(source, (shares.get(source) ?? 0) + byFeature[feature] / sources.length / total);
+    byFeature[feature] = 0;
+  }
+  return { shares: total > 0 ? shares : null, total };
 }
 
 function largestFirst<Item extends TreeImportance>(items: Item[]): readonly Item[] {
