@@ -10,6 +10,7 @@ import { buildTree, type CompactArray, TREE_FIELDS } from '../tree/tree.js';
 import { listTables } from './derived.js';
 import { FORMAT_VERSION, writeHeader } from './header.js';
 import { checksum } from './node-checksum.js';
+import { createCopier } from './node-copier.js';
 import { refuseModel } from './refusals.js';
 import { validateModel, validateVersion } from './validate.js';
 
@@ -58,24 +59,25 @@ export function decodeModel(source: Uint8Array | ArrayBuffer): ModelState {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const version = checkEnvelope(bytes, view);
   const end = bytes.length - CHECKSUM_SIZE;
+  const copy = createCopier();
   let offset = HEADER_AT;
 
-  /** Every length in the file passes through here before anything is allocated for it. */
-  function take(size: number): Uint8Array {
+  /** Every length in the file passes through here before anything is allocated for it. It gives the start. */
+  function skip(size: number): number {
     if (size > end - offset) refuseModel('it promises more data than it holds');
     offset += size;
-    return bytes.subarray(offset - size, offset);
+    return offset - size;
   }
 
   function takeArray(): CompactArray {
-    const tag = take(ARRAY_PREFIX_SIZE)[0];
+    const tag = bytes[skip(ARRAY_PREFIX_SIZE)];
     const type = ARRAY_TYPES[tag] ?? refuseModel(`one of its arrays has the unknown type ${tag}`);
     const length = view.getUint32(offset - 4, true);
-    const copy = take(length * type.BYTES_PER_ELEMENT).slice();
-    return tag === 0 ? copy : new type(copy.buffer);
+    return copy(type, bytes, skip(length * type.BYTES_PER_ELEMENT), offset);
   }
 
-  const header = parseHeader(take(view.getUint32(HEADER_LENGTH_AT, true)));
+  // Browsers do not decode shared memory, hence the copy.
+  const header = parseHeader(bytes.slice(skip(view.getUint32(HEADER_LENGTH_AT, true)), offset));
   const state = validateModel(header, version, {
     readTable: takeArray,
     readTree: () => buildTree(takeArray),
@@ -107,8 +109,7 @@ function checkEnvelope(bytes: Uint8Array, view: DataView): number {
 
 function parseHeader(bytes: Uint8Array): unknown {
   try {
-    // Browsers do not decode shared memory, hence the copy.
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes.slice()));
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch {
     return refuseModel('its header is not JSON in UTF-8');
   }

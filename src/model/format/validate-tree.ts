@@ -28,20 +28,21 @@ export function validateTree(
   const title = (field: TreeField): string => `in tree ${position}, "${field}"`;
 
   /** Checks a field's length and range, and gives its sum. */
-  function checkNumbers(field: TreeField, length: number, bounds: Bounds): number {
-    if (tree[field].length !== length)
-      refuseModel(`${title(field)} holds ${tree[field].length} numbers where ${length} belong`);
-    const found = survey(tree[field], bounds);
+  function checkNumbers(field: TreeField, length: number, bounds: Bounds, mustBeWhole = false): number {
+    const numbers = tree[field];
+    const { length: count } = numbers;
+    if (mustBeWhole && numbers.BYTES_PER_ELEMENT > 2 && !(numbers instanceof Uint32Array))
+      refuseModel(`${title(field)} must hold unsigned whole numbers`);
+    if (count !== length) refuseModel(`${title(field)} holds ${count} numbers where ${length} belong`);
+    if (count === 0) return 0;
+    const found = survey(numbers, bounds);
     if (!(found.least >= bounds.least)) refuseModel(`${title(field)} holds ${found.least}, which is out of range`);
     if (!(found.most <= bounds.most)) refuseModel(`${title(field)} holds ${found.most}, which is out of range`);
     return found.sum;
   }
 
-  function checkWholeNumbers(field: TreeField, length: number, bounds: Bounds): number {
-    const isFloat = tree[field] instanceof Float32Array || tree[field] instanceof Float64Array;
-    if (isFloat) refuseModel(`${title(field)} must hold unsigned whole numbers`);
-    return checkNumbers(field, length, bounds);
-  }
+  const checkWholeNumbers = (field: TreeField, length: number, bounds: Bounds): number =>
+    checkNumbers(field, length, bounds, true);
 
   const nodeCount = tree.childCounts.length;
   const isMultiway = sharesRows(kind);
@@ -88,7 +89,7 @@ export function validateTree(
 /** Every node must be the child of an earlier one, and every child must exist. */
 function formsOneTree(childCounts: CompactArray): boolean {
   let reached = 1;
-  for (let node = 0; node < childCounts.length; node++) {
+  for (let node = 0, { length } = childCounts; node < length; node++) {
     if (node >= reached || childCounts[node] === 1) return false;
     reached += childCounts[node];
   }
@@ -118,16 +119,17 @@ function runsAscend(numbers: CompactArray, runLengths: CompactArray, ceilings?: 
   return true;
 }
 
+/** A loop that meets five kinds of array is not optimised, so `summarise` reads them through a window of one kind. */
+const window = /* @__PURE__ */ new Float64Array(1024);
+
 /** A NaN makes the least and the sum NaN. */
 export function summarise(numbers: CompactArray): Summary {
   let least = Infinity;
   let most = -Infinity;
   let sum = 0;
-  // A loop that meets five kinds of array is not optimised, so it reads them through a window of one kind.
-  const window = new Float64Array(Math.min(numbers.length, 1024));
-  for (let start = 0; start < numbers.length; start += window.length) {
-    const count = Math.min(window.length, numbers.length - start);
-    window.set(numbers.subarray(start, start + count));
+  for (let start = 0, { length } = numbers; start < length; start += window.length) {
+    const count = Math.min(window.length, length - start);
+    window.set(count === length ? numbers : numbers.subarray(start, start + count));
     for (let index = 0; index < count; index++) {
       const number = window[index];
       if (number < least) least = number;

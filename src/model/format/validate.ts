@@ -59,9 +59,10 @@ export function validateModel(
     ...copyFrozen({ metadata: header.metadata, profile: header.profile, survival: header.survival }, 'metadata'),
   };
   const trees: Tree[] = [];
+  const unstored = listUnstored(kind);
   for (let position = 0; position < arrays.trees; position++) {
     const tree = readTree(position);
-    const stray = listUnstored(kind).find((statistic) => tree[statistic].length > 0);
+    const stray = unstored.find((statistic) => tree[statistic].length > 0);
     if (stray) refuseModel(`tree ${position} has "${stray}", which the form of its trees does not list`);
     trees.push(addPlaceholders(kind, tree));
     validateTree(
@@ -124,9 +125,14 @@ function readValidation(validation: unknown): { validation?: Validation } {
   return { validation: { scoring, score, baseline, method } };
 }
 
+function freezeAll<Value>(value: Value): Value {
+  for (const part of Object.values(value as object)) if (part && typeof part === 'object') freezeAll(part);
+  return Object.freeze(value);
+}
+
 export function copyFrozen<Value>(value: Value, title: string): Value {
   try {
-    return JSON.parse(JSON.stringify(value), (_, part) => Object.freeze(part));
+    return freezeAll(JSON.parse(JSON.stringify(value)));
   } catch {
     return refuseModel(`its ${title} are not plain JSON`);
   }

@@ -22,6 +22,7 @@ export function listUnstored(kind: ModelKind): Statistic[] {
 
 function replaceUnknown(kind: ModelKind, tree: Tree, replace: (statistic: Statistic) => Uint8Array): Tree {
   const unknown = listUnstored(kind);
+  if (unknown.length === 0) return tree;
   return { ...tree, ...Object.fromEntries(unknown.map((statistic) => [statistic, replace(statistic)])) };
 }
 
