@@ -11,10 +11,10 @@ import { withTrees } from '../../model/kind.js';
 import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at-checkpoints.js';
 import type { RiskGroups } from '../../model/survival-curves.js';
 import type { Tree } from '../../model/tree/tree.js';
-import { voteOutOfBag } from '../out-of-bag.js';
 import type { Fitting } from '../plan.js';
 import { visitValues } from '../stage/outside.js';
 import { viewOrder } from '../stage/stage.js';
+import { voteOutOfBag } from '../vote-out-of-bag.js';
 import { thinSteps } from './thin-steps.js';
 
 const FEWEST_GROUP_ROWS = 10;
