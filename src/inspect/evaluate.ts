@@ -17,7 +17,7 @@ import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import { confusionOf, RATIOS, tallyClasses } from '../metrics/labels.js';
 import type { Outcome } from '../metrics/outcome.js';
 import type { AREAS } from '../metrics/probabilities.js';
-import { pinballBaseline } from '../metrics/quantile-baseline.js';
+import { guessQuantile } from '../metrics/quantile-baseline.js';
 import { listScorings, scoreByName } from '../metrics/scoring.js';
 import { SECOND_CLASS } from '../metrics/several-targets.js';
 import { type Model, requireSupervised } from '../model/model.js';
@@ -182,11 +182,7 @@ export function evaluate(given: object, data: Data, options?: EvaluateOptions): 
         confusion: confusionOf(outcome),
       };
   const { warning } = finishSteps(measureOverlap(state, rows));
-  const { loss, quantile } = model.options;
-  const baseline = {
-    ...scoreAll(guessOutcome(outcome)),
-    ...(loss === 'quantile' && { pinballLoss: finishSteps(pinballBaseline(outcome, quantile ?? 0.5)) }),
-  };
+  const baseline = { ...scoreAll(guessOutcome(outcome)), ...finishSteps(guessQuantile(outcome, model.options)) };
   return { ...scoreAll(outcome), ...details, rows: rows.rowCount, baseline, warning };
 }
 

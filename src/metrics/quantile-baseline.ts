@@ -1,5 +1,6 @@
 // The guess that a model of a quantile must beat. The mean would not do: any constant nearer the quantile beats it.
 
+import type { Settings } from '../core/settings.js';
 import type { Steps } from '../core/steps.js';
 import { inSlices } from '../data/slices.js';
 import { orderByValue } from '../data/sort-rows.js';
@@ -21,7 +22,7 @@ function* findQuantile({ actual, weights }: Outcome, quantile: number): Steps<nu
 }
 
 /** The pinball loss of giving every row the rows' own quantile, which is the least that any constant has. */
-export function* pinballBaseline(outcome: Outcome, quantile: number): Steps<number> {
+function* pinballBaseline(outcome: Outcome, quantile: number): Steps<number> {
   const guesses: Outcome[] = [];
   for (const each of outcome.byTarget ?? [outcome]) {
     guesses.push({
@@ -30,6 +31,11 @@ export function* pinballBaseline(outcome: Outcome, quantile: number): Steps<numb
     });
   }
   return averageTargets(guesses, 'macro', (each) => pinballLossOf(each, quantile));
+}
+
+/** Under the quantile loss, the score of guessing that takes the place of the mean's. */
+export function* guessQuantile(outcome: Outcome, { loss, quantile }: Partial<Settings>): Steps<Record<string, number>> {
+  return loss === 'quantile' ? { pinballLoss: yield* pinballBaseline(outcome, quantile ?? 0.5) } : {};
 }
 
 /** Scores held-out rows by the pinball loss, since the R2 of a good quantile can be far below 0. */

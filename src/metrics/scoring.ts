@@ -203,11 +203,6 @@ function taskOf({ classes, roles }: ClassSet): Task {
   return roles?.event !== undefined ? 'survival' : classes ? 'classification' : 'regression';
 }
 
-/** The metrics that suit every model of classes, or of numbers if `classes` is null. */
-export function listMetrics(classes: readonly Label[] | null): MetricName[] {
-  return listFitting(taskOf({ classes })).filter((name) => !METRICS[name].parameter);
-}
-
 /** All that `evaluate` gives for a model: the metrics of its task, and that of its loss. */
 export function listScorings(classSet: ClassSet, settings: Partial<Settings>): string[] {
   const task = taskOf(classSet);

@@ -46,6 +46,20 @@ describe('how far the scores hold', () => {
     expect(page).toContain(`but for ${Math.round(600 * (1 - small.oob.coverage))} that every tree drew`);
   });
 
+  test.each([
+    [{ loss: 'quantile', quantile: 0.9 }, 'pinballLoss', 'Pinball loss'],
+    [{ loss: 'poisson' }, 'tweedieDeviance', 'Tweedie deviance'],
+  ])('a model with %o is scored by its own loss too', async (options, metric, title) => {
+    const withAmounts = ({ signal, noise }) => ({ signal, y: signal.map((value, row) => value + noise[row]) });
+    const model = fitSync(withAmounts(train), { target: 'y', algorithm: 'gradient-boosting', ...options });
+    const rows = withAmounts(makeRows(200, 600));
+    const page = await toHtmlReport(model, rows);
+    const scores = evaluate(model, rows);
+    expect(scoreOf(page, title)).toBeCloseTo(scores[metric], 3);
+    const guessed = page.match(new RegExp(`<dt>${title}</dt>.*?Guessing: (.*?)<`))[1];
+    expect(Number(guessed)).toBeCloseTo(scores.baseline[metric], 3);
+  });
+
   test('other rows get the scores of evaluate', async () => {
     const rows = { ...makeRows(200, 600), w: range(200).map((row) => row % 4) };
     const options = { sampleWeight: 'w', positive: 'no' };

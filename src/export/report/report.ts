@@ -204,7 +204,8 @@ export async function toHtmlReport(model: Model, data: Data, options?: ReportOpt
       ? scoreRows(context, state, data)
       : encodeLabelledRows(state, data, checked, state.origin?.groupColumn);
     const training = isIsolation || state.oob?.score === null ? null : yield* recogniseRows(context, state, rows);
-    const subject = { context, state, rows, training, focus, seed, drawn: drawRows(rows.rowCount, seed) };
+    const drawn = drawRows(rows.rowCount, seed);
+    const subject = { context, state, settings: model.options, rows, training, focus, seed, drawn };
     return writePage(title, [
       summarize(model, subject),
       yield* isIsolation ? describeIsolation(subject) : describeSupervised(subject, scorer),

@@ -11,7 +11,8 @@ import { openOutcome, readTotals } from '../../metrics/from-totals.js';
 import { confusionOf } from '../../metrics/labels.js';
 import type { Outcome } from '../../metrics/outcome.js';
 import { precisionRecallCurveOf, rocCurveOf } from '../../metrics/probabilities.js';
-import { listMetrics, METRICS } from '../../metrics/scoring.js';
+import { guessQuantile } from '../../metrics/quantile-baseline.js';
+import { listScorings, scoreByName } from '../../metrics/scoring.js';
 import { sweepClass } from '../../metrics/sweep.js';
 import { predictTotals } from '../../model/predict/batch-walker.js';
 import { totalsPerRow } from '../../model/predict/totals.js';
@@ -109,7 +110,7 @@ function describeNumbers({ state }: Subject, { actual, predicted }: Outcome): Co
 }
 
 export function* describeScores(subject: Subject): Work<Content> {
-  const { state, training, focus, rows } = subject;
+  const { state, settings, training, focus, rows } = subject;
   const { classes } = rows;
   const steps =
     (training ? 0 : state.trees.length * WALK_STEPS) +
@@ -120,11 +121,13 @@ export function* describeScores(subject: Subject): Work<Content> {
   const uncovered = sample.rowCount - outcome.actual.length;
   if (outcome.actual.length === 0) return section('Scores', paragraph('No tree left out any of these rows.'));
   const guessed = guessOutcome(outcome);
+  const ofQuantile = yield* guessQuantile(outcome, settings);
   const { validation } = state;
   const scores: Fact[] = [];
-  for (const name of listMetrics(classes)) {
+  for (const name of listScorings({ classes }, settings)) {
     const show = (score: number): string => showFigure(score, classes || name === 'r2' ? 1 : undefined);
-    const [score, baseline] = [outcome, guessed].map((each) => show(METRICS[name].score(each, focus)));
+    const score = show(scoreByName(name, outcome, focus, settings));
+    const baseline = show(ofQuantile[name] ?? scoreByName(name, guessed, focus, settings));
     const estimate = validation?.scoring === name && `Own estimate: ${show(validation.score)}`;
     scores.push([metricTitle(name), score, `Guessing: ${baseline}`, estimate]);
     yield;
@@ -137,6 +140,7 @@ export function* describeScores(subject: Subject): Work<Content> {
       `On ${describeSample(subject, sample.rowCount)}${uncovered > 0 ? `, but for ${showCount(uncovered)} that every tree drew` : ''}.`,
       classes !== null && `ROC AUC, average precision, precision, recall and F1 are ${whose}.`,
       `Guessing is always answering ${classes ? "the commonest class, with the classes' shares as probabilities" : 'the mean'}.`,
+      'pinballLoss' in ofQuantile && "For the pinball loss, it is the rows' own quantile.",
       describeClassChoice(subject),
     ),
     validation ? paragraph(`The model's own estimate, from its fit, is ${describeValidation(validation)}.`) : null,

@@ -1,6 +1,7 @@
 // What a report is about, and the samples of rows that keep each of its parts to a few seconds.
 
 import alea from 'seedrandom/lib/alea.js';
+import type { Settings } from '../../core/settings.js';
 import type { Steps } from '../../core/steps.js';
 import { takeValues } from '../../data/column.js';
 import { takeColumnRows } from '../../features/columns.js';
@@ -16,6 +17,8 @@ import { showClass } from '../wording.js';
 export interface Subject {
   readonly context: Context;
   readonly state: ModelState;
+  /** Empty for an imported model. */
+  readonly settings: Partial<Settings>;
   /** For an isolation forest, the targets are its own scores. */
   readonly rows: LabelledRows;
   /** Null unless the rows are known to be those that a forest drew its samples from. */
