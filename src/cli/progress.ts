@@ -11,6 +11,7 @@ const PHASES: Readonly<Record<Progress['phase'], string>> = {
   explain: 'Explaining rows',
   dependence: 'Varying a feature',
   quantiles: 'Finding quantiles',
+  predict: 'Predicting',
   select: 'Selecting features',
 };
 

@@ -4,7 +4,7 @@ import { checkEach, type WatchOptions } from '../core/options.js';
 import type { Label, Task } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Data } from '../data/input.js';
-import type { Engine, Work } from '../kernel/work.js';
+import type { Work } from '../kernel/work.js';
 import { fitIntervals } from '../learn/adjust/conformal.js';
 import { fitPlatt } from '../learn/adjust/platt.js';
 import {
@@ -18,11 +18,13 @@ import { allocateProbabilities } from '../metrics/outcome.js';
 import { Model, requireSupervised } from '../model/model.js';
 import { predictTotals } from '../model/predict/batch-walker.js';
 import { writeLogits } from '../model/predict/totals.js';
+import type { TotalsReader } from '../model/predict/walker.js';
 import { requireOneTarget } from '../model/several-targets.js';
 import type { ModelState } from '../model/state.js';
-import { executeInContext } from '../parallel/context.js';
+import { type Context, executeInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
 import { noteOverlap } from './overlap.js';
+import { countPredicted } from './row-progress.js';
 
 export type CalibrateOptions = LabelOptions & WatchOptions;
 export const CALIBRATE_OPTIONS: OptionTable = { ...LABEL_OPTIONS, ...WATCH_OPTIONS };
@@ -45,12 +47,25 @@ export function checkHeldOutClasses(
     refuseRows('has rows of only one class, and needs two or more.');
 }
 
+function predictHeldOut(
+  { engine, report }: Context,
+  state: ModelState,
+  rows: LabelledRows,
+  read: TotalsReader,
+): Work<void> {
+  const addRows = countPredicted(rows.rowCount, report);
+  return predictTotals(engine, state, rows, (totals, firstRow, count) => {
+    read(totals, firstRow, count);
+    addRows(count);
+  });
+}
+
 /** @internal */
-export function* calibrateClasses(engine: Engine, state: ModelState, rows: LabelledRows): Work<ModelState> {
+export function* calibrateClasses(context: Context, state: ModelState, rows: LabelledRows): Work<ModelState> {
   checkHeldOutClasses(state, rows);
   const classCount = state.schema.classes?.length as number;
   const logits = allocateProbabilities(rows.rowCount, classCount);
-  yield* predictTotals(engine, state, rows, (totals, firstRow, count) => {
+  yield* predictHeldOut(context, state, rows, (totals, firstRow, count) => {
     for (let row = 0; row < count; row++) writeLogits(totals, row, state, logits, (firstRow + row) * classCount);
   });
   const calibration = yield* fitPlatt({ logits, actual: rows.targets, weights: rows.weights }, PRIOR);
@@ -58,9 +73,9 @@ export function* calibrateClasses(engine: Engine, state: ModelState, rows: Label
   return { ...state, output: { ...state.output, calibration, threshold: undefined }, oob: null, validation: null };
 }
 
-function* calibrateNumbers(engine: Engine, state: ModelState, rows: LabelledRows): Work<ModelState> {
+function* calibrateNumbers(context: Context, state: ModelState, rows: LabelledRows): Work<ModelState> {
   const outcome = openOutcome(null, rows, false);
-  yield* predictTotals(engine, state, rows, (...slice) => readTotals(outcome, state, ...slice));
+  yield* predictHeldOut(context, state, rows, (...slice) => readTotals(outcome, state, ...slice));
   const intervals = fitIntervals(outcome) ?? refuseRows('has one row, and intervals need many more.');
   return { ...state, output: { ...state.output, intervals } };
 }
@@ -87,9 +102,9 @@ export async function calibrate<L extends Label, T extends Task, Row extends obj
     );
   }
   const checked = checkEach<CalibrateOptions>(options, CALIBRATE_OPTIONS);
-  return executeInContext(checked, function* ({ engine }) {
+  return executeInContext(checked, function* (context) {
     const rows = yield* encodeLabelledRows(state, heldOut, checked);
-    const calibrated = yield* (state.schema.classes ? calibrateClasses : calibrateNumbers)(engine, state, rows);
+    const calibrated = yield* (state.schema.classes ? calibrateClasses : calibrateNumbers)(context, state, rows);
     return new Model({ ...calibrated, notes: yield* noteOverlap(state, rows, 'calibration') }, execute);
   });
 }

@@ -11,6 +11,7 @@ import { requireOneTarget } from '../model/several-targets.js';
 import type { ModelState } from '../model/state.js';
 import { execute } from '../parallel/execute.js';
 import { predictQuantiles } from './quantiles.js';
+import { countPredicted } from './row-progress.js';
 
 export interface IntervalOptions extends WatchOptions {
   /** The share of new rows whose true value falls in its interval. Default: 0.9. */
@@ -56,11 +57,19 @@ export async function predictInterval(
     return (await predictQuantiles(model, data, { ...watch, quantiles })) as [number, number][];
   }
   const findInterval = createIntervalFinder(state.output.intervals, coverage);
+  let addRows: (rowCount: number) => void;
   return execute(
     (engine) =>
       predictRows<[number, number], [number, number][]>(engine, state, data, {
-        createList: (rowCount) => new Array(rowCount),
-        read: (totals, row, exposure) => findInterval(decide(totals, row, state) * exposure),
+        createList(rowCount) {
+          addRows = countPredicted(rowCount, watch.onProgress);
+          return new Array(rowCount);
+        },
+        read(totals, row, exposure) {
+          const interval = findInterval(decide(totals, row, state) * exposure);
+          addRows(1);
+          return interval;
+        },
       }),
     watch,
   );

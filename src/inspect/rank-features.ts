@@ -52,7 +52,7 @@ export function* permuteByProperScore(
   const canCalibrate =
     classes?.length === rows.classes?.length && !targets && rows.targets.some((target) => target !== rows.targets[0]);
   const scoring = classes ? (canCalibrate ? 'logLoss' : 'brierScore') : chooseLossOfNumbers(settings);
-  const judged = scoring === 'logLoss' ? yield* calibrateClasses(context.engine, state, rows) : state;
+  const judged = scoring === 'logLoss' ? yield* calibrateClasses(context, state, rows) : state;
   const scorer = resolveScorer(scoring, state.schema, undefined, [settings]);
   const importances = yield* permuteHeldOut(context, judged, rows, { ...shuffling, scorer });
   return { measure: MEASURES[scoring], importances };

@@ -14,6 +14,7 @@ import { packForest } from '../model/predict/packed-forest.js';
 import type { ModelState } from '../model/state.js';
 import type { CompactArray } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
+import { countPredicted } from './row-progress.js';
 
 /**
  * The training rows of one tree's leaves. A row's fate is a place in a tally: twice the number of the model's times that
@@ -87,7 +88,7 @@ function traceCurve(tally: Float64Array, last: number, chances: Float64Array): v
 
 /** `eventTimes` are those at which the model's curves step, and `times` those that were asked for. */
 export function* predictByNeighbours(
-  { engine, region: outer }: Context,
+  { engine, region: outer, report }: Context,
   state: ModelState,
   { rowCount, columns: cells }: EncodedRows,
   eventTimes: readonly number[],
@@ -106,6 +107,7 @@ export function* predictByNeighbours(
   const { features } = state.schema;
   const forest = yield* packForest(engine, outer, numberLeaves(state));
   const bytesPerRow = features.length * 8 + neighbours.length * 4;
+  const addRows = countPredicted(rowCount, report);
   for (const slab of slabsOf(rowCount, bytesPerRow)) {
     yield* withRegion(engine, function* (region) {
       const size = slab.end - slab.start;
@@ -123,6 +125,7 @@ export function* predictByNeighbours(
           for (let place = 0; place < steps.length; place++) curve[place] = chances[steps[place]];
           curves[slab.start + row] = curve;
         }
+        addRows(end - start);
       };
       yield* inSlices(size, traceRows, tally.length + neighbours.length * 16);
     });

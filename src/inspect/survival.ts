@@ -14,6 +14,7 @@ import { executeInContext } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
 import { prepareCurves } from './curve-of-risk.js';
 import { checkResultSize } from './result-size.js';
+import { countPredicted } from './row-progress.js';
 import { predictByNeighbours } from './survival-neighbours.js';
 
 export interface SurvivalOptions extends WatchOptions {
@@ -55,10 +56,10 @@ export function requireCurves({ output, survival }: ModelState): SurvivalCurves 
 export async function predictSurvival(model: Model, data: Data, options: SurvivalOptions): Promise<number[][]> {
   const state = requireState(model, 'predictSurvival');
   const saved = requireCurves(state);
-  const { times, threads, signal } = checkEach<Partial<SurvivalOptions>>(options, SURVIVAL_OPTIONS);
+  const { times, threads, signal, onProgress } = checkEach<Partial<SurvivalOptions>>(options, SURVIVAL_OPTIONS);
   if (!times) refuseOption('`times` is required: give the times that the curves are wanted at.');
   if (state.kept) {
-    return executeInContext({ threads, signal }, function* (context) {
+    return executeInContext({ threads, signal, onProgress }, function* (context) {
       const rows = yield* encodeFeatures(data, state.schema, state.unknownCategory);
       checkResultSize(rows.rowCount, 'rows', 1, times.length);
       return yield* predictByNeighbours(context, state, rows, saved.times, Array.from(times));
@@ -68,8 +69,10 @@ export async function predictSurvival(model: Model, data: Data, options: Surviva
   const risks = (await model.predictAsync(data, { threads, signal })) as Float64Array;
   checkResultSize(risks.length, 'rows', 1, times.length);
   const curves = new Array<number[]>(risks.length);
+  const addRows = countPredicted(risks.length, onProgress);
   const fill = (start: number, end: number): void => {
     for (let row = start; row < end; row++) curves[row] = curveOf(risks[row]);
+    addRows(end - start);
   };
   await execute(() => inSlices(risks.length, fill, times.length * 4), { threads, signal });
   return curves;

@@ -15,6 +15,7 @@ export interface Progress {
     | 'explain'
     | 'dependence'
     | 'quantiles'
+    | 'predict'
     | 'select';
   /** How much of the phase is finished, out of `total`. */
   readonly done: number;
