@@ -22,7 +22,7 @@ export async function openFile(path: string | URL): Promise<OpenSource & { close
 
 /** Reads one chunk ahead. Node's streams would do the same, but take longer to load than a small file takes to read. */
 async function* readChunks(file: FileHandle): AsyncGenerator<Uint8Array> {
-  const readNext = () => file.read(Buffer.allocUnsafeSlow(CHUNK_LENGTH), 0, CHUNK_LENGTH, null);
+  const readNext = () => file.read(new Uint8Array(CHUNK_LENGTH), 0, CHUNK_LENGTH, null);
   for (let reading = readNext(); ; ) {
     const { buffer, bytesRead } = await reading;
     if (bytesRead === 0) return;
@@ -30,7 +30,7 @@ async function* readChunks(file: FileHandle): AsyncGenerator<Uint8Array> {
     // The caller may stop before it asks for this chunk.
     reading.catch(() => {});
     // A pipe gives short chunks, and each would keep a whole buffer alive.
-    yield bytesRead < CHUNK_LENGTH ? new Uint8Array(buffer.subarray(0, bytesRead)) : buffer;
+    yield bytesRead < CHUNK_LENGTH ? buffer.slice(0, bytesRead) : buffer;
   }
 }
 
