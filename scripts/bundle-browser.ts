@@ -1,7 +1,7 @@
 // The library for browsers, in which each web-*.ts stands in for the node-*.ts beside it.
 
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, posix, relative, sep } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { minify } from 'terser';
@@ -106,6 +106,19 @@ async function shortenRefusals(): Promise<void> {
   await writeFile(entry, (await readFile(entry, 'utf8')).replace('/format/read.js', '/short-format/read.js'));
 }
 
+/**
+ * esbuild makes a chunk for each set of lazy modules that share some file, and twenty small chunks compress 5% worse than
+ * one. A lazy module that names the main entry, which is loaded already, shares all of its files.
+ */
+async function joinChunks({ inputs }: Metafile): Promise<void> {
+  const imports = Object.values(inputs).flatMap(({ imports }) => imports);
+  const lazy = imports.filter(({ kind, path }) => kind === 'dynamic-import' && path.startsWith('src/'));
+  for (const path of new Set(lazy.map(({ path }) => path))) {
+    const entry = posix.relative(posix.dirname(path), 'src/index.js');
+    await appendFile(path.replace(/^src(.*)ts$/, 'dist/browser$1js'), `\nexport {} from "${entry}";\n`);
+  }
+}
+
 export async function bundleForBrowsers(common: BuildOptions): Promise<void> {
   const options = { ...common, platform: 'browser', format: 'esm' } satisfies BuildOptions;
 
@@ -132,6 +145,7 @@ export async function bundleForBrowsers(common: BuildOptions): Promise<void> {
     await foldConstants(path.replace(/^src(.*)ts$/, 'dist/browser$1js'));
   }
   await shortenRefusals();
+  await joinChunks(metafile);
 
   await build({
     ...options,
