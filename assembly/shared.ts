@@ -21,7 +21,7 @@ export { NodeLosses } from './inspect/node-losses';
 export { OutOfBagTree } from './inspect/out-of-bag';
 export { FOREST_BYTES, Forest } from './predict/forest';
 export { PackedTree } from './predict/pack';
-export { MOST_LEAVES } from './predict/sliced/forest';
+export { MOST_SUMMED_LEAVES, PIECE_LEAVES } from './predict/sliced/forest';
 export { TRACE_HEAD_BYTES, Visit } from './predict/trace';
 export { Members } from './quantiles/leaves';
 export { QuantileForest, QuantileQuery } from './quantiles/search';

@@ -9,10 +9,13 @@ import { Forest } from './forest';
 import { ClassShare } from './pack';
 import { readValues } from './read-values';
 import { PackedNode, TESTS_LIST } from './route';
-import { WALK_BYTES, WALKERS, walkToLeaves } from './walk';
+import { FIRST_STEPS, WALK_BYTES, WALKERS, walkToLeaves } from './walk';
 
 /** A tree or a run of rows with more bytes than this for each walker is not prefetched: most of it is never read. */
 const BYTES_WARMED_PER_WALKER: usize = 768;
+
+/** Trees of fewer nodes than a full one of this depth are likely to be full, and a walk through them is cut short. */
+const SHALLOW_DEPTH = 5;
 
 export const BATCH_BYTES = 2048 + WALK_BYTES + WALKERS * 20;
 
@@ -110,5 +113,8 @@ export function offsetMaskOf(forest: Forest, batch: Batch): u32 {
 
 export function walkBatch(forest: Forest, batch: Batch, count: i32): void {
   const offsetMask = offsetMaskOf(forest, batch);
-  walkToLeaves(batch.walk, count, batch.rowCells, batch.leaves, forest.hasMasks, offsetMask, forest.shuffles);
+  // The size of a full tree tells its depth.
+  const depth = (27 - clz(forest.trees[0].bytes)) as i32;
+  const steps = !isDefined(COMPACT) && depth < SHALLOW_DEPTH ? depth : FIRST_STEPS;
+  walkToLeaves(batch.walk, count, batch.rowCells, batch.leaves, forest.hasMasks, offsetMask, forest.shuffles, steps);
 }

@@ -16,7 +16,8 @@ const STOPPED = LIST_BYTES * 3;
 const PROBES = LIST_BYTES * 5;
 export const WALK_BYTES = PROBES + (WALKERS / 4) * PROBE_BYTES;
 
-const FIRST_STEPS = 7;
+/** Before the first walkers that set out from a root are dropped. */
+export const FIRST_STEPS = 7;
 const LATER_STEPS = 2;
 
 /** `number` is where the walker's leaf goes in the list of leaves. */
@@ -134,7 +135,7 @@ function leaveOrStep(walk: usize, count: i32, rows: Span<usize>, leaves: Span<Pa
 }
 
 /** `rows` gives the row of each walker by its number. */
-export function walkOn(
+export function walkToLeaves(
   walk: usize,
   count: i32,
   rows: Span<usize>,
@@ -149,16 +150,4 @@ export function walkOn(
     else walkUntilStopped<Off>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
     count = leaveOrStep(walk, count, rows, leaves);
   }
-}
-
-export function walkToLeaves(
-  walk: usize,
-  count: i32,
-  rows: Span<usize>,
-  leaves: Span<PackedNode>,
-  withMasks: bool,
-  offsetMask: u32,
-  shuffles: usize,
-): void {
-  walkOn(walk, count, rows, leaves, withMasks, offsetMask, shuffles, FIRST_STEPS);
 }

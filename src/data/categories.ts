@@ -34,8 +34,12 @@ function valueKey(spelling: string): string {
 /** These are tried in turn when no category is spelled exactly as a text is. */
 const KEYS = [looseKey, foldSpacing, foldSpelling, valueKey];
 /** Such as most identifiers. Of the keys, only that of letter case changes them. */
-const PLAIN = /^(?:0|[1-9]\d{0,14}|(?!true$|false$)[a-z](?: ?[\w-])*)$/i;
-const PLAIN_KEYS = [(text: string): string => text.toLowerCase()];
+const PLAIN = /^(?:0|[1-9]\d{0,14}|(?!true$|false$)[a-z](?: ?[!-~])*(?<!\.))$/i;
+
+/** Two texts that are equal by some key have one of these in common. */
+function listLowerKeys(text: string): string[] {
+  return PLAIN.test(text) ? [text.toLowerCase()] : KEYS.map((keyOf) => keyOf(text).toLowerCase());
+}
 
 /** A key that two categories share picks neither. */
 function codeByKey(categories: readonly string[], keyOf: (text: string) => string): Map<string, number | undefined> {
@@ -55,7 +59,8 @@ export class CategoryLookup {
   readonly #byKey = new Map<unknown, Map<string, number | undefined>>();
   readonly #isCoded: boolean | undefined;
   #hasNoWords: boolean | undefined;
-  #arePlain: boolean | undefined;
+  /** The categories' lower keys, but for those that are categories themselves. */
+  #lowerKeys: Set<string> | undefined;
 
   /** With `isCoded`, any other whole number is the last category. */
   constructor(categories: readonly string[], isCoded?: boolean) {
@@ -71,8 +76,14 @@ export class CategoryLookup {
   }
 
   #findLoosely(text: string): number | undefined {
-    this.#arePlain ??= this.#categories.every((each) => PLAIN.test(each));
-    for (const keyOf of this.#arePlain && PLAIN.test(text) ? PLAIN_KEYS : KEYS) {
+    if (!this.#lowerKeys) {
+      this.#lowerKeys = new Set();
+      for (const each of this.#categories)
+        for (const key of listLowerKeys(each)) if (key !== each) this.#lowerKeys.add(key);
+    }
+    // Most unknown texts are like no category, and need no map of each key to tell.
+    const isAlike = listLowerKeys(text).some((key) => this.#lowerKeys?.has(key) || this.exact.has(key));
+    for (const keyOf of isAlike ? KEYS : []) {
       if (!this.#byKey.has(keyOf)) this.#byKey.set(keyOf, codeByKey(this.#categories, keyOf));
       const key = keyOf(text);
       const code = this.#byKey.get(keyOf)?.get(key);

@@ -14,6 +14,9 @@ export interface MatrixRows extends EncodedRows {
 const isPlain = ({ categories, missing, isEmpty, isDate, isTime, isText }: Feature): boolean =>
   !(categories || missing || isEmpty || isDate || isTime || isText);
 
+/** False if some feature is not plain. */
+const plainNames = new WeakMap<readonly Feature[], string[] | false>();
+
 /** For the latest width. Finding them takes longer than predicting a few rows of a wide matrix. */
 const knownPositions = new WeakMap<Schema, { width: number; positions: Int32Array }>();
 
@@ -38,10 +41,14 @@ function findMatrixRows(given: SparseMatrix, schema: Schema): MatrixRows | undef
 export function findPlainColumns(data: Data, schema: Schema): EncodedRows | undefined {
   if (data?.constructor !== Object) return undefined;
   if ('indptr' in data) return findMatrixRows(data as SparseMatrix, schema);
+  const { features } = schema;
+  const names = plainNames.get(features) ?? (features.every(isPlain) && features.map(({ name }) => name));
+  plainNames.set(features, names);
+  if (!names) return undefined;
   const columns: NumberArray[] = [];
-  for (const feature of schema.features) {
-    const cells = (data as Columns)[feature.name];
-    if (!isPlain(feature) || !isNumberArray(cells)) return undefined;
+  for (const name of names) {
+    const cells = (data as Columns)[name];
+    if (!isNumberArray(cells)) return undefined;
     columns.push(cells);
     if (cells.length !== columns[0].length) return undefined;
   }

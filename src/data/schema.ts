@@ -98,6 +98,8 @@ export interface SparseMatrix {
 export interface EncodedRows {
   readonly rowCount: number;
   readonly columns: readonly FeatureCells[];
+  /** By feature: its values, where its cells are only places among them. Only prediction asks for that form. */
+  readonly tables?: readonly (NumberArray | undefined)[];
   /** By feature: the cells of one that is text. */
   readonly texts?: readonly (CodedText | undefined)[];
   /** The same rows by the schema's `columns`, if it has them. */

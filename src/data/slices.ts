@@ -6,7 +6,7 @@ const CELLS_PER_STEP = 1 << 16;
  * A loop that V8 has yet to optimise boxes its numbers, and during a collection each 64 KiB of boxes costs 5 ms of
  * marking. So a step is made of shorter slices, and ends early if they have taken long.
  */
-const CELLS_PER_SLICE = 1 << 11;
+export const CELLS_PER_SLICE = 1 << 11;
 const STEP_MILLISECONDS = 2;
 
 /** The cost, in cells, of making or comparing a text, and of trying patterns on one. */

@@ -66,11 +66,15 @@ function markWords({ codes, texts }: CodedText, vocabulary: Map<string, number>,
   return inSlices(codes.length, mark, PARSE_COST);
 }
 
-/** `rows` holds the columns of `sourceSchema(schema)`, and the result holds the schema's features. */
-export function* deriveRows({ columns, features }: Schema, rows: EncodedRows): Steps<EncodedRows> {
+/**
+ * `rows` holds the columns of `sourceSchema(schema)`, and the result holds the schema's features. A statistic whose table
+ * is shorter than `tableLimit` is left for the kernels to look up.
+ */
+export function* deriveRows({ columns, features }: Schema, rows: EncodedRows, tableLimit = 0): Steps<EncodedRows> {
   if (!columns) return rows;
   const { rowCount } = rows;
   const derived: FeatureCells[] = [];
+  const tables: NumberArray[] = [];
   let combination: { keys: NumberArray; slots: Uint32Array } | undefined;
   for (const feature of features) {
     const derivation = feature.derivation as Derivation;
@@ -83,14 +87,16 @@ export function* deriveRows({ columns, features }: Schema, rows: EncodedRows): S
       if (keys && keys !== combination?.keys) {
         combination = { keys, slots: yield* findCombinations(columns, rows.columns, sources, keys) };
       }
-      derived.push(yield* lookUp(table, (keys ? combination?.slots : cells) as NumberArray));
+      const slots = (keys ? combination?.slots : cells) as NumberArray;
+      if (table.length < tableLimit) tables[derived.length] = table;
+      derived.push(tables[derived.length] ? slots : yield* lookUp(table, slots));
     } else derived.push(new Uint8Array(rowCount));
     yield;
   }
   for (const [source, vocabulary] of listVocabularies(features)) {
     yield* markWords(rows.texts?.[source] as CodedText, vocabulary, derived as NumberArray[]);
   }
-  return { rowCount, columns: derived, source: rows };
+  return { rowCount, columns: derived, tables, source: rows };
 }
 
 /** Reads data as a model's trees see it. */

@@ -92,31 +92,31 @@ export function listTaken({ free, mostPages }: Arena): Extent[] {
 
 /** Allocations that are released together. */
 export class Region {
-  readonly #arena: Arena;
-  readonly #extents: Extent[] = [];
+  readonly arena: Arena;
+  readonly extents: Extent[] = [];
 
   constructor(arena: Arena) {
-    this.#arena = arena;
+    this.arena = arena;
   }
 
   /** The bytes hold whatever their last user left. */
   tryAllocate(bytes: number): Pointer | undefined {
-    const extent = this.#arena.take(bytes);
-    if (extent) this.#extents.push(extent);
+    const extent = this.arena.take(bytes);
+    if (extent) this.extents.push(extent);
     return extent?.start;
   }
 
   allocate(bytes: number): Pointer {
     const pointer = this.tryAllocate(bytes);
     if (pointer !== undefined) return pointer;
-    const problem = `The work does not fit in the ${this.#arena.mostPages / 2 ** 14} GiB of one WebAssembly memory: ${Math.ceil(bytes / 2 ** 20)} MiB more is needed.`;
+    const problem = `The work does not fit in the ${this.arena.mostPages / 2 ** 14} GiB of one WebAssembly memory: ${Math.ceil(bytes / 2 ** 20)} MiB more is needed.`;
     const advice = 'Use Float32Array columns, fewer rows, columns or categories, or fewer fits at once.';
     throw new TreefitError('LIMIT_EXCEEDED', `${problem} ${advice}`);
   }
 
   copyIn(numbers: NumberArray): Pointer {
     const pointer = this.allocate(numbers.byteLength);
-    new Uint8Array(this.#arena.memory.buffer, pointer, numbers.byteLength).set(bytesOf(numbers));
+    new Uint8Array(this.arena.memory.buffer, pointer, numbers.byteLength).set(bytesOf(numbers));
     return pointer;
   }
 
@@ -124,7 +124,7 @@ export class Region {
   copyInRecords<Fields>(layout: RecordLayout<Fields>, records: readonly NoInfer<Fields>[]): Pointer {
     const first = this.allocate(records.length * layout.bytes);
     for (const [index, values] of records.entries())
-      writeRecord(this.#arena.memory, first + index * layout.bytes, layout, values);
+      writeRecord(this.arena.memory, first + index * layout.bytes, layout, values);
     return first;
   }
 
@@ -132,15 +132,15 @@ export class Region {
     return this.copyInRecords(layout, [values]);
   }
 
-  /** Gives back all but the first bytes of an allocation. */
-  shrink(pointer: Pointer, bytes: number): void {
-    const extent = this.#extents.findLast(({ start }) => start === pointer) as Extent;
-    const rest = { start: pointer + footprint(bytes), end: extent.end };
-    extent.end = rest.start;
-    if (rest.start < rest.end) this.#arena.giveBack(rest);
-  }
-
   release(): void {
-    for (const extent of this.#extents.splice(0)) this.#arena.giveBack(extent);
+    for (const extent of this.extents.splice(0)) this.arena.giveBack(extent);
   }
+}
+
+/** Gives back all but the first bytes of an allocation. As a method, it would weigh on `treefit/predict`. */
+export function shrinkAllocation({ arena, extents }: Region, pointer: Pointer, bytes: number): void {
+  const extent = extents.findLast(({ start }) => start === pointer) as Extent;
+  const rest = { start: pointer + footprint(bytes), end: extent.end };
+  extent.end = rest.start;
+  if (rest.start < rest.end) arena.giveBack(rest);
 }

@@ -2,12 +2,13 @@
 
 import { bytesOf } from '../core/arrays.js';
 import type { Steps } from '../core/steps.js';
-import type { Feature, FeatureCells } from '../data/schema.js';
+import type { EncodedRows, Feature, FeatureCells, NumberArray } from '../data/schema.js';
 import { denseOf, type FloatType, floatTypeOf, isSparse, sliceCells, storedOf } from '../data/sparse-cells.js';
 import type { Region } from './arena.js';
 import type { Pointer } from './exports.generated.js';
 import type { Kernel } from './instance.js';
 import type { Range } from './ranges.js';
+import { writeField } from './record.js';
 import { COLUMN } from './records.generated.js';
 
 const BYTES_PER_STEP = 1 << 22;
@@ -43,6 +44,13 @@ export function stageColumn(
   }
 }
 
+/** Makes a column's staged `values` a table, in which each row has a place. */
+function stagePlaces({ memory }: Kernel, region: Region, column: Pointer, values: Pointer, places: NumberArray): void {
+  writeField(memory, column, COLUMN, 'table', values);
+  writeField(memory, column, COLUMN, 'cells', region.copyIn(places));
+  writeField(memory, column, COLUMN, 'cellBytes', places.BYTES_PER_ELEMENT);
+}
+
 /** Copies a range of rows into the arena and returns the kernels' table of columns. */
 export function* stageColumns(
   kernel: Kernel,
@@ -50,14 +58,18 @@ export function* stageColumns(
   features: readonly Feature[],
   sources: readonly FeatureCells[],
   { start, end }: Range,
+  tables?: EncodedRows['tables'],
 ): Steps<Pointer> {
   const columns = region.allocate(features.length * COLUMN.bytes);
   let bytes = 0;
-  for (const [index, feature] of features.entries()) {
+  for (let index = 0; index < features.length; index++) {
+    const feature = features[index];
     const cells = sliceCells(sources[index], start, end);
-    const values = region.allocate(valueRoomOf(feature, cells));
+    const table = tables?.[index];
+    const values = region.allocate(valueRoomOf(feature, table ?? cells));
     const codes = feature.categories ? region.allocate(cells.byteLength) : 0;
-    stageColumn(kernel, feature, cells, { columns, index, values, codes });
+    stageColumn(kernel, feature, table ?? cells, { columns, index, values, codes });
+    if (table) stagePlaces(kernel, region, columns + index * COLUMN.bytes, values, cells as NumberArray);
     bytes += cells.length * 4;
     if (bytes < BYTES_PER_STEP) continue;
     bytes = 0;

@@ -12,8 +12,9 @@ import { type ModelJson, modelToJson } from './format/json.js';
 import { forestImportances, type Importance } from './importances.js';
 import { sharesRows, sumsTrees } from './kind.js';
 import { createRecordPredictor } from './predict/predict-record.js';
-import { predictRows } from './predict/predict-rows.js';
+import { predictRows, type Reading } from './predict/predict-rows.js';
 import { decide, decideRows, probabilitiesOf, rawScoresOf, writeProbabilities } from './predict/totals.js';
+import { walker } from './predict/walker.js';
 import type { Probabilities, RecordOf, Untyped } from './record-types.js';
 import { answerTargets } from './several-targets.js';
 import type { ModelState, OutOfBagScore, Validation } from './state.js';
@@ -281,7 +282,9 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
       const kind = this.task === 'anomaly-detection' ? 'An isolation forest' : `A ${this.task} model`;
       throw new TreefitError('WRONG_TASK', `${kind} has no class probabilities. Use \`predict\`.`);
     }
-    return this.#lists(engine, data, (totals, row) => probabilitiesOf(totals, row, this.#state), rule);
+    const state = this.#state;
+    const readAll = walker.createPairReader?.(state);
+    return this.#lists(engine, data, (totals, row) => probabilitiesOf(totals, row, state), rule, readAll);
   }
 
   /** One array for each row. */
@@ -290,12 +293,13 @@ export class Model<L extends Label = Label, T extends Task = Task, Row extends o
     data: Data,
     read: (totals: Float64Array, row: number) => Item[],
     rule?: UnknownCategory,
+    readAll?: Reading<Item[], Item[][]>['readAll'],
   ): Work<Item[][]> {
     return predictRows<Item[], Item[][]>(
       engine,
       this.#state,
       data,
-      { createList: (rowCount) => new Array(rowCount), read },
+      { createList: (rowCount) => new Array(rowCount), read, readAll },
       rule,
     );
   }

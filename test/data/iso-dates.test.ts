@@ -15,6 +15,7 @@ test('dates that are read from their digits are those of `Date`', () => {
       }
     }
   }
+  for (const month of ['02', '04', '06', '09', '11']) expect(parseIsoDate(`2023-${month}-31`)).toBeUndefined();
   for (const text of ['2023-02-29', '1900-02-29', '2024-02-30', '2024-04-31', '2024-13-01', '2024-01-01 25:00']) {
     expect(parseIsoDate(text), text).toBeUndefined();
   }

@@ -48,7 +48,7 @@ function queries(model, columns, rowCount, missingShare) {
 
 /** A forest is sliced once it has met enough rows. */
 function meetManyRows(model, columns) {
-  for (let rows = 0; rows < 6000; ) rows += model.predictRaw(columns).length;
+  for (let rows = 0; rows < 13_000; ) rows += model.predictRaw(columns).length;
 }
 
 function checkBatches(model, columns) {
@@ -75,8 +75,8 @@ const BOOSTING = {
   learningRate: 0.2,
 } as const;
 
-// A tree of over 256 leaves has only its crown sliced.
-test.each([2, 4, 31, 256, 257, 800])('boosted trees of %i leaves', (maxLeafNodes) => {
+// A tree of over 256 leaves is taken in pieces of 254, and one of over 1,024 has only its crown sliced.
+test.each([2, 4, 31, 256, 257, 510, 511, 1024, 1025])('boosted trees of %i leaves', (maxLeafNodes) => {
   const nEstimators = maxLeafNodes < 100 ? 41 : 5;
   const model = fitSync(problem.columns, { ...BOOSTING, target: problem.targets, maxLeafNodes, nEstimators });
   expect(model.trees[0].leafCount).toBe(maxLeafNodes);

@@ -3,7 +3,7 @@
 import { Values } from '../../columns/gather';
 import { openAllocator } from '../../core/allocator';
 import { Span } from '../../core/span';
-import { BLOCK_ROWS, FIRST_BOUNDARY, MASK_BYTES, MOST_LEAVES, SlicedForest } from './forest';
+import { BLOCK_ROWS, FIRST_BOUNDARY, MASK_BYTES, PIECE_LEAVES, SlicedForest } from './forest';
 import { fillMask } from './masks';
 
 /** The leaves of this many trees are added in one pass over the rows' sums. */
@@ -43,11 +43,11 @@ export function openBlock(sliced: SlicedForest, scratch: usize): Block {
   block.planes = allocator.bytes(MASK_BYTES * 8);
   block.leaves = allocator.bytes(BLOCK_ROWS * TREES_AT_ONCE);
   block.leafValues = allocator.span<Span<f64>>(TREES_AT_ONCE);
-  block.zeros = allocator.span<f64>(MOST_LEAVES);
+  block.zeros = allocator.span<f64>(PIECE_LEAVES);
   block.boundaries = allocator.bytes((FIRST_BOUNDARY + sliced.mostLeaves + 1) * MASK_BYTES);
   block.codes = allocator.bytes((sliced.mostCategories + 1) * MASK_BYTES);
   block.tests = allocator.bytes(0);
-  memory.fill(block.zeros.address, 0, MOST_LEAVES * 8);
+  memory.fill(block.zeros.address, 0, PIECE_LEAVES * 8);
   fillMask(block.boundaries, 0);
   fillMask(block.boundaries + FIRST_BOUNDARY * MASK_BYTES, -1);
   return block;

@@ -4,7 +4,7 @@ import { Span } from '../../core/span';
 import { Batch, offsetMaskOf, warmUp } from '../batch';
 import { Forest } from '../forest';
 import { addLeaves } from '../leaves';
-import { placeChosenWalkers, WALKERS, walkOn } from '../walk';
+import { placeChosenWalkers, WALKERS, walkToLeaves } from '../walk';
 import { WALKS_ON } from './forest';
 
 /** Many rows are near their leaves already. */
@@ -58,7 +58,7 @@ export function voteFromExits(
     }
     const walking = ((end - walk) >> 2) as i32;
     warmUp(batch, rowCells[0], count * rowBytes, walking);
-    walkOn(walk, walking, rowCells, leaves, forest.hasMasks, offsetMaskOf(forest, batch), shuffles, FIRST_STEPS);
+    walkToLeaves(walk, walking, rowCells, leaves, forest.hasMasks, offsetMaskOf(forest, batch), shuffles, FIRST_STEPS);
     addLeaves(forest, batch, count, totals.from(start * totalsPerRow));
   }
 }

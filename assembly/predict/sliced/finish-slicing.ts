@@ -5,7 +5,7 @@ import { openAllocator } from '../../core/allocator';
 import { Records, Span } from '../../core/span';
 import { LOWEST_KEY } from '../cells';
 import { ListTest, PackedNode, TESTS_LIST } from '../route';
-import { BLOCK_ROWS, MASK_BYTES, SlicedTree, TestedFeature } from './forest';
+import { BLOCK_ROWS, MASK_BYTES, PIECE_STEP, SlicedTree, TestedFeature } from './forest';
 import { countCells, fitGrid } from './grid';
 import { featureOf, Slicer } from './slice-tree';
 import { FEW_THRESHOLDS } from './tests';
@@ -124,24 +124,26 @@ export function finishSlicing(slicer: Slicer): usize {
 
   const masks = byKey;
   let blockCycles: f64 = 0;
+  let rowCycles: f64 = 0;
   sliced.mostCategories = 0;
   for (let index = 0, tests = ordered; index < sliced.featureCount; index++) {
     const tested = sliced.features[index];
     blockCycles += describeTests(slicer, tested, tests, changetype<Span<i32>>(spare));
     for (let test = 0; test < tested.testCount; test++) masks[tests[test]] = tested.masks + (test + 1) * MASK_BYTES;
     tests = tests.from(tested.testCount);
+    // Under a crown, a cell is made into masks and then into a key as well.
+    rowCycles += CELL_CYCLES + (sliced.isWhole ? 0 : min(tested.testCount, FEW_THRESHOLDS));
   }
   sliced.maskBytes = (testCount + sliced.featureCount) * MASK_BYTES;
   sliced.secondRun = (1 as u32) << (32 - clz(sliced.maskBytes));
 
-  let rowCycles: f64 = sliced.featureCount * CELL_CYCLES;
   const walkCycles: f64 =
     (sliced.isWhole ? forest.featureCount * CELL_CYCLES : 0) + (slicer.savedSteps as f64) * STEP_CYCLES;
   for (let index = 0; index < forest.treeCount; index++) {
     const tree = sliced.trees[index];
     pointAtMasks(tree, masks, sliced.secondRun);
     blockCycles += (tree.forkCount * 2 + 12) * MASK_CYCLES;
-    rowCycles += 1;
+    rowCycles += tree.splitCount / PIECE_STEP + 1;
   }
   if (blockCycles >= (walkCycles - rowCycles) * BLOCK_ROWS) return 0;
   sliced.fewestRows = ((blockCycles / (walkCycles - rowCycles)) as i32) + 2;

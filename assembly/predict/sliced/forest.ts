@@ -10,8 +10,11 @@ export const BLOCK_ROWS = 512;
 /** Of each 128 rows, row `r` has bit `r >> 4` of byte `r & 15`. */
 export const MASK_BYTES = BLOCK_ROWS / 8;
 
-/** A row's leaf is found as one byte. */
-export const MOST_LEAVES = 256;
+/** A row's leaf is found as one byte, so a larger tree is taken in pieces. Their first and last bytes mean "elsewhere". */
+export const PIECE_LEAVES = 256;
+export const PIECE_STEP = PIECE_LEAVES - 2;
+/** Only leaves that hold numbers can be added in pieces. With more than this, a crown and a walk are quicker. */
+export const MOST_SUMMED_LEAVES = 1024;
 /** Added to the address of a node that a row walks on from. */
 export const WALKS_ON: usize = 1;
 

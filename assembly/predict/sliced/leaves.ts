@@ -48,9 +48,9 @@ export function maskBoundaries(block: Block, tree: SlicedTree): void {
   }
 }
 
-/** Bit `k` of a row's number changes at each multiple of 2^k that the row is past. */
-export function countBoundaries(block: Block, boundaryCount: i32): void {
-  const start = block.boundaries + FIRST_BOUNDARY * MASK_BYTES;
+/** Bit `k` of a row's number changes at each multiple of 2^k that the row is past. Numbers count from `firstLeaf`. */
+export function countBoundaries(block: Block, firstLeaf: i32, boundaryCount: i32): void {
+  const start = block.boundaries + (FIRST_BOUNDARY + firstLeaf) * MASK_BYTES;
   const last = start + boundaryCount * MASK_BYTES;
   let first = i32x4.splat(0);
   let second = first;

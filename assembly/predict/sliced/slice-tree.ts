@@ -13,7 +13,9 @@ import {
   Fork,
   Level,
   MASK_BYTES,
-  MOST_LEAVES,
+  MOST_SUMMED_LEAVES,
+  PIECE_LEAVES,
+  PIECE_STEP,
   SlicedForest,
   SlicedTree,
   TestedFeature,
@@ -23,7 +25,7 @@ import { MOST_CELLS_PER_THRESHOLD } from './grid';
 
 /** The masks of more tests would not stay in the cache. */
 const MOST_TESTS = 0xffff;
-const MOST_NODES = MOST_LEAVES * 2 + 2;
+const MOST_NODES = MOST_SUMMED_LEAVES * 2 + 2;
 
 @unmanaged
 export class Slicer extends NodeList {
@@ -139,7 +141,7 @@ function findTest(slicer: Slicer, node: PackedNode): u32 {
 }
 
 function isSymmetric(forest: Forest, nodes: Span<PackedNode>, splitCount: i32): bool {
-  if ((splitCount & (splitCount + 1)) !== 0) return false;
+  if (splitCount >= PIECE_LEAVES || (splitCount & (splitCount + 1)) !== 0) return false;
   for (let index = 0; index < splitCount; index++) {
     const node = nodes[index];
     // A level starts one before a power of two.
@@ -168,7 +170,7 @@ function boundaryBefore(leaf: i32): u16 {
   return ((FIRST_BOUNDARY + leaf) * (MASK_BYTES / 8)) as u16;
 }
 
-function sliceSplits(slicer: Slicer, tree: SlicedTree): void {
+function sliceSplits(slicer: Slicer, tree: SlicedTree, pieceCount: i32): void {
   const nodes = slicer.nodes;
   const leafCounts = slicer.leafCounts;
   const firstLeaves = slicer.firstLeaves;
@@ -180,6 +182,7 @@ function sliceSplits(slicer: Slicer, tree: SlicedTree): void {
     leafCounts[node] = select<i32>(leafCounts[left] + leafCounts[left + 1], 1, isSplit);
     left -= i32(isSplit) << 1;
   }
+  for (let piece = 1; piece < pieceCount; piece++) tree.values.setVector(piece * PIECE_LEAVES - 1, f64x2.splat(0));
   firstLeaves[0] = 0;
   ends[0] = 0;
   parents[0] = changetype<Fork>(0);
@@ -188,7 +191,9 @@ function sliceSplits(slicer: Slicer, tree: SlicedTree): void {
     const first = firstLeaves[node];
     if (leafCounts[node] === 1) {
       const leaf = nodes[node];
-      if (slicer.sliced.isSummed) tree.values[first] = reinterpret<f64>(leaf.test);
+      const piece = min((first - 1) / PIECE_STEP, pieceCount - 1);
+      if (slicer.sliced.isSummed)
+        tree.values[first + piece * (PIECE_LEAVES - PIECE_STEP)] = reinterpret<f64>(leaf.test);
       else changetype<Span<usize>>(tree.values)[first] = changetype<usize>(leaf) + WALKS_ON * u32(leaf.cell !== 0);
       continue;
     }
@@ -227,14 +232,16 @@ export function sliceTree(slicer: Slicer, index: i32, arrays: TreeArrays): bool 
   const root = slicer.forest.trees[index].root;
   const splitCount = sliced.isWhole ? listWholeTree(slicer, root) : listCrown(slicer, root, arrays, slicer.crownSplits);
   if (slicer.testCount + splitCount > MOST_TESTS) return false;
+  const pieceCount = max(0, splitCount - 2) / PIECE_STEP + 1;
+  const valueCount = splitCount + 1 + (pieceCount - 1) * (PIECE_LEAVES - PIECE_STEP);
   tree.splitCount = splitCount;
-  tree.values = changetype<Span<f64>>(slicer.take((splitCount + 1) << (sliced.isSummed ? 3 : 2)));
+  tree.values = changetype<Span<f64>>(slicer.take(valueCount << 3));
   tree.forkCount = 0;
   tree.levelCount = 0;
   if (sliced.isSummed && isSymmetric(slicer.forest, slicer.nodes, splitCount))
     sliceLevels(slicer, tree, splitCount + 1);
   else {
-    sliceSplits(slicer, tree);
+    sliceSplits(slicer, tree, pieceCount);
     sliced.areAllSymmetric = false;
     sliced.mostLeaves = max(sliced.mostLeaves, splitCount + 1);
   }

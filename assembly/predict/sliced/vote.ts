@@ -7,17 +7,17 @@ import { Forest } from '../forest';
 import { countVotes } from '../leaves';
 import { Block, blockBytes, openBlock, TREES_AT_ONCE } from './block';
 import { voteFromExits } from './exits';
-import { BLOCK_ROWS, SlicedForest, SlicedTree } from './forest';
+import { BLOCK_ROWS, PIECE_LEAVES, PIECE_STEP, SlicedForest, SlicedTree } from './forest';
 import { addLeafValues, copyLevels, countBoundaries, maskBoundaries, transposePlanes } from './leaves';
 import { maskSparseRows, SparseTests } from './sparse-tests';
 import { maskFeature, maskSecondRun } from './tests';
 
-/** Writes a byte for each row of a block. */
-function findLeaves(block: Block, tree: SlicedTree, count: i32, leaves: usize): void {
+/** Writes a byte for each row of a block. The pieces of a tree must be asked for in order. */
+function findLeaves(block: Block, tree: SlicedTree, firstLeaf: i32, count: i32, leaves: usize): void {
   if (tree.forkCount === 0) copyLevels(block, tree);
   else {
-    maskBoundaries(block, tree);
-    countBoundaries(block, tree.splitCount);
+    if (firstLeaf === 0) maskBoundaries(block, tree);
+    countBoundaries(block, firstLeaf, min(tree.splitCount - firstLeaf, PIECE_LEAVES - 1));
   }
   transposePlanes(block.planes, count, leaves);
 }
@@ -27,10 +27,13 @@ export function sumTrees(forest: Forest, firstTree: i32, block: Block, count: i3
   let waiting = 0;
   for (let index = firstTree; index < forest.treeCount; index += forest.treesPerRound) {
     const tree = forest.sliced.trees[index];
-    findLeaves(block, tree, count, block.leaves + waiting * BLOCK_ROWS);
-    block.leafValues[waiting] = tree.values;
-    waiting = (waiting + 1) % TREES_AT_ONCE;
-    if (waiting === 0) addLeafValues(block, count, sums);
+    for (let leaf = 0, values = tree.values; ; leaf += PIECE_STEP, values = values.from(PIECE_LEAVES)) {
+      findLeaves(block, tree, leaf, count, block.leaves + waiting * BLOCK_ROWS);
+      block.leafValues[waiting] = values;
+      waiting = (waiting + 1) % TREES_AT_ONCE;
+      if (waiting === 0) addLeafValues(block, count, sums);
+      if (tree.splitCount - leaf < PIECE_LEAVES) break;
+    }
   }
   if (waiting === 0) return;
   while (waiting < TREES_AT_ONCE) block.leafValues[waiting++] = block.zeros;
@@ -108,7 +111,7 @@ function voteByExits(
     const count = min(BLOCK_ROWS, rowCount - start);
     maskTests(forest, block, columns, areSparse, firstRow + start, count);
     for (let tree = 0; tree < forest.treeCount; tree++)
-      findLeaves(block, sliced.trees[tree], count, exits + stride * tree + start);
+      findLeaves(block, sliced.trees[tree], 0, count, exits + stride * tree + start);
   }
   const batch = openBatch(spare);
   batch.skipsRows = false;

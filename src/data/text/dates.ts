@@ -3,7 +3,7 @@ export type DateOrder = 'day-first' | 'month-first';
 const ISO_DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;
 /** Most dates, which are sure to be valid and can be read from their digits ten times as quickly. */
 const PLAIN_ISO_DATE =
-  /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]|(?<!02-)(?:29|30))(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\dZ?)?)?$/;
+  /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]|(?<!02-)(?:29|30)|(?<!0[2469]-|11-)31)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\dZ?)?)?$/;
 
 export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');

@@ -4,6 +4,7 @@ import { allocateCodes, type CodedText, type Codes, takeValues } from '../codes.
 import type { Floats } from '../number-array.js';
 import { inSlices, PARSE_COST, TEXT_COST } from '../slices.js';
 import { TextCoder, type TextLimit } from '../text-coder.js';
+import { createFormCoder } from './form-coder.js';
 import { EMPTY, FIXED, spellNumber, TEXT } from './number-forms.js';
 import type { TextList } from './text-list.js';
 import { type NumberStyle, parseWrittenNumber, type Reading, strayAdvice } from './written-number.js';
@@ -119,23 +120,30 @@ export class WrittenCells {
 
   *readNumbers(column: ColumnLabel, reading: Reading): Steps<Floats> {
     const { forms, numbers, style } = this;
-    let areAllMissing = true;
-    const check = (text: string, row: number, value: number | undefined): void => {
-      if (value === undefined) throw cellError(column, row, text, strayAdvice(text, style, reading));
-      areAllMissing &&= Number.isNaN(value);
+    const refuse = (row: number): never => {
+      throw cellError(column, row, this.textAt(row), strayAdvice(this.textAt(row), style, reading));
     };
     if (this.isPlain && numbers) {
       // The typed dates and times of a file are plain, and only their spelling tells them from numbers.
       const row = numbers.findIndex((value) => !Number.isNaN(value));
-      if (row >= 0) check(this.textAt(row), row, parseWrittenNumber(this.textAt(row), style, reading));
+      if (row >= 0 && parseWrittenNumber(this.textAt(row), style, reading) === undefined) refuse(row);
       return numbers;
     }
-    yield* this.census(({ text, firstRow }) => check(text, firstRow, this.numberAt(firstRow, reading)));
-    if (areAllMissing && numbers) return numbers;
+    if (numbers) {
+      let areAllMissing = true;
+      const checkTexts = (start: number, end: number): void => {
+        for (let row = start; areAllMissing && row < end; row++) {
+          if (forms[row] >= TEXT) areAllMissing = Number.isNaN(this.numberAt(row, reading));
+        }
+      };
+      yield* inSlices(forms.length, checkTexts);
+      if (areAllMissing) return numbers;
+    }
     const values = new Float64Array(forms.length);
-    yield* inSlices(forms.length, (start, end) => {
-      for (let row = start; row < end; row++) values[row] = this.numberAt(row, reading) as number;
-    });
+    const read = (start: number, end: number): void => {
+      for (let row = start; row < end; row++) values[row] = this.numberAt(row, reading) ?? refuse(row);
+    };
+    yield* inSlices(forms.length, read, TEXT_COST);
     return values;
   }
 
@@ -146,44 +154,9 @@ export class WrittenCells {
 
   /** `codeOf` is asked about each spelling at its first row, and seldom again. */
   *readCodes(codeOf: (text: string, row: number) => number, largestCode: number): Steps<Codes> {
-    const { forms, numbers } = this;
-    const codes = allocateCodes(forms.length, largestCode);
-    // `codesByForm` and `rowsByHash` store each entry plus 1, so that 0 is an empty slot.
-    const codesByForm = new Uint32Array(TEXT + this.texts.length);
-    const shift = numbers ? Math.max(16, Math.clz32(forms.length) - 1) : 31;
-    const rowsByHash = new Uint32Array(2 ** (32 - shift));
-    const findCode = (row: number): number => {
-      const form = forms[row];
-      if (form >= TEXT || form === EMPTY) {
-        codesByForm[form] = codeOf(this.textAt(row), row) + 1;
-        return codesByForm[form] - 1;
-      }
-      const value = (numbers as Floats)[row];
-      const hash = Math.imul(value * 100, 0x9e3779b1) >>> shift;
-      const twin = rowsByHash[hash] - 1;
-      if (twin >= 0 && forms[twin] === form && Object.is((numbers as Floats)[twin], value)) return codes[twin];
-      rowsByHash[hash] = row + 1;
-      return codeOf(this.textAt(row), row);
-    };
-    yield* inSlices(
-      forms.length,
-      (start, end) => codeForms(forms, codesByForm, findCode, codes, start, end),
-      TEXT_COST,
-    );
+    const codes = allocateCodes(this.length, largestCode);
+    const codeOfRow = (row: number): number => codeOf(this.textAt(row), row);
+    yield* inSlices(this.length, createFormCoder(this, this.texts.length, codeOfRow, codes));
     return codes;
-  }
-}
-
-function codeForms(
-  forms: Codes,
-  codesByForm: Uint32Array,
-  findCode: (row: number) => number,
-  codes: Codes,
-  start: number,
-  end: number,
-): void {
-  for (let row = start; row < end; row++) {
-    const known = codesByForm[forms[row]] | 0;
-    codes[row] = known > 0 ? known - 1 : findCode(row);
   }
 }

@@ -5,7 +5,7 @@ import type { TrainingData } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
 import { isSparse } from '../../data/sparse-cells.js';
 import { type RankInput, rankJob } from '../../jobs/rank.js';
-import { footprint } from '../../kernel/arena.js';
+import { footprint, shrinkAllocation } from '../../kernel/arena.js';
 import { ColumnRecord } from '../../kernel/column-record.js';
 import { stageColumn, type Values, valueRoomOf } from '../../kernel/columns.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
@@ -110,7 +110,7 @@ export function* stageFeatures(
     yield* forEachSlot(slots, ({ index }) => {
       end = new ColumnRecord(engine, columns, index).moveDown(end, rowCount);
     });
-    region.shrink(start, end - start);
+    shrinkAllocation(region, start, end - start);
   }
 
   if (stageSparse && data.columns.some(isSparse)) {

@@ -13,12 +13,16 @@ import { type Forest, sharesRows } from '../kind.js';
 import { findCachedForest } from './forest-cache.js';
 import { narrowOnce } from './narrow-forest.js';
 import { packedBytes } from './packed-forest.js';
+import { createPairReader } from './pairs.js';
 import { cacheWithShortcuts } from './shortcuts.js';
 import { chooseForm } from './sparse-form.js';
 import { totalsPerRow } from './totals.js';
 import { addVotes, countBatchRows } from './vote.js';
 import { PACKING, voteInGroups } from './vote-in-groups.js';
 import type { TotalsReader, Walker } from './walker.js';
+
+/** So many entries of a table are copied to the kernels in the time that JavaScript takes to look one up. */
+const ENTRIES_PER_LOOK_UP = 8;
 
 /** Hands over the totals of some rows at a time. */
 export function* predictTotals(
@@ -29,6 +33,7 @@ export function* predictTotals(
 ): Work<void> {
   const { forest, indexes } = narrowOnce(whole);
   const { rowCount } = rows;
+  const tables = rows.tables && indexes.map((index) => rows.tables?.[index]);
   const { schema } = forest;
   const width = totalsPerRow(schema);
   const { trees } = forest;
@@ -49,7 +54,7 @@ export function* predictTotals(
         yield { claimedBytes: count * bytesPerRow };
         const staged = yield* matrix
           ? stageSparseRows(engine, region, matrix, positions, slab)
-          : stageColumns(engine, region, schema.features, columns, slab);
+          : stageColumns(engine, region, schema.features, columns, slab, tables);
         const totals = region.allocate(count * width * 8);
         // Another call may grow the memory during any pause, so views are not kept.
         const view = (): Float64Array => new Float64Array(engine.memory.buffer, totals, count * width);
@@ -72,9 +77,14 @@ function* predictColumns(engine: Engine, forest: Forest, rows: EncodedRows, onRo
   if (!schema.columns) return yield* predictTotals(engine, forest, rows, onRows);
   // One column of text can give a thousand features, so they are derived a slab at a time.
   for (const { start, end } of slabsOf(rows.rowCount, schema.features.length * 8)) {
-    const slab = yield* deriveRows(schema, sliceRows(rows, start, end));
+    const slab = yield* deriveRows(schema, sliceRows(rows, start, end), (end - start) * ENTRIES_PER_LOOK_UP);
     yield* predictTotals(engine, forest, slab, (totals, firstRow, count) => onRows(totals, start + firstRow, count));
   }
 }
 
-export const BATCH_WALKER: Walker = { predictColumns, cacheForest: cacheWithShortcuts, findPlainColumns };
+export const BATCH_WALKER: Walker = {
+  predictColumns,
+  cacheForest: cacheWithShortcuts,
+  createPairReader,
+  findPlainColumns,
+};

@@ -12,7 +12,7 @@ import { countNodes, type Tree } from '../tree/tree.js';
 import { stagedTreeBytes, stageTree } from '../tree/tree-memory.js';
 
 const NODES_PER_MILLISECOND = 100_000;
-/** Sending a job copies its trees, which holds the event loop. */
+/** A job that the calling thread runs holds the event loop, and so does copying a job's trees to another. */
 const LONGEST_JOB_MILLISECONDS = 3;
 const NOTHING = new Uint8Array();
 
@@ -80,16 +80,16 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   // `runRanges` would take `treefit/predict` over its size.
   yield* runBatch({
     job: packJob,
-    milliseconds,
+    // Sending trees takes about as long as packing them, so only those too large for a short job are handed over.
+    milliseconds: mostTrees < 1 ? milliseconds : 0,
     workspaceBytes: trees.reduce(
       (most, tree) => Math.max(most, engine.exports.packingBytes(tree.childCounts.length) + stagedTreeBytes(tree)),
       0,
     ),
-    count: trees.length,
-    next(threads) {
+    next() {
       const start = end;
       if (start >= trees.length) return undefined;
-      end += Math.ceil(Math.min(mostTrees, trees.length / threads));
+      end += Math.ceil(mostTrees);
       const entry = treeTable + start * PACKED_TREE.bytes;
       return { trees: trees.slice(start, end).map(keepAnswers), entry, forest, votesHard };
     },

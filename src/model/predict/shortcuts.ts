@@ -1,14 +1,15 @@
 // Gives a packed forest its bit-sliced form, which is a quicker way through rows, once enough of them will repay it.
 
-import { MOST_LEAVES } from '../../core/kernel-constants.generated.js';
+import { MOST_SUMMED_LEAVES, PIECE_LEAVES } from '../../core/kernel-constants.generated.js';
 import { inSlices } from '../../data/slices.js';
-import type { Region } from '../../kernel/arena.js';
+import { type Region, shrinkAllocation } from '../../kernel/arena.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import { type Engine, type Work, withRegion } from '../../kernel/work.js';
 import { type Forest, sharesRows, sumsTrees } from '../kind.js';
 import { buildTree, countNodes, type Tree } from '../tree/tree.js';
 import { stagedTreeBytes, stageTree } from '../tree/tree-memory.js';
 import { type CachedForest, cachedForest, growCachedForest } from './forest-cache.js';
+import { totalsPerRow } from './totals.js';
 
 /** Of all the crowns together. The masks of more would not stay in the cache. */
 const CROWN_SPLITS = 25_500;
@@ -23,9 +24,14 @@ interface Sliced {
   readonly bytes: number;
 }
 
-const areSmall = (trees: readonly Tree[]): boolean => trees.every(({ features }) => features.length < MOST_LEAVES);
+/** Whether the trees are sliced whole. */
+function areSmall(forest: Forest): boolean {
+  const holdsNumbers = sumsTrees(forest) || (!forest.schema.classes && totalsPerRow(forest.schema) === 2);
+  return forest.trees.every(({ features }) => features.length < (holdsNumbers ? MOST_SUMMED_LEAVES : PIECE_LEAVES));
+}
+
 const countCrownSplits = ({ length }: readonly Tree[]): number =>
-  Math.min(MOST_LEAVES - 1, Math.ceil(CROWN_SPLITS / length));
+  Math.min(PIECE_LEAVES - 1, Math.ceil(CROWN_SPLITS / length));
 const keepSamples = (tree: Tree): Tree =>
   buildTree((field) => (field === 'childCounts' || field === 'samples' ? tree[field] : NOTHING));
 
@@ -34,7 +40,7 @@ function countRepayingRows(forest: Forest): number {
   const { trees } = forest;
   const nodeCount = countNodes(trees) / trees.length;
   if (sharesRows(forest)) return Infinity;
-  if (!areSmall(trees)) return countCrownSplits(trees) * ROWS_PER_SPLIT + nodeCount * ROWS_PER_NODE;
+  if (!areSmall(forest)) return countCrownSplits(trees) * ROWS_PER_SPLIT + nodeCount * ROWS_PER_NODE;
   // Symmetric trees are quicker in that form even for one record.
   const mayBeSymmetric = sumsTrees(forest) && trees.every(({ features: { length } }) => (length & (length + 1)) === 0);
   return mayBeSymmetric ? 0 : (nodeCount / 2) * ROWS_PER_SPLIT;
@@ -74,13 +80,13 @@ function* sliceTrees(
       return { pointer: bytes ? output : packed, bytes };
     });
   } finally {
-    region.shrink(output, bytes);
+    shrinkAllocation(region, output, bytes);
   }
 }
 
 function* sliceForest(engine: Engine, region: Region, forest: Forest, packed: Pointer): Work<Sliced> {
   const { trees } = forest;
-  const whole = areSmall(trees) ? yield* sliceTrees(engine, region, forest, packed, 0) : undefined;
+  const whole = areSmall(forest) ? yield* sliceTrees(engine, region, forest, packed, 0) : undefined;
   const sliced = whole ?? (yield* sliceTrees(engine, region, forest, packed, countCrownSplits(trees)));
   return sliced ?? { pointer: packed, bytes: 0 };
 }
@@ -103,9 +109,11 @@ const awaitedRows = new WeakMap<CachedForest, number>();
 export function* cacheWithShortcuts(engine: Engine, forest: Forest, rowCount = 0): Work<CachedForest> {
   const cached = yield* cachedForest(engine, forest);
   const awaited = (awaitedRows.get(cached) ?? countRepayingRows(forest)) - rowCount;
-  awaitedRows.set(cached, awaited > 0 ? awaited : Infinity);
+  // A first prediction may be the only one, and threads share its rows but not the slicing. So it must repay that twice.
+  const isDue = awaited <= (awaitedRows.has(cached) ? 0 : -rowCount / 2);
+  awaitedRows.set(cached, isDue ? Infinity : awaited);
   // A page may have begun with the kernels of `treefit/predict`, before the main entry loaded.
-  if (awaited > 0 || !('predictRows' in (engine.exports as object))) return cached;
+  if (!isDue || !('predictRows' in (engine.exports as object))) return cached;
   cached.readers++;
   try {
     const { pointer, bytes } = yield* sliceForest(engine, cached.region, forest, cached.pointer);

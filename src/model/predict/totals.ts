@@ -61,7 +61,7 @@ export function decideRows(totals: Float64Array, firstRow: number, kind: ModelKi
     } else {
       let best = 0;
       for (let index = 0, highest = -Infinity; index < width; index++) {
-        const score = totals[first + index] + baseScoreOf(baseScores, width, index);
+        const score = totals[first + index] + (isSum ? baseScores[index] : 0);
         if (score > highest) {
           best = index;
           highest = score;
@@ -101,6 +101,14 @@ export function writeLogits(totals: Float64Array, row: number, kind: ModelKind, 
   }
 }
 
+/** The softmax of two logits, with no branch on which is the larger, since that cannot be predicted. */
+export function writePair(gap: number, lowest: number, target: Numbers, start: number): void {
+  const odds = Math.exp(Math.max(lowest, -Math.abs(gap)));
+  const likelier = Number(gap > 0);
+  target[start + likelier] = 1 / (1 + odds);
+  target[start + 1 - likelier] = odds / (1 + odds);
+}
+
 /** Writes a row's class probabilities into `target` from `start`: its shares of the votes, or its logits' softmax. */
 export function writeProbabilities(
   totals: Float64Array,
@@ -112,13 +120,9 @@ export function writeProbabilities(
   const { calibration, link, baseScores } = kind.output;
   const lowest = calibration ? -WIDEST_LOGIT_GAP : -Infinity;
   if (link === 'logit' && totalsPerRow(kind.schema) === 3) {
-    // The softmax of two logits, with no branch on which is the larger, since that cannot be predicted.
     const score = totals[row * 3 + 1] + baseScores[0];
     const gap = calibration ? calibration.scale * score + calibration.shifts[1] - calibration.shifts[0] : score;
-    const odds = Math.exp(Math.max(lowest, -Math.abs(gap)));
-    const likelier = Number(gap > 0);
-    target[start + likelier] = 1 / (1 + odds);
-    target[start + 1 - likelier] = odds / (1 + odds);
+    writePair(gap, lowest, target, start);
     return;
   }
   if (!calibration && !sumsTrees(kind)) {

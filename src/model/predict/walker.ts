@@ -5,6 +5,7 @@ import type { EncodedRows } from '../../data/schema.js';
 import type { Engine, Work } from '../../kernel/work.js';
 import type { Forest } from '../kind.js';
 import type { CachedForest } from './forest-cache.js';
+import type { createPairReader } from './pairs.js';
 
 /** Takes the totals of `count` rows, in a view that is valid only during the call. */
 export type TotalsReader = (totals: Float64Array, firstRow: number, count: number) => void;
@@ -14,6 +15,7 @@ export interface Walker {
   predictColumns(engine: Engine, forest: Forest, rows: EncodedRows, onRows: TotalsReader): Work<void>;
   /** Caches a forest, with any quicker form that suits single records. */
   cacheForest(engine: Engine, forest: Forest): Work<CachedForest>;
+  readonly createPairReader?: typeof createPairReader;
   readonly findPlainColumns?: typeof findPlainColumns;
 }
 
