@@ -24,6 +24,7 @@ export class RowLayout {
   featureCount: i32;
   /** For each feature, 0 if it is numeric. */
   categoryCounts: Span<i32>;
+  /** The compact kernels have only the walk that allows for masks, and leave this unset. */
   hasMasks: bool;
   /** The offset of the second run. It is a power of two, so a mask turns it off for rows that have none. */
   secondRun: u32;
@@ -41,7 +42,7 @@ export class RowLayout {
 
 export function layOutRows(layout: RowLayout): void {
   layout.hasMasks = false;
-  for (let feature = 0; feature < layout.featureCount; feature++)
+  for (let feature = 0; !isDefined(COMPACT) && feature < layout.featureCount; feature++)
     if (layout.categoryCounts[feature] > 0) layout.hasMasks = true;
   layout.secondRun = (1 as u32) << (32 - clz((layout.rowBytes(false) as u32) - 1));
 }

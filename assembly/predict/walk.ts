@@ -146,7 +146,7 @@ export function walkToLeaves(
   firstSteps: i32,
 ): void {
   for (let steps = firstSteps; count > 0; steps = 0) {
-    if (withMasks) walkUntilStopped<On>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
+    if (isDefined(COMPACT) || withMasks) walkUntilStopped<On>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
     else walkUntilStopped<Off>(walk, count, steps, i32x4.splat(offsetMask), shuffles);
     count = leaveOrStep(walk, count, rows, leaves);
   }

@@ -41,6 +41,13 @@ function listLowerKeys(text: string): string[] {
   return PLAIN.test(text) ? [text.toLowerCase()] : KEYS.map((keyOf) => keyOf(text).toLowerCase());
 }
 
+/** Leaves out those that are categories themselves. */
+function collectLowerKeys(categories: readonly string[]): Set<string> {
+  const keys = new Set<string>();
+  for (const category of categories) for (const key of listLowerKeys(category)) if (key !== category) keys.add(key);
+  return keys;
+}
+
 /** A key that two categories share picks neither. */
 function codeByKey(categories: readonly string[], keyOf: (text: string) => string): Map<string, number | undefined> {
   const codes = new Map<string, number | undefined>();
@@ -59,7 +66,6 @@ export class CategoryLookup {
   readonly #byKey = new Map<unknown, Map<string, number | undefined>>();
   readonly #isCoded: boolean | undefined;
   #hasNoWords: boolean | undefined;
-  /** The categories' lower keys, but for those that are categories themselves. */
   #lowerKeys: Set<string> | undefined;
 
   /** With `isCoded`, any other whole number is the last category. */
@@ -76,11 +82,7 @@ export class CategoryLookup {
   }
 
   #findLoosely(text: string): number | undefined {
-    if (!this.#lowerKeys) {
-      this.#lowerKeys = new Set();
-      for (const each of this.#categories)
-        for (const key of listLowerKeys(each)) if (key !== each) this.#lowerKeys.add(key);
-    }
+    this.#lowerKeys ??= collectLowerKeys(this.#categories);
     // Most unknown texts are like no category, and need no map of each key to tell.
     const isAlike = listLowerKeys(text).some((key) => this.#lowerKeys?.has(key) || this.exact.has(key));
     for (const keyOf of isAlike ? KEYS : []) {

@@ -108,11 +108,13 @@ export function* cachedForest(
   const bytes = forest.trees.reduce((sum, tree) => sum + bytesOf(tree), extraBytes);
   const entry = { pointer: 0, readers: 0, wasUsed: true, region: new Region(engine.arena), bytes };
   cache.makeRoom(bytes);
-  let announceEnd = (): void => {};
-  const end = new Promise<void>((resolve) => {
-    announceEnd = resolve;
-  });
-  cache.packing.set(forest, end);
+  let announceEnd!: () => void;
+  cache.packing.set(
+    forest,
+    new Promise((resolve) => {
+      announceEnd = resolve;
+    }),
+  );
   try {
     entry.pointer = yield* pack(engine, entry.region, forest);
     cache.add(forest, entry);

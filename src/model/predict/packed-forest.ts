@@ -74,14 +74,13 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
   if (linked) return forest;
 
   const milliseconds = countNodes(trees) / NODES_PER_MILLISECOND;
-  const mostTrees = (trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds;
-  const votesHard = output.combine === 'vote';
+  const treesPerJob = Math.ceil((trees.length * LONGEST_JOB_MILLISECONDS) / milliseconds);
   let end = 0;
   // `runRanges` would take `treefit/predict` over its size.
   yield* runBatch({
     job: packJob,
     // Sending trees takes about as long as packing them, so only those too large for a short job are handed over.
-    milliseconds: mostTrees < 1 ? milliseconds : 0,
+    milliseconds: treesPerJob > 1 ? 0 : milliseconds,
     workspaceBytes: trees.reduce(
       (most, tree) => Math.max(most, engine.exports.packingBytes(tree.childCounts.length) + stagedTreeBytes(tree)),
       0,
@@ -89,9 +88,9 @@ export function* packForest(engine: Engine, region: Region, source: Forest): Wor
     next() {
       const start = end;
       if (start >= trees.length) return undefined;
-      end += Math.ceil(mostTrees);
+      end += treesPerJob;
       const entry = treeTable + start * PACKED_TREE.bytes;
-      return { trees: trees.slice(start, end).map(keepAnswers), entry, forest, votesHard };
+      return { trees: trees.slice(start, end).map(keepAnswers), entry, forest, votesHard: output.combine === 'vote' };
     },
   });
   return forest;

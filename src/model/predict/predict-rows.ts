@@ -36,8 +36,8 @@ export function* predictRows<Item, List extends { [row: number]: Item }>(
   const list = createList(rows.rowCount);
   yield* predictColumns(engine, forest, rows, (totals, firstRow, count) => {
     if (readAll && !exposures) return readAll(totals, count, list, firstRow);
-    for (let row = 0, place = firstRow; row < count; row++, place++) {
-      list[place] = read(totals, row, exposures ? exposures[place] : 1);
+    for (let row = 0; row < count; row++) {
+      list[firstRow + row] = read(totals, row, exposures ? exposures[firstRow + row] : 1);
     }
   });
   return list;

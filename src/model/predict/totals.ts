@@ -23,12 +23,6 @@ export function totalsPerRow({ classes, targets }: Schema): number {
   return ((targets ?? classes)?.length ?? 1) + 1;
 }
 
-/** The base scores belong to the last classes: to all of them, to the second of two, or to none. */
-function baseScoreOf(baseScores: readonly number[], classCount: number, index: number): number {
-  const place = index - classCount + baseScores.length;
-  return place < 0 ? 0 : baseScores[place];
-}
-
 function decideByProbabilities(probabilities: number[], { schema: { positive = 1 }, output }: ModelKind): number {
   if (output.threshold === undefined) return probabilities.indexOf(Math.max(...probabilities));
   return probabilities[positive] >= output.threshold ? positive : 1 - positive;
@@ -44,6 +38,9 @@ export function decideRows(totals: Float64Array, firstRow: number, kind: ModelKi
   const width = totalsPerRow(kind.schema) - 1;
   const isSum = sumsTrees(kind);
   const inverse = INVERSE_LINKS[link];
+  // The base scores belong to the last classes: to all of them, to the second of two, or to none.
+  const firstBase = baseScores.at(-2) ?? 0;
+  const secondBase = baseScores.at(-1) ?? 0;
   for (let place = 0, row = firstRow; place < decisions.length; place++, row++) {
     const first = row * (width + 1);
     if (!classes) {
@@ -54,10 +51,7 @@ export function decideRows(totals: Float64Array, firstRow: number, kind: ModelKi
       decisions[place] = decideByProbabilities(probabilitiesOf(totals, row, kind), kind);
     } else if (width === 2) {
       // Which of two classes leads cannot be predicted, so nothing branches on it.
-      decisions[place] = +(
-        totals[first + 1] + baseScoreOf(baseScores, 2, 1) >
-        totals[first] + baseScoreOf(baseScores, 2, 0)
-      );
+      decisions[place] = +(totals[first + 1] + secondBase > totals[first] + firstBase);
     } else {
       let best = 0;
       for (let index = 0, highest = -Infinity; index < width; index++) {
@@ -96,7 +90,7 @@ export function writeLogits(totals: Float64Array, row: number, kind: ModelKind, 
   const isSum = sumsTrees(kind);
   for (let index = 0; index < classCount; index++) {
     target[start + index] = isSum
-      ? totals[first + index] + baseScoreOf(kind.output.baseScores, classCount, index)
+      ? totals[first + index] + (kind.output.baseScores.at(index - classCount) ?? 0)
       : Math.log(totals[first + index] / totals[first + classCount] + SHARE_SMOOTHING / classCount);
   }
 }

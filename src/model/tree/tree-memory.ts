@@ -21,9 +21,10 @@ export function stageTree({ buffer }: WebAssembly.Memory, tree: Tree, pointer: P
   for (const field of TREE_FIELDS) {
     const list = TreeList[field];
     record[list * 2] = next;
-    record[list * 2 + 1] = tree[field].length;
-    if (tree[field].length > 0) viewList(buffer, record, list).set(tree[field]);
-    next += tree[field].length * 8;
+    const { length } = tree[field];
+    record[list * 2 + 1] = length;
+    if (length > 0) viewList(buffer, record, list).set(tree[field]);
+    next += length * 8;
   }
 }
 
