@@ -171,6 +171,8 @@ export async function selectFeatures<D extends Data, const O extends SelectOptio
 ): Promise<Selection<Fitted<D, O>>> {
   const checked = checkEach<SelectOptions>(options, SELECT_OPTIONS);
   if (
+    checked.task === 'ranking' ||
+    checked.loss ||
     !hasCapability(checked, 'ensemble') ||
     !hasCapability(checked, 'independentTrees') ||
     checked.bootstrap === false ||

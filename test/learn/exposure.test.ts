@@ -10,6 +10,7 @@ import {
   permutationImportance,
   predictInterval,
   r2,
+  selectFeatures,
   toHtmlReport,
   toOnnx,
   tweedieDeviance,
@@ -146,4 +147,12 @@ test('refusals name their cause', async () => {
   expect(() => model.predictOne({ ...policies[0], years: -2 })).toThrow('an exposure must be');
   expect(() => toOnnx(model)).toThrow('`exposure`');
   await expect(toHtmlReport(model, policies)).rejects.toThrow('exposure');
+});
+
+test('a loss chooses boosting, which features cannot be selected by', async () => {
+  const data = { x: [1, 2, 3, 4], years: [1, 2, 1, 2], y: [0, 1.5, 0, 3] };
+  const options = { target: 'y', exposure: 'years', loss: 'tweedie' };
+  expect(fitSync(data, options).algorithm).toBe('gradient-boosting');
+  for (const boosted of [options, { target: 'years', task: 'ranking', groups: 'x' }])
+    await expect(selectFeatures(data, boosted)).rejects.toThrow('need a random forest or extra trees');
 });

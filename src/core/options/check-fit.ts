@@ -19,10 +19,10 @@ export function checkOptions(options: unknown): CheckedOptions {
   const task =
     checked.task ??
     (event === undefined ? ((loss && OBJECTIVES[loss].task) ?? (criterion && CRITERIA[criterion].task)) : 'survival');
-  // The target's values cannot tell these tasks. Only boosting ranks, or has a loss.
-  if (task === 'ranking' || task === 'survival') {
-    checked = { ...((task === 'ranking' || loss) && { algorithm: 'gradient-boosting' }), ...checked, task };
-  }
+  // The target's values cannot tell these tasks.
+  if (task === 'ranking' || task === 'survival') checked = { ...checked, task };
+  // Only boosting ranks, or has a loss.
+  if (!earlier && (task === 'ranking' || loss)) checked = { algorithm: 'gradient-boosting', ...checked };
   const algorithm = checked.algorithm ?? earlier?.algorithm ?? DEFAULT_ALGORITHM;
   checkTarget({ ...checked, algorithm });
   checkUntuned(checked);

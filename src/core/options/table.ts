@@ -54,7 +54,7 @@ export const OPTIONS = {
     argument: 'columns',
     help: 'Several columns to predict: all numbers, or all labels such as 0 and 1.',
   }),
-  /** Default: `'random-forest'`. `'auto'` is the most accurate, and tunes itself. `'cart'`, `'id3'` and `'c4.5'` are single trees. */
+  /** Default: `'random-forest'`, or boosting with a `loss`. `'auto'` is the most accurate. `'cart'`, `'id3'` and `'c4.5'` are single trees. */
   algorithm: setting<Algorithm>({
     rule: oneOf(...listAlgorithms()),
     default: DEFAULT_ALGORITHM,

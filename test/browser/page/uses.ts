@@ -54,7 +54,14 @@ export async function inspect({ explain, fit, gridSearch, permutationImportance,
     shape: [data.kind.length, 520],
   };
   const boosted = await fit(sparse, { target: data.kind, algorithm: 'gradient-boosting', nEstimators: 10, threads: 3 });
+  const tasks = [
+    { ...REGRESS, loss: 'tweedie', exposure: data.a.map((share) => 1 + share) },
+    { ...REGRESS, loss: 'cox', event: data.h.map(Math.round) },
+    { target: data.a.map(Math.round), task: 'ranking', groups: data.a.map((_, row) => row >> 4) },
+  ];
+  const ofTasks = await Promise.all(tasks.map((options) => fit(data, { ...options, nEstimators: 3 })));
   const answers = {
+    tasks: ofTasks.map((each) => each.toJSON()),
     boosted: boosted.toBytes(),
     sparse: await boosted.predictAsync(sparse, { threads: 3 }),
     libsvm: boosted.predict(await readTable(new Blob(['1 0:1 25:0.5\n0 19:1 500:1\n']))),
