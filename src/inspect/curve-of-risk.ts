@@ -14,7 +14,10 @@ function refineCurve({ chances, periodEnds }: RiskGroups, own: readonly number[]
   });
 }
 
-/** Between two groups' risks, a curve is a blend of theirs. Beyond them all, hazards are taken to be proportional. */
+/**
+ * Between two groups' risks, a curve is a blend of theirs. Beyond them all, the odds of the event follow the risk, which
+ * needs no power, and so gives the same bits in every engine.
+ */
 function prepareGroups(groups: RiskGroups, steps: readonly number[]): (risk: number) => number[] {
   const { risks } = groups;
   const curves = groups.groupChances.map((own) => refineCurve(groups, own, steps));
@@ -22,8 +25,8 @@ function prepareGroups(groups: RiskGroups, steps: readonly number[]): (risk: num
     const above = bisectRight(risks, risk);
     const below = Math.max(0, above - 1);
     if (above === 0 || above === risks.length) {
-      const power = risks[below] > 0 ? risk / risks[below] : 1;
-      return curves[below].map((chance) => chance ** power);
+      const ratio = risks[below] > 0 ? risk / risks[below] : 1;
+      return curves[below].map((chance) => chance && chance / (chance + (1 - chance) * ratio));
     }
     const share = (risk - risks[below]) / (risks[above] - risks[below]);
     const higher = curves[above];
