@@ -4,6 +4,7 @@ import { type OptionTable, WATCH_OPTIONS } from '../core/options/table.js';
 import { checkEach, type WatchOptions } from '../core/options.js';
 import type { Data } from '../data/input.js';
 import { createIntervalFinder } from '../learn/adjust/conformal.js';
+import { readIntervals } from '../model/format/validate-adjustments.js';
 import { type Model, requireState } from '../model/model.js';
 import { predictRows } from '../model/predict/predict-rows.js';
 import { decide } from '../model/predict/totals.js';
@@ -56,7 +57,7 @@ export async function predictInterval(
     const quantiles = [(1 - coverage) / 2, (1 + coverage) / 2];
     return (await predictQuantiles(model, data, { ...watch, quantiles })) as [number, number][];
   }
-  const findInterval = createIntervalFinder(state.output.intervals, coverage);
+  const findInterval = createIntervalFinder(readIntervals(state.output.intervals), coverage);
   let addRows: (rowCount: number) => void;
   return execute(
     (engine) =>

@@ -9,7 +9,7 @@ import { isSparse } from '../data/sparse-cells.js';
 import { columnsOf, sourcesOf } from '../features/columns.js';
 import type { Region } from '../kernel/arena.js';
 import { type Work, withRegion } from '../kernel/work.js';
-import { copyFrozen } from '../model/format/validate.js';
+import { copyFrozen } from '../model/format/copy-frozen.js';
 import { type ColumnProfile, readProfile } from '../model/profile.js';
 import type { ModelState } from '../model/state.js';
 import type { Context } from '../parallel/context.js';

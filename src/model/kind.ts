@@ -3,7 +3,7 @@
 
 import type { Label, Task } from '../core/settings.js';
 import type { Schema } from '../data/schema.js';
-import type { Calibration, Intervals } from './adjustments.js';
+import type { Calibration } from './adjustments.js';
 import type { Tree } from './tree/tree.js';
 
 export const COMBINATIONS = ['mean', 'sum', 'vote'] as const;
@@ -61,7 +61,8 @@ export interface Output {
   /** The anomaly score above which a row is an anomaly, or the probability from which it is of the positive class. */
   readonly threshold?: number;
   readonly calibration?: Calibration;
-  readonly intervals?: Intervals;
+  /** Unchecked until `readIntervals` reads them. */
+  readonly intervals?: unknown;
 }
 
 /** What the arrays of each tree mean. */

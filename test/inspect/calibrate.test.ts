@@ -169,3 +169,11 @@ test('that note goes with the calibration or threshold that it is about', async 
   expect(prune(misled, { ccpAlpha: 0.01 }).notes).toEqual([]);
   expect(fitSync(train, { target: 'y', nEstimators: 11, warmStart: misled }).notes).toEqual([]);
 });
+
+test('damaged intervals are refused when they are used', async () => {
+  const x = Array.from({ length: 200 }, (_, row) => row);
+  const [rows, others] = [0.5, 0.25].map((step) => ({ x, y: x.map((each) => each + (each % 7) * step) }));
+  const saved = JSON.parse(JSON.stringify(await calibrate(fitSync(rows, { target: 'y', nEstimators: 3 }), others)));
+  saved.output.intervals.errors.reverse();
+  await expect(predictInterval(load(saved), rows)).rejects.toThrow('its intervals are not valid');
+});

@@ -7,6 +7,7 @@ import { createIntervalFinder } from '../../learn/adjust/conformal.js';
 import type { Outcome } from '../../metrics/outcome.js';
 import { precisionRecallCurveOf } from '../../metrics/probabilities.js';
 import { type Sweep, sweepClass } from '../../metrics/sweep.js';
+import { readIntervals } from '../../model/format/validate-adjustments.js';
 import { binProbabilities, calibrationChart, thresholdChart } from '../charts/probabilities.js';
 import { showCount, showFigure } from '../figures.js';
 import { showClass, showNumber, showWeight } from '../wording.js';
@@ -73,8 +74,8 @@ type Interval = readonly [low: number, high: number];
 /** For each coverage that the model can vouch for, the intervals of the outcome's first rows. */
 function* findIntervals(subject: Subject, { predicted }: Outcome): Work<Map<number, Interval[]>> {
   const { context, state } = subject;
-  const { intervals } = state.output;
-  if (intervals) {
+  if (state.output.intervals) {
+    const intervals = readIntervals(state.output.intervals);
     const { length } = intervals.errors;
     const vouched = COVERAGES.filter((coverage) => coverage <= (length - 1) / (length + 1));
     const found = new Map<number, Interval[]>();

@@ -9,7 +9,7 @@ import type { Fold } from '../../folds/folds.js';
 import { runLanes, type Work, withRegion } from '../../kernel/work.js';
 import type { Outcome } from '../../metrics/outcome.js';
 import { describeValidation } from '../../metrics/validation.js';
-import type { Calibration } from '../../model/adjustments.js';
+import type { Calibration, Intervals } from '../../model/adjustments.js';
 import type { ModelKind, Output } from '../../model/kind.js';
 import type { ModelState } from '../../model/state.js';
 import { compact, type Tree } from '../../model/tree/tree.js';
@@ -45,7 +45,8 @@ interface Part {
 }
 
 /** What the held-out rows say of the blend. */
-interface TrialSummary extends Pick<ModelState, 'validation'>, Pick<Output, 'calibration' | 'intervals'> {
+interface TrialSummary extends Pick<ModelState, 'validation'>, Pick<Output, 'calibration'> {
+  readonly intervals?: Intervals;
   readonly weights: readonly number[];
 }
 

@@ -21,8 +21,9 @@ import {
   TREE_FORM_KEYS,
   type TreeForm,
 } from '../kind.js';
+import { copyFrozen } from './copy-frozen.js';
 import { readChoice, readSection, refuseModel, refuseNewer } from './refusals.js';
-import { readCalibration, readIntervals } from './validate-adjustments.js';
+import { readCalibration } from './validate-adjustments.js';
 import { readSchema } from './validate-schema.js';
 
 /** For each task, the links that each way to combine trees can have. */
@@ -55,7 +56,7 @@ function readAdjustments(
   return {
     ...(threshold !== undefined && { threshold: threshold as number }),
     ...(calibration !== undefined && { calibration: readCalibration(calibration, classCount) }),
-    ...(intervals !== undefined && { intervals: readIntervals(intervals) }),
+    ...(intervals !== undefined && { intervals: copyFrozen(intervals, 'intervals') }),
   };
 }
 

@@ -14,6 +14,7 @@ import {
 } from '../state.js';
 import { addPlaceholders, listUnstored } from '../tree/statistics.js';
 import { type CompactArray, type Tree, treeOfTarget } from '../tree/tree.js';
+import { copyFrozen } from './copy-frozen.js';
 import { readDerived } from './derived.js';
 import { estimatePositive } from './estimate-positive.js';
 import { FORMAT_VERSION, type ModelHeader } from './header.js';
@@ -123,19 +124,6 @@ function readValidation(validation: unknown): { validation?: Validation } {
   if (!isBetween(score, -Number.MAX_VALUE, 1) || !isBetween(baseline, 0, 1))
     refuseModel('its validation is out of range');
   return { validation: { scoring, score, baseline, method } };
-}
-
-function freezeAll<Value>(value: Value): Value {
-  for (const part of Object.values(value as object)) if (part && typeof part === 'object') freezeAll(part);
-  return Object.freeze(value);
-}
-
-export function copyFrozen<Value>(value: Value, title: string): Value {
-  try {
-    return freezeAll(JSON.parse(JSON.stringify(value)));
-  } catch {
-    return refuseModel(`its ${title} are not plain JSON`);
-  }
 }
 
 function readOrigin(origin: unknown): Origin | null {
