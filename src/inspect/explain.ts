@@ -7,7 +7,7 @@ import { type Model, requireState } from '../model/model.js';
 import { executeInContext } from '../parallel/context.js';
 import { checkResultSize } from './result-size.js';
 import { countOutputs, nameOutputs } from './shap-outputs.js';
-import { findShapValues, type ShapValues } from './shap-values.js';
+import { countOwnLists, findShapValues, type ShapValues } from './shap-values.js';
 
 export interface Explanation extends ShapValues {
   readonly features: readonly string[];
@@ -36,7 +36,8 @@ export async function explain(model: Model, data: Data, options?: WatchOptions):
   const state = requireState(model, 'explain');
   return executeInContext(checkEach<WatchOptions>(options, WATCH_OPTIONS), function* (context) {
     const rows = yield* encodeFeatures(data, state.schema, state.unknownCategory);
-    checkResultSize(rows.rowCount, 'rows', model.features.length, countOutputs(state));
+    const ownLists = countOwnLists(state);
+    checkResultSize(rows.rowCount, 'rows', ownLists, countOutputs(state), model.features.length - ownLists);
     return { features: model.features, outputs: nameOutputs(state), ...(yield* findShapValues(context, state, rows)) };
   });
 }

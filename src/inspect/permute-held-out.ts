@@ -18,6 +18,7 @@ import { openOutcome, readTotals } from '../metrics/from-totals.js';
 import type { Scorer } from '../metrics/scoring.js';
 import { type Importance, ImportanceTally } from '../model/importances.js';
 import { type Forest, sharesRows } from '../model/kind.js';
+import { isWorthNarrowing, narrowForest } from '../model/predict/narrow-forest.js';
 import { packForest } from '../model/predict/packed-forest.js';
 import { addShortcuts } from '../model/predict/shortcuts.js';
 import { totalsPerRow } from '../model/predict/totals.js';
@@ -128,7 +129,10 @@ export function* permuteStaged(
 ): Work<{ score: number; importances: readonly Importance[] }> {
   const { engine, region, report } = context;
   const { schema, trees } = forest;
-  const { columns } = rows;
+  // Each pass writes a cell for every feature that the kernels see, and in wide data few are tested.
+  const narrowed = !schema.columns && isWorthNarrowing(forest) ? narrowForest(forest) : undefined;
+  const voting = narrowed?.forest ?? forest;
+  const columns = narrowed ? pickColumns(engine, region, rows.columns, narrowed.indexes) : rows.columns;
   const rowCount = rows.targets.length;
   const width = totalsPerRow(schema);
   const length = rowCount * width;
@@ -152,13 +156,13 @@ export function* permuteStaged(
     return scorer.score(outcome) * (scorer.higherIsBetter ? 1 : -1);
   }
 
-  const packed = yield* packForest(engine, region, forest);
-  const quickest = yield* addShortcuts(engine, region, forest, packed, rowCount);
+  const packed = yield* packForest(engine, region, voting);
+  const quickest = yield* addShortcuts(engine, region, voting, packed, rowCount);
   function* vote(home: Region, voters: Pointer): Work<Pointer> {
     const totals = home.allocate(length * 8);
     view(totals).fill(0);
     const rows = { start: 0, end: rowCount };
-    yield* addVotes(engine, forest, { packed: quickest, columns: voters, rows, totals, inBag: 0 });
+    yield* addVotes(engine, voting, { packed: quickest, columns: voters, rows, totals, inBag: 0 });
     return totals;
   }
 
@@ -170,7 +174,7 @@ export function* permuteStaged(
   }
 
   const { swapped, rederived } = listUsedColumns(forest);
-  const { links, firsts } = linkChains(region, schema);
+  const { links, firsts } = linkChains(region, schema, narrowed?.indexes);
   const total = repeats * (swapped.length + rederived.length);
   let done = 0;
   const donors = region.allocate(rowCount * 4);

@@ -4,6 +4,7 @@ import { TILE_ROWS } from '../core/kernel-constants.generated.js';
 import type { Steps } from '../core/steps.js';
 import type { EncodedRows, FeatureCells } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
+import { columnsOf } from '../features/columns.js';
 import { sweepJob } from '../jobs/explain.js';
 import type { Region } from '../kernel/arena.js';
 import type { Pointer } from '../kernel/exports.generated.js';
@@ -11,6 +12,7 @@ import { type Range, runRanges, slabsOf } from '../kernel/ranges.js';
 import { EXPLANATION } from '../kernel/records.generated.js';
 import { type Work, withRegion } from '../kernel/work.js';
 import { type Forest, leafClasses } from '../model/kind.js';
+import { narrowOnce } from '../model/predict/narrow-forest.js';
 import { requireStatistics } from '../model/tree/statistics.js';
 import type { Context } from '../parallel/context.js';
 import { inspectionKernels } from '../parallel/inspection-kernels.js';
@@ -86,11 +88,7 @@ function sweepPreorderTrees(
   });
 }
 
-export function* findShapValues(
-  context: Context,
-  forest: Forest,
-  { rowCount, columns }: EncodedRows,
-): Work<ShapValues> {
+function* sweepSlabs(context: Context, forest: Forest, { rowCount, columns }: EncodedRows): Work<ShapValues> {
   requireStatistics(forest, 'A SHAP value', 'weights');
   const { engine, report } = context;
   const { trees } = forest;
@@ -124,4 +122,30 @@ export function* findShapValues(
     });
   }
   return { baseValues: baseSums.map((sum) => sum / divisor), values };
+}
+
+const sharesZeros = ({ schema }: Forest): boolean => schema.isSparse === true && !schema.columns;
+
+/** How many of a row's columns have a list of their own. */
+export function countOwnLists(forest: Forest): number {
+  return (sharesZeros(forest) ? narrowOnce(forest).indexes : columnsOf(forest.schema)).length;
+}
+
+/** Of the very many columns of sparse data, those that no tree tests all share one frozen list of zeros. */
+export function* findShapValues(context: Context, whole: Forest, rows: EncodedRows): Work<ShapValues> {
+  if (!sharesZeros(whole)) return yield* sweepSlabs(context, whole, rows);
+  const { forest, indexes } = narrowOnce(whole);
+  const columns = indexes.map((index) => rows.columns[index]);
+  const { baseValues, values } = yield* sweepSlabs(context, forest, { ...rows, columns });
+  const zeros = Object.freeze(baseValues.map(() => 0)) as number[];
+  const blank = whole.schema.features.map(() => zeros);
+  const widen = (start: number, end: number): void => {
+    for (let row = start; row < end; row++) {
+      const tested = values[row];
+      values[row] = blank.slice();
+      for (const [place, index] of indexes.entries()) values[row][index] = tested[place];
+    }
+  };
+  yield* inSlices(values.length, widen, indexes.length + blank.length / 8);
+  return { baseValues, values };
 }
