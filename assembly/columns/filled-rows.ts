@@ -3,7 +3,7 @@
 
 import { Span } from '../core/span';
 
-/** Its count is followed by that many ascending rows, and by the highest `i32`. */
+/** Its count is followed by that many ascending rows, by the highest `i32`, and by `byRow`. */
 @unmanaged
 export class FilledRows {
   count: i32;
@@ -11,6 +11,15 @@ export class FilledRows {
   @inline
   get rows(): Span<i32> {
     return changetype<Span<i32>>(changetype<usize>(this) + 4);
+  }
+
+  /**
+   * The columns that are listed with this one, row by row, if trees are to grow on them. It has where each row's entries
+   * start, and last where they all end. An entry is the address of a column's `FilledRows`.
+   */
+  @inline
+  get byRow(): Span<usize> {
+    return changetype<Span<usize>>(this.rows[this.count + 1]);
   }
 }
 

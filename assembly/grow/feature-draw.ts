@@ -37,7 +37,7 @@ export function startDraws(grower: Grower, constantCount: i32): void {
   while (grower.constantCount > constantCount) moveConstant(grower, --grower.constantCount);
   grower.drawnEnd = grower.constantCount;
   grower.newConstantCount = 0;
-  grower.listedScreen.knowsNode = false;
+  grower.listedScreen.lookUps = 0;
 }
 
 export function openDraws(grower: Grower): void {

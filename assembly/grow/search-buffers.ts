@@ -15,7 +15,7 @@ import { MOMENT_BYTES, Statistics, TALLY_BYTES } from '../impurity/statistics';
 import { mostCategoryBytes } from '../split/category-table';
 import { Histogram } from '../split/histogram';
 import { MOST_16_BIT_WEIGHT } from '../split/int16/rows';
-import { ListedScreen } from '../split/listed';
+import { ListedScreen, MARK_BYTES } from '../split/listed';
 import { RANK_WORDS } from '../split/rank-few';
 import { DEEPEST_REFINEMENT } from '../split/refine';
 import { Search } from '../split/search';
@@ -130,6 +130,7 @@ export function layOutListedScreen(plan: Plan, records: BumpAllocator, buffers: 
   }
   screen.hasClasses = plan.classCount > 0;
   screen.positions = buffers.span<u32>(mostCells > 0 ? plan.rowCount : 0);
+  screen.marks = buffers.span<u8>(MARK_BYTES);
   screen.places = buffers.span<i32>(mostCells);
   screen.classes = buffers.span<i32>(mostCells);
   screen.values = buffers.span<f64>(mostCells);

@@ -15,6 +15,11 @@ const CELLS_PER_ROW = 8;
 /** Far more than the rounding of a gain, here or in a search. */
 const SLACK: f64 = 1e-6;
 
+/** Marking a node's columns is put off until this many cells have been looked up for each of its rows. */
+const LOOK_UPS_PER_ROW = 128;
+const MARK_BITS = 18;
+export const MARK_BYTES = 1 << (MARK_BITS - 3);
+
 export const enum Prospect {
   Constant,
   Loses,
@@ -24,8 +29,10 @@ export const enum Prospect {
 @unmanaged
 export class ListedScreen {
   hasClasses: bool;
-  /** Whether `positions` and `squaredShares` are those of the node being searched. */
-  knowsNode: bool;
+  /** How many cells have been looked up in the node being searched. At 0, the next fields are another node's. */
+  lookUps: i64;
+  /** A bit for the hash of each column that is filled in one of the node's rows, once `lookUps` is negative. */
+  marks: Span<u8>;
   /** The sum of the squares of the classes' shares. */
   squaredShares: f64;
   /** By row. The node's list confirms a position, so those of other nodes need no clearing. */
@@ -46,7 +53,24 @@ function learnNode(screen: ListedScreen, statistics: Statistics): void {
     const share = statistics.classWeights[index] / statistics.totalWeight;
     screen.squaredShares += share * share;
   }
-  screen.knowsNode = true;
+}
+
+function markOf(filledRows: usize): u32 {
+  return ((filledRows as u32) * 0x9e3779b1) >>> (32 - MARK_BITS);
+}
+
+/** In a small node of wide data, thousands of features are drawn for each one that is not constant. */
+function markColumns(screen: ListedScreen, statistics: Statistics, byRow: Span<usize>): void {
+  const marks = screen.marks;
+  memory.fill(marks.address, 0, MARK_BYTES);
+  for (let position = 0; position < statistics.count; position++) {
+    const row = statistics.rows[position];
+    for (let entry = byRow[row], end = byRow[row + 1]; entry < end; entry += 4) {
+      const mark = markOf(load<usize>(entry));
+      marks[mark >> 3] |= ((1 as u32) << (mark & 7)) as u8;
+    }
+  }
+  screen.lookUps = -1;
 }
 
 function listPlaces(screen: ListedScreen, statistics: Statistics, filled: FilledRows): i32 {
@@ -120,8 +144,16 @@ function mayGain(screen: ListedScreen, statistics: Statistics, count: i32, step:
 export function screenListed(screen: ListedScreen, search: Search, column: Column): Prospect {
   const statistics = search.statistics;
   const filled = changetype<FilledRows>(column.filledRows);
+  if (screen.lookUps < 0) {
+    const mark = markOf(column.filledRows);
+    if ((((screen.marks[mark >> 3] as u32) >> (mark & 7)) & 1) === 0) return Prospect.Constant;
+  } else {
+    if (screen.lookUps === 0) learnNode(screen, statistics);
+    screen.lookUps += filled.count + 1;
+    if (screen.lookUps / LOOK_UPS_PER_ROW > statistics.count && filled.byRow.address !== 0)
+      markColumns(screen, statistics, filled.byRow);
+  }
   if (filled.count > statistics.count * CELLS_PER_ROW) return Prospect.MayWin;
-  if (!screen.knowsNode) learnNode(screen, statistics);
   const count = listPlaces(screen, statistics, filled);
   if (count === 0) return Prospect.Constant;
   const least = search.leastAdmitted * (screen.hasClasses ? statistics.gainUnit * statistics.weightScale : 1);

@@ -29,7 +29,7 @@ interface Places {
 /** The same rows are taken from every column, and a list of rows never changes once it has been used. */
 const placesOfLists = new WeakMap<Uint32Array, Places>();
 
-function findPlaces(picked: Uint32Array, rowCount: number): Places {
+export function findPlaces(picked: Uint32Array, rowCount: number): Places {
   const known = placesOfLists.get(picked);
   if (known?.first.length === rowCount) return known;
   const [first, next] = [new Uint32Array(rowCount), new Uint32Array(picked.length + 1)];
@@ -60,17 +60,6 @@ export class SparseCells {
     return this.rows[place] === row ? this.values[place] : 0;
   }
 
-  /** The lowest and the highest cell that is not missing. */
-  findBounds(): [number, number] {
-    const { values } = this;
-    let [low, high] = values.length < this.length ? [0, 0] : [Infinity, -Infinity];
-    for (let cell = 0; cell < values.length; cell++) {
-      if (values[cell] < low) low = values[cell];
-      if (values[cell] > high) high = values[cell];
-    }
-    return [low, high];
-  }
-
   /** Writes the filled cells from the row `start` on into `target`, which holds zeros. */
   scatter(target: Floats, start = 0): Floats {
     const { rows, values } = this;
@@ -84,14 +73,6 @@ export class SparseCells {
   /** Unlike a typed array's, this is a dense copy. */
   subarray(start = 0, end = this.length): Floats {
     return this.scatter(new (floatTypeOf(this.values))(Math.min(end, this.length) - start), start);
-  }
-
-  /** Writes the cells of the given rows into `target`, which holds zeros. */
-  pick(picked: Uint32Array, target: Floats): void {
-    const { rows, values } = this;
-    const { first, next } = findPlaces(picked, this.length);
-    for (let cell = 0; cell < rows.length; cell++)
-      for (let place = first[rows[cell]]; place; place = next[place]) target[place - 1] = values[cell];
   }
 
   /** The given rows, in any order and with any repeats. It takes time for the filled cells alone. */

@@ -1,10 +1,8 @@
 // Summarises the training data for `checkData`, and sketches its rows, in one pass over the cells.
 
 import { range } from 'd3-array';
-import { listIndexes } from '../core/arrays.js';
 import { PROFILED_ROWS, SUMMARY_LENGTH } from '../core/kernel-constants.generated.js';
 import type { Feature, TrainingData } from '../data/schema.js';
-import { inSlices } from '../data/slices.js';
 import { isSparse } from '../data/sparse-cells.js';
 import { columnsOf, sourcesOf } from '../features/columns.js';
 import type { Region } from '../kernel/arena.js';
@@ -13,6 +11,7 @@ import { copyFrozen } from '../model/format/copy-frozen.js';
 import { type ColumnProfile, readProfile } from '../model/profile.js';
 import type { ModelState } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
+import { loadExtension } from './extensions/node-load.js';
 import { RowHashes, withSketch } from './row-sketch.js';
 import { visitCells } from './visit-cells.js';
 
@@ -109,25 +108,11 @@ function* describeData(
     },
   );
 
-  let sampledRows: Uint32Array | undefined;
-  for (const [index, cells] of source.columns.entries()) {
-    if (!isSparse(cells) || !isProfiled(index)) continue;
-    if (!sampledRows) {
-      // The sample of a column of row numbers tells which rows the kernel takes.
-      yield* visitCells(
-        engine,
-        region,
-        { rowCount, columns: [listIndexes(rowCount)] },
-        (_, values, bytes, start, end) => exports.sampleCells(values, bytes, start, end, rowCount, sample, summary),
-      );
-      sampledRows = new Uint32Array(viewSample());
-    }
-    const profileFilled = (): void => {
-      cells.pick(sampledRows as Uint32Array, viewSample().fill(0));
-      new Float64Array(memory.buffer, summary, 2).set(cells.findBounds());
+  if (source.columns.some(isSparse)) {
+    const { sampleSparse } = yield* loadExtension('refits');
+    yield* sampleSparse({ engine, region }, source, { sample, summary }, isProfiled, (index) => {
       profiles[index] = profileColumn(schema.features[index]);
-    };
-    yield* inSlices(1, profileFilled, (sampleCount + cells.rows.length) / 4);
+    });
   }
   yield;
   const profile = profiles.filter(Boolean);

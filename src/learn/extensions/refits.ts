@@ -5,5 +5,6 @@ export { chooseAlpha, countAlphaFolds } from '../choose-alpha.js';
 export { isolate } from '../isolate.js';
 export { keepTargets } from '../keep-targets.js';
 export { calibrateQuantiles } from '../quantiles/calibrate.js';
+export { sampleSparse } from '../sample-sparse.js';
 export { stageSparseColumns } from '../stage/sparse-columns.js';
 export { estimateRiskGroups } from '../survival/risk-groups.js';

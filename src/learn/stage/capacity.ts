@@ -31,8 +31,8 @@ const SHARED_BYTES_PER_ROW = 32;
 const WORKING_BYTES_PER_ROW = 72;
 /** Records and padding, in the data and in one workspace. */
 const BYTES_PER_FEATURE = 800;
-/** A row, a code and a value. */
-const BYTES_PER_LISTED_CELL = 16;
+/** A row, a code, a value and its entry by row. */
+const BYTES_PER_LISTED_CELL = 20;
 /** A bin by column and again by row, and a bundle's code for every two. */
 const BINNED_BYTES_PER_CELL = 2.5;
 

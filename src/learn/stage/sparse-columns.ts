@@ -52,6 +52,34 @@ function reorder(rows: Uint32Array, cells: Cells, places: Uint32Array, byPlace: 
   for (let cell = 0; cell < rows.length; cell++) cells[cell] = byPlace[rows[cell]];
 }
 
+/** Writes the `byRow` of assembly/columns/filled-rows.ts, for the lists at these addresses. */
+function* listByRow({ engine, region }: Home, lists: readonly Pointer[], rowCount: number): Work<void> {
+  const viewList = (list: Pointer): Uint32Array =>
+    new Uint32Array(engine.memory.buffer, list + 4, new Uint32Array(engine.memory.buffer, list, 1)[0] + 2);
+  const total = lists.reduce((count, list) => count + viewList(list).length - 2, 0);
+  const byRow = region.allocate((rowCount + 2 + total) * 4);
+  const words = new Uint32Array(engine.memory.buffer, byRow, rowCount + 2 + total).fill(0, 0, rowCount + 2);
+  const count = (start: number, end: number): void => {
+    for (const rows of lists.slice(start, end).map(viewList))
+      for (let cell = 0; cell < rows.length - 2; cell++) words[rows[cell] + 2] += 4;
+  };
+  const deal = (start: number, end: number): void => {
+    for (const list of lists.slice(start, end)) {
+      const rows = viewList(list);
+      rows[rows.length - 1] = byRow;
+      for (let cell = 0; cell < rows.length - 2; cell++) {
+        words[(words[rows[cell] + 1] - byRow) / 4] = list;
+        words[rows[cell] + 1] += 4;
+      }
+    }
+  };
+  yield* inSlices(lists.length, count, total / lists.length + 1);
+  // Each row's start is kept one place on, where dealing moves it to the next row's.
+  words.fill(byRow + (rowCount + 2) * 4, 0, 2);
+  for (let row = 2; row <= rowCount; row++) words[row] += words[row - 1];
+  yield* inSlices(lists.length, deal, total / lists.length + 1);
+}
+
 /** Stages those of the cells that are sparse, at their own indexes, and gives their number. */
 export function stageSparseColumns(
   { engine, region }: Home,
@@ -71,6 +99,7 @@ export function stageSparseColumns(
     const places = order ? invert(viewWords(order, rowCount)) : null;
     const byPlace = new Float64Array(places ? rowCount : 0);
     const ofZeros = digests ? exports.digestZeros(rowCount) : 0;
+    const lists: Pointer[] = [];
 
     function rank(index: number, cells: SparseCells): void {
       const count = cells.rows.length;
@@ -98,12 +127,14 @@ export function stageSparseColumns(
         spread(short, cells.rows, places, column.viewCells(rowCount, table !== undefined));
         return;
       }
-      const list = region.allocate((count + 2) * 4);
-      const words = viewWords(list, count + 2);
+      const list = region.allocate((count + 3) * 4);
+      const words = viewWords(list, count + 3);
+      lists.push(list);
       words[0] = count;
       words.set(cells.rows, 1);
       words[count + 1] = AFTER_ALL_ROWS;
-      if (places) reorder(words.subarray(1, -1), short, places, byPlace);
+      words[count + 2] = 0;
+      if (places) reorder(words.subarray(1, -2), short, places, byPlace);
       column.setCells(region.copyIn(short), list);
     }
 
@@ -114,6 +145,7 @@ export function stageSparseColumns(
       };
       yield* inSlices(1, stage, cells.rows.length + COLUMN_COST);
     }
+    if (layout && lists.length > 0) yield* listByRow({ engine, region }, lists, rowCount);
     return entries.length;
   });
 }
