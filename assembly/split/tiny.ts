@@ -132,7 +132,9 @@ function lowestBestKey(search: Search, keys: Span<u32>, gain: f64): i32 {
 
 /** Only the winner's cut is located, by `locateTinyCut`. */
 export function proposeTinyCut(search: Search, feature: i32, codes: Codes, missingGoesLeft: bool): void {
-  const gain = codes.count === 2 ? search.statistics.cost : bestGainOf(search, codes.items);
+  // Parting two rows removes the whole cost, but the cost of the log-rank test is only a measure of noise.
+  const removesCost = !isDefined(SURVIVAL) && codes.count === 2;
+  const gain = removesCost ? search.statistics.cost : bestGainOf(search, codes.items);
   search.offer(feature, gain, 0, 0, i32(missingGoesLeft));
 }
 

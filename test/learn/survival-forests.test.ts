@@ -93,6 +93,22 @@ test.each([
   }
 });
 
+test.each(['cart', 'extra-trees'].flatMap((algorithm) => [2, 3, 9].map((count) => [algorithm, count])))(
+  'in %s, minImpurityDecrease is held against the log-rank statistic of %i rows',
+  (algorithm, count) => {
+    const rows = range(count).map((row) => ({ age: Number(row > 0), days: row + 1, died: 1, weight: 1 }));
+    const perEvent =
+      logRank(
+        divide(rows, ({ age }) => age === 0),
+        listSteps(rows),
+      ) / count;
+    const options = { ...SURVIVAL, algorithm, minSamplesLeaf: 1, nEstimators: 1 };
+    const countLeaves = (share) =>
+      fitSync(rows, { ...options, minImpurityDecrease: perEvent * share }).trees[0].leafCount;
+    expect([0.99, 1.01].map(countLeaves)).toEqual([2, 1]);
+  },
+);
+
 test.each(['cart', 'extra-trees'])("in %s, a node's risk is its observed events over those expected", (algorithm) => {
   const rows = makePatients(80);
   const steps = listSteps(rows);
