@@ -10,9 +10,8 @@ import { isSparse } from '../data/sparse-cells.js';
 import { encodeTrainingData } from '../data/training-data.js';
 import { sourceSchema } from '../features/columns.js';
 import type { Work } from '../kernel/work.js';
-import { leafTargets, treesPerRound, withTrees } from '../model/kind.js';
+import { treesPerRound, withTrees } from '../model/kind.js';
 import { Model } from '../model/model.js';
-import { isOverlapNote } from '../model/overlap-notes.js';
 import type { ModelState, Validation } from '../model/state.js';
 import type { Tree } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
@@ -25,21 +24,13 @@ import { loadExtension } from './extensions/node-load.js';
 import { learnExtras } from './extras.js';
 import { noteGiveaway } from './giveaway.js';
 import { growTrees } from './grow/trees.js';
+import { listNotes } from './notes.js';
 import { describeKind, findSettings } from './origin.js';
 import { scoreOutOfBag } from './out-of-bag.js';
 import { type Fitting, makePlan } from './plan.js';
 import { describeFit } from './profile.js';
 import { type Recipe, resolveRecipe } from './recipe.js';
 import { layoutOf, type Source, type Staged, stageData } from './stage/stage.js';
-
-const NO_OUT_OF_BAG = 'There is no out-of-bag score: the earlier trees were drawn from other rows, or in another way.';
-const NO_SPLIT = 'No tree has a split, so every prediction is the same. With few rows, lower `minSamplesLeaf`.';
-const STOPPED_EARLY = 'Early stopping kept';
-const FUTURE_IN_BAG =
-  'There is no out-of-bag score under `timeOrdered`, since trees learn from rows later than those that they leave out. Use `crossValidate`.';
-
-const outlivesWarmStart = (note: string): boolean =>
-  note !== NO_SPLIT && !note.startsWith(STOPPED_EARLY) && !isOverlapNote(note);
 
 function noteLocalRun({ remote }: Context, settings: Settings): void {
   const { localNote } = traitsOf(settings);
@@ -96,29 +87,10 @@ export function* trainStaged(
   const outOfBag = settings.oobScore && hasSameDraws ? yield* scoreOutOfBag(fitting, trees) : undefined;
   const isHonest = heldOut && (!earlier || recipe.validation || (yield* wasHeldOut(fitting, heldOut, earlier)));
   const validation = isHonest ? yield* judgeHeldOut(fitting, heldOut, trees) : outOfBag?.validation;
-  const giveaways = source && !earlier ? noteGiveaway(context.engine, source, withTrees(fitting.kind, trees)) : [];
-  const notes = new Set([...(earlier?.notes.filter(outlivesWarmStart) ?? []), ...staged.data.notes, ...giveaways]);
-  if (leafTargets(fitting.kind)) {
-    const { noteScales } = yield* loadExtension('targets');
-    for (const note of noteScales(fitting.kind, staged.data)) notes.add(note);
-  }
-  if (settings.interactionConstraints) {
-    const { noteUnlisted } = yield* loadExtension('boosting');
-    for (const note of noteUnlisted(staged.data.schema, settings)) notes.add(note);
-  }
-  if (settings.oobScore && !hasSameDraws) notes.add(NO_OUT_OF_BAG);
-  if (settings.oobScore && staged.data.times) notes.add(FUTURE_IN_BAG);
-  if (choosesAlpha) {
-    const { countAlphaFolds } = yield* loadExtension('refits');
-    notes.add(`${countAlphaFolds(staged.data)}-fold cross-validation chose \`ccpAlpha: ${ccpAlpha}\`.`);
-  }
   const nEstimators = trees.length / treesPerRound(fitting.kind);
-  if (nEstimators < settings.nEstimators)
-    notes.add(`${STOPPED_EARLY} ${nEstimators} of up to ${settings.nEstimators} rounds.`);
-  if (hasCapability(settings, 'boosting') && trees.every(({ features }) => features.length === 0)) notes.add(NO_SPLIT);
   const state = {
     ...withTrees(fitting.kind, trees),
-    notes: [...notes],
+    notes: yield* listNotes(fitting, trees, { nEstimators, ccpAlpha, choosesAlpha, hasSameDraws, source, earlier }),
     oob: outOfBag?.summary ?? null,
     validation,
     origin: {
