@@ -36,6 +36,14 @@ export interface Rounds {
   readonly heldOut: RowSet;
 }
 
+export function checkTreeCount({ kind, settings: { nEstimators } }: Fitting): void {
+  const treeCount = nEstimators * treesPerRound(kind);
+  if (treeCount <= LIMITS.trees) return;
+  const each = kind.schema.targets ? 'target' : 'class';
+  const problem = `${nEstimators} rounds of a tree for each ${each} are ${treeCount} trees, above the limit of ${LIMITS.trees}.`;
+  throw new TreefitError('LIMIT_EXCEEDED', `${problem} Lower \`nEstimators\`, or use a forest.`);
+}
+
 /** A fit on a fold has no `earlier` trees, and its `validation`, if it has one, is the test rows of that fold. */
 export function* runRounds(
   fitting: Fitting,
@@ -43,16 +51,12 @@ export function* runRounds(
   validation?: RowSet,
   lent?: LentBins,
 ): Work<Rounds> {
-  const { engine, region, kind, settings, report } = fitting;
+  const { engine, region, settings, report } = fitting;
   const exports = boostingKernels();
   const { nEstimators, earlyStopping } = settings;
-  const treeCount = nEstimators * treesPerRound(kind);
-  if (treeCount > LIMITS.trees) {
-    const problem = `${nEstimators} rounds of a tree for each class are ${treeCount} trees, above the limit of ${LIMITS.trees}.`;
-    throw new TreefitError('LIMIT_EXCEEDED', `${problem} Lower \`nEstimators\`, or use a forest.`);
-  }
+  checkTreeCount(fitting);
   const sets = yield* divideRows(fitting, validation);
-  // A lone fit would gain nothing by travelling. One on a fold is among others, or uses data that the workers have.
+  // Only a fit on a fold goes to the queue's workers, which have its data and run it beside others. A lone fit would gain nothing.
   if (fitting.remote && fitting.origin?.source) {
     return { ...(yield* boostElsewhere(fitting, fitting.remote, validation !== undefined)), heldOut: sets[1] };
   }

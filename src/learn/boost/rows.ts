@@ -6,7 +6,6 @@ import { inSlices } from '../../data/slices.js';
 import type { SparseCells } from '../../data/sparse-cells.js';
 import { divideWeights, sumWeights } from '../../data/weights.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
-import type { Range } from '../../kernel/ranges.js';
 import type { BoostingPlan } from '../../kernel/records.generated.js';
 import type { Work } from '../../kernel/work.js';
 import { treesPerRound } from '../../model/kind.js';
@@ -15,8 +14,8 @@ import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at
 import type { Tree } from '../../model/tree/tree.js';
 import { findVariancePower } from '../../objectives/index.js';
 import type { Fitting } from '../plan.js';
-import { visitValues } from '../stage/outside.js';
 import { voteOnSparse } from '../stage/sparse.js';
+import { voteOnStaged } from '../vote-staged.js';
 import { boostingKernels } from './kernels.js';
 import { listRuns } from './runs.js';
 
@@ -45,7 +44,10 @@ export function joinRows<List extends Float64Array | Uint32Array>(
   return joined;
 }
 
-/** A rate has the Tweedie deviance of its amount if it weighs its exposure to 2 less the power. Its weight has the power 1 already. */
+/**
+ * Under the variance power p, a rate has the Tweedie deviance of its amount if it weighs exposure^(2 - p). The weights
+ * hold the exposure once already, which leaves exposure^(1 - p).
+ */
 function* weighRates({ settings }: Fitting, { weights, truth: { exposures } }: RowSet): Work<Float64Array | null> {
   const power = findVariancePower(settings) ?? 1;
   if (!exposures || power === 1) return weights;
@@ -93,7 +95,7 @@ export function* copyInRows(fitting: Fitting, sets: readonly RowSet[]): Work<Row
     scaled.push(given ? yield* divideWeights(given, weightUnit) : new Float64Array(sets[index].rows.length).fill(1));
   }
   yield;
-  // The times of a survival count only by their order, which the runs give.
+  // Under survival the kernels' target is the event. Times count only by their order, which the runs give.
   const allTargets = sets.map((set) => set.truth.events ?? set.targets);
   const stagedTargets = region.copyIn(joinRows(Float64Array, allTargets));
   yield;
@@ -116,18 +118,13 @@ export function* voteOnRows(
   const forest = { ...fitting.kind, trees };
   const stops = [trees.length];
   let place = 0;
-  const readFrom =
-    (start: number): Checkpoints['read'] =>
-    (_, totals, firstRow, count) => {
-      for (const origin = start + firstRow; rows[place] < origin + count; place++)
-        read(place, totals, rows[place] - origin);
-    };
-  const voteOnSlab = (values: Pointer, { start, end }: Range): Work<void> =>
-    voteAtCheckpoints(fitting.engine, forest, { columns: values, rowCount: end - start, stops, read: readFrom(start) });
+  const readSlice: Checkpoints['read'] = (_, totals, firstRow, count) => {
+    for (; rows[place] < firstRow + count; place++) read(place, totals, rows[place] - firstRow);
+  };
   if (rows.length === 0) return;
-  if (sparse) yield* voteOnSparse(fitting.engine, forest, sparse, { stops, read: readFrom(0) });
-  else if (columns !== fitting.columns) yield* voteOnSlab(columns, { start: 0, end: rows.length });
-  else yield* visitValues(fitting, voteOnSlab);
+  if (sparse) yield* voteOnSparse(fitting.engine, forest, sparse, { stops, read: readSlice });
+  else if (columns === fitting.columns) yield* voteOnStaged(fitting, trees, readSlice);
+  else yield* voteAtCheckpoints(fitting.engine, forest, { columns, rowCount: rows.length, stops, read: readSlice });
 }
 
 /** Writes the scores that earlier trees give. They are added up in the order of growing, so the bits are the same. */
@@ -141,13 +138,10 @@ export function* resumeScores(
   const outputs = treesPerRound(kind);
   const width = totalsPerRow(data.schema);
   const stride = sum(sets, ({ rows }) => padded(rows.length));
-  // Voting may grow the memory, which a view does not always outlive.
-  const viewScores = (): Float64Array => new Float64Array(engine.memory.buffer, pointer, stride * outputs);
-  let scores = viewScores().fill(0);
+  const scores = new Float64Array(engine.memory.buffer, pointer, stride * outputs).fill(0);
   for (const [index, set] of sets.entries()) {
     const start = index * padded(sets[0].rows.length);
     yield* voteOnRows(fitting, set, trees, (place, totals, row) => {
-      if (scores.length === 0) scores = viewScores();
       const first = (row + 1) * width - 1 - outputs;
       for (let output = 0; output < outputs; output++) scores[output * stride + start + place] = totals[first + output];
     });

@@ -2,20 +2,18 @@
 // another. The model's rounds have a tree of each, in the order of `targets`.
 
 import { sum } from 'd3-array';
-import { TreefitError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
 import { truthOfTarget } from '../../data/truth.js';
 import { runLanes, type Work, withRegion } from '../../kernel/work.js';
 import { asRegression } from '../../model/several-targets.js';
 import { buildTree, type Tree } from '../../model/tree/tree.js';
 import type { Fitting } from '../plan.js';
 import { binFeatures } from './bins.js';
-import { type Rounds, runRounds } from './boost.js';
+import { checkTreeCount, type Rounds, runRounds } from './boost.js';
 import type { RowSet } from './rows.js';
 import { divideRows } from './validation.js';
 
 const CELLS_PER_MILLISECOND = 500_000;
-/** Targets that are boosted side by side each lay the bins out for themselves, of about this many cells in all. */
+/** Targets that are boosted side by side each have a row-major copy of the bins. The copies hold at most about this many cells. */
 const MOST_CELLS = 2 ** 28;
 
 /** Stands for the rounds after a target has stopped early: one leaf, which adds nothing. */
@@ -30,7 +28,7 @@ function makeIdleTree(): Tree {
   return buildTree((field) => (field in numbers ? Uint8Array.of(numbers[field] as number) : new Uint8Array()));
 }
 
-/** Without classes, every target holds out the same rows. The loss is in the settings, so it stays what it is. */
+/** The fit of one target. It poses as a regression, so that every target holds out the same rows, and keeps its loss. */
 function narrowFitting(fitting: Fitting, target: number): Fitting {
   const kind = asRegression(fitting.kind);
   return { ...fitting, data: { ...truthOfTarget(fitting.data, target), schema: kind.schema }, kind };
@@ -43,10 +41,7 @@ export function* runRoundsOfTargets(
 ): Work<Omit<Rounds, 'losses'>> {
   const { engine, data, kind, settings, report } = fitting;
   const { count } = kind.output;
-  if (settings.nEstimators * count > LIMITS.trees) {
-    const problem = `${settings.nEstimators} rounds of a tree for each of ${count} targets are more than ${LIMITS.trees} trees.`;
-    throw new TreefitError('LIMIT_EXCEEDED', `${problem} Lower \`nEstimators\`, or use a forest.`);
-  }
+  checkTreeCount(fitting);
   const sets = yield* divideRows(fitting, validation);
   const bins = { dataset: yield* binFeatures(fitting, sets), features: [...data.schema.features.keys()] };
   const total = settings.nEstimators - earlier.length / count;

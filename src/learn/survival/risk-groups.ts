@@ -7,14 +7,13 @@ import type { Steps } from '../../core/steps.js';
 import { foldSlices, inSlices } from '../../data/slices.js';
 import { listMembers } from '../../folds/deal-rows.js';
 import type { Work } from '../../kernel/work.js';
-import { withTrees } from '../../model/kind.js';
-import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at-checkpoints.js';
+import type { Checkpoints } from '../../model/predict/vote-at-checkpoints.js';
 import type { RiskGroups } from '../../model/survival-curves.js';
 import type { Tree } from '../../model/tree/tree.js';
 import type { Fitting } from '../plan.js';
-import { visitValues } from '../stage/outside.js';
 import { viewOrder } from '../stage/stage.js';
 import { voteOutOfBag } from '../vote-out-of-bag.js';
+import { voteOnStaged } from '../vote-staged.js';
 import { thinSteps } from './thin-steps.js';
 
 const FEWEST_GROUP_ROWS = 10;
@@ -75,22 +74,13 @@ function* traceCurve({ rowAt, times, weights, expectedEvents }: Cohort, places: 
   return { times: eventTimes.subarray(first), chances, risk: observed / expected, eventCount };
 }
 
-/** By place. NaN where every tree drew the row. */
+/** Each staged row's risk, or NaN where every tree drew the row. */
 function* predictRisks(fitting: Fitting, trees: readonly Tree[], isOutOfBag: boolean): Work<Float64Array> {
   const risks = new Float64Array(fitting.data.rowCount);
-  const stops = [trees.length];
-  const readFrom =
-    (start: number): Checkpoints['read'] =>
-    (_, totals, firstRow, count) => {
-      for (let row = 0; row < count; row++) risks[start + firstRow + row] = totals[row * 2] / totals[row * 2 + 1];
-    };
-  const forest = withTrees(fitting.kind, trees);
-  if (isOutOfBag) yield* voteOutOfBag(fitting, trees, stops, readFrom(0));
-  else {
-    yield* visitValues(fitting, (columns, { start, end }) =>
-      voteAtCheckpoints(fitting.engine, forest, { columns, rowCount: end - start, stops, read: readFrom(start) }),
-    );
-  }
+  const read: Checkpoints['read'] = (_, totals, firstRow, count) => {
+    for (let row = 0; row < count; row++) risks[firstRow + row] = totals[row * 2] / totals[row * 2 + 1];
+  };
+  yield* isOutOfBag ? voteOutOfBag(fitting, trees, [trees.length], read) : voteOnStaged(fitting, trees, read);
   return risks;
 }
 
