@@ -23,6 +23,7 @@ export { meanPathLength, planIsolation } from './grow/isolation';
 export { growNode } from './grow/node';
 export { preparePlan } from './grow/plan';
 export { fillRowMajor, rowMajorBytes } from './grow/row-major/copy';
+// `growRowMajorNode` and `growTwoClassSubtree` are exported for the same reason as `growNode`.
 export { growRowMajorNode, useRowMajor } from './grow/row-major/node';
 export { growTree, plantRoot } from './grow/tree';
 export { growTwoClassSubtree } from './grow/two-classes/subtree';

@@ -4,7 +4,7 @@
 import { lowestWord } from '../core/lanes';
 import { Codes } from './gather';
 
-/** For codes that hold both missing and known values. */
+/** Gives the missing values their code. `codes` must hold both missing and known ones. */
 export function placeMissing(codes: Codes, below: bool): void {
   const items = codes.items;
   const count = codes.count;

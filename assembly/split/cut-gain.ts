@@ -11,7 +11,7 @@ import { sidesOfFour } from './sides';
 import { surveyCodes } from './survey';
 import { gainOfTargetsCut } from './targets/gain';
 
-/** These give the statistics of four rows, each kept only if its word of `sides` is set. */
+/** These four functions each give the statistics of one of four rows, or zeros unless its word of `sides` is set. */
 function firstChosen(rowStatistic: usize, sides: v128): v128 {
   return v128.and(v128.load(rowStatistic), v128.shuffle<u32>(sides, sides, 0, 0, 0, 0));
 }

@@ -3,7 +3,6 @@
 import { isOn } from '../core/flag';
 import { firstFloat, floatPair, larger, secondFloat, spreadSum } from '../core/lanes';
 import { clearVectors, Span } from '../core/span';
-
 import { Statistics } from '../impurity/statistics';
 import { Histogram } from './histogram';
 import { squaredErrorGain } from './scan-moments';

@@ -1,12 +1,12 @@
 // WebAssembly as text. Base64 would hide its repeats from gzip, and leave it a third larger. Here each of the
 // commonest bytes is one character, and any other is two.
 
-/** Written by scripts/build-kernels.ts. */
+/** Written by scripts/compile-module.ts. */
 export interface Binary {
   /** The byte that each digit below `BASE` stands for, spelt out. */
   readonly table: string;
   readonly codes: string;
-  /** Where it says whether its memory is shared. */
+  /** The offset of the byte that says whether the module's memory is shared. */
   readonly sharingAt: number;
 }
 

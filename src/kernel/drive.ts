@@ -8,7 +8,7 @@ const LONGEST_TURN_MILLISECONDS = 5;
 let spent = 0;
 let lastInLine: Promise<void> = Promise.resolve();
 
-/** Each in the line gets a round of the event loop to itself. */
+/** Calls queue up, and each gets a round of the event loop to itself. */
 function waitForTurn(): Promise<void> {
   lastInLine = lastInLine.then(async () => {
     await nextTurn();

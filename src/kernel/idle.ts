@@ -4,10 +4,10 @@ const IDLE_MILLISECONDS = 30_000;
 /** Less than this is not worth a garbage collection. */
 export const LARGE_MEMORY_BYTES = 2 ** 26;
 
-/** For the layouts of live models. */
+/** The most that the cached packed forests of live models may take. */
 export const CACHE_BYTES: number = 2 ** 29;
 
-/** Tells when a model has been collected, so that its layout can go too. */
+/** Tells when a model has been collected, so that its packed forest can go too. */
 export function watchCollection<Held>(release: (held: Held) => void): Omit<FinalizationRegistry<Held>, symbol> {
   return new FinalizationRegistry(release);
 }

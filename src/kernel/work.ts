@@ -48,7 +48,7 @@ export interface Batch<Input = unknown, Output = unknown, Exports extends Infere
 /** Pieces of work that do not depend on each other, such as folds, and so can go on side by side. */
 export interface Fork {
   readonly count: number;
-  /** For all of them, as in a batch. */
+  /** A guess at the time of all the pieces on one thread, as in a batch. */
   readonly milliseconds: number;
   /** How many should go on at once. They divide the threads between them. */
   lanes(threads: number): number;

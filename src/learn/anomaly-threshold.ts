@@ -17,7 +17,7 @@ import { decide } from '../model/predict/totals.js';
 
 /** The score of a row whose paths are of the mean length. By default no row at or below it is an anomaly. */
 const MIDDLE_SCORE = 0.5;
-/** Of clean rows, the default threshold aims to flag the first share, and stays under the second. */
+/** The default threshold aims to flag `ALARM_SHARE` of clean rows, and stays under `MOST_ALARM_SHARE`. */
 const ALARM_SHARE = 0.025;
 const MOST_ALARM_SHARE = 0.04;
 /** With more rows than this, most trees never drew a given row, and score it as they would a new one. */
@@ -25,7 +25,7 @@ const MOST_CROSS_FITTED = 1000;
 const FOLDS = 5;
 /** The default threshold needs a quantile only to a few tenths of a percent. */
 const SAMPLED_ROWS = 4096;
-/** The most of a column's values that can be outliers on one side. More are a second population. */
+/** The largest share of a column's values that can be outliers on one side. More are a second population. */
 const MOST_OUTLYING = 0.125;
 /** A gap among fewer different values is only the step between two levels, unless the rows are as few. */
 const FEWEST_VALUES = 5;
@@ -41,7 +41,7 @@ function* scoreRows(engine: Engine, forest: Forest, rows: EncodedRows): Work<Flo
   return scores;
 }
 
-/** The score that `count` of them exceed, or fewer on a tie. It reorders them. */
+/** The score that `count` of the scores exceed, or fewer on a tie. It reorders `scores`. */
 function findScoreBelowTop(scores: Float64Array, count: number): number {
   const lastOrdinary = scores.length - 1 - count;
   quickselect(scores, lastOrdinary);
@@ -72,7 +72,7 @@ function* sampleRows(data: EncodedRows, seed: number): Steps<EncodedRows> {
   return yield* takeRows(data, rows);
 }
 
-/** How many of the ascending values lie past a gap at the top that is wider than the way to it from the median. */
+/** How many of the ascending values lie past a gap at the top that is wider than its distance from the median. */
 function countPastGap(sorted: Float64Array): number {
   const median = sorted[sorted.length >> 1];
   const quartile = sorted[Math.floor(sorted.length * 0.75)] - median;

@@ -18,7 +18,7 @@ function* addNumbers(before: number, numbers: Float64Array | Uint32Array): Work<
   return digest >>> 0;
 }
 
-/** Of the rows and their weights, and of the settings that decide which of them a tree draws. */
+/** A digest of the rows, their weights, and the settings that decide which of them a tree draws. */
 export function* digestRows({ data, weights, digests, settings: { seed, maxSamples } }: Fitting): Work<number> {
   // A training row's mean target depends on the times too, which are not given again. Its categories stand in for it.
   const ofFeatures = digests.map((digest, index) => {
@@ -32,8 +32,8 @@ export function* digestRows({ data, weights, digests, settings: { seed, maxSampl
   return digest >>> 0;
 }
 
-/** Up to 0.2.0, weights were the odds of the draw. The digest of such a model has no such mark, and matches no data. */
-export const markWeighted = (digest: number): number => checksum(jsonBytes('weighted'), digest) >>> 0;
+/** A model of release 0.2.0 drew its rows by weight. Its digest lacks this mark, so no data is taken for its draws. */
+const markWeighted = (digest: number): number => checksum(jsonBytes('weighted'), digest) >>> 0;
 
 export const markTimeOrdered = (digest: number): number => checksum(jsonBytes('timeOrdered'), digest) >>> 0;
 

@@ -17,7 +17,7 @@ import { countDraws } from './rows/weights.js';
 import { checkCapacity } from './stage/capacity.js';
 import { stageValues } from './stage/sparse-columns.js';
 
-/** Of the forests that set the default threshold of a small table. */
+/** The most trees of each fold's forest, by which a small table's default threshold is set. */
 const MOST_FOLD_TREES = 100;
 const STEPS_PER_MILLISECOND = 50_000;
 

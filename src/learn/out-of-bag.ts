@@ -39,7 +39,7 @@ function* decideRows(fitting: Fitting, trees: readonly Tree[], outcome: Outcome)
   } else yield* voteOutOfBag(fitting, trees, [trees.length], read);
 }
 
-/** Those that have rows. */
+/** Counts the classes that have rows. */
 function* countClasses(targets: Float64Array, classes: readonly Label[]): Work<number> {
   const seen = new Uint8Array(classes.length);
   yield* inSlices(targets.length, (start, end) => {
@@ -50,7 +50,7 @@ function* countClasses(targets: Float64Array, classes: readonly Label[]): Work<n
 
 function* summarize(whole: Outcome): Work<Omit<OutOfBagResult, 'listPredictions'>> {
   const { classes, predicted, events, byTarget } = whole;
-  // Of many trees, nearly always some have left each row out.
+  // In a forest of many trees, every row is nearly always out of some bag, and then no copy is made.
   const rows = predicted.includes(NaN) ? yield* selectRows(predicted, null, (value) => !Number.isNaN(value)) : null;
   const outcome = rows ? yield* takeOutcome(whole, rows) : whole;
   const coverage = outcome.actual.length / predicted.length;
@@ -66,7 +66,7 @@ function* summarize(whole: Outcome): Work<Omit<OutOfBagResult, 'listPredictions'
   return { summary: { score: validation?.score ?? null, coverage }, validation };
 }
 
-/** Put off until it is asked for: an array with nulls boxes its numbers, and a million boxes make the collector pause. */
+/** The list is made only when it is asked for: an array with nulls boxes its numbers, and a million boxes make the collector pause. */
 function deferPredictions(
   { inputRowCount, inputRows }: TrainingRows,
   answers: Answers,

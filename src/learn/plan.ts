@@ -22,7 +22,7 @@ import { type Staged, viewOrder } from './stage/stage.js';
 import { boundWeights, listExpectedEvents } from './survival/expected-events.js';
 
 const CELLS_SEARCHED_PER_MILLISECOND = 300_000;
-/** Of searching a cell by absolute error, where two classes or a mean cost 1. */
+/** The cost of searching a cell by absolute error, where two classes or a mean cost 1. */
 const MEDIAN_COST = 6;
 /** This many targets add as much again to a search as one target takes. */
 const TARGETS_PER_SEARCH = 6;
@@ -33,7 +33,7 @@ export interface Fitting extends Context, Staged {
   readonly kind: ModelKind;
   /** Sample weight times class weight, in the order of the data. */
   readonly weights: Float64Array | null;
-  /** Of survival trees: the staged rows' expected events, negated if censored. They are the plan's targets. */
+  /** For survival trees: the staged rows' expected events, negated if censored. They are the plan's targets. */
   readonly expectedEvents?: Float64Array;
   readonly plan: Pointer;
   readonly millisecondsPerTree: number;

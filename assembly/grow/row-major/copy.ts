@@ -77,7 +77,7 @@ function holdingOf(column: Column): Holding {
       : Holding.Bits;
 }
 
-/** Those up to the last that holds this. */
+/** Counts the vectors of a row that hold `last`, or anything before it in the order. */
 function countVectors(plan: Plan, last: Holding): i32 {
   let lanes = 0;
   for (let holding = Holding.Numbers; holding <= last; holding++) {

@@ -126,7 +126,7 @@ function breakTie(grower: Grower, varying: Span<i32>, length: i32, tie: f64, see
  * `source` and `target` point to the node's stretch of the first order, in the two buffers. `inherited` lists the
  * orders that varied in its parent, and `varying` is room for its own list.
  */
-export function growSortedNode(
+function growSortedNode(
   grower: Grower,
   node: Node,
   source: Span<u64>,

@@ -33,7 +33,7 @@ function isPure(total: u32): i32 {
   return i32((total & 0xffff) === 0) | i32(total >> 16 === 0);
 }
 
-/** `labels` has the two classes in the halves that a word has their weights in. */
+/** `labels` has the first class in its low half and the second in its high, as `total` has their weights. */
 function writeLeaf(grower: Grower, node: Node, count: i32, total: u32, labels: u32): void {
   const start = grower.leafWeightCount;
   const hasFirst = i32((total & 0xffff) !== 0);

@@ -3,7 +3,6 @@
 
 import { choosePlaces } from '../../core/compress';
 import { isOn, Off, On } from '../../core/flag';
-
 import { shiftLanesUp, sumOfWords } from '../../core/lanes';
 import { clearVectors, Span } from '../../core/span';
 import { Scan, Statistics } from '../../impurity/statistics';

@@ -9,7 +9,7 @@ import { PAIRWISE_ROWS, rankCodes } from '../rank-few';
 import { Search } from '../search';
 import { gainOfSide } from './gain';
 
-/** Codes that span no more than this many for each row are sorted sooner by counting than in the other way. */
+/** Up to this span of codes for each row, counting sorts sooner than ranking pairs does, or than a radix sort. */
 const SPAN_BEFORE_RANKS = 6;
 const SPAN_BEFORE_RADIX = 24;
 

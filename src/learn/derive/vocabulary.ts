@@ -10,7 +10,7 @@ export const LEAST_WORD_ROWS = 10;
 /** Each word is a dense feature, so very long data gets fewer. */
 const MOST_WORD_CELLS = 2 ** 27;
 
-/** The words that are in most rows, commonest first. A word that is in every row tells nothing. */
+/** The words that are in the most rows, commonest first. A word that is in every row tells nothing. */
 export function* chooseWords({ codes, texts }: CodedText, mostWords: number): Steps<string[]> {
   const rowsOfCode = new Uint32Array(texts.length + 1);
   yield* inSlices(codes.length, (start, end) => {

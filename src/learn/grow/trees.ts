@@ -19,7 +19,7 @@ import { graftParts, listParts } from './graft.js';
  * Each part of a shared tree repeats its draw and must be grafted, so sharing needs this many threads for each tree.
  */
 const FEWEST_SHARING_THREADS = 2;
-/** Beyond one for each of a tree's threads, so that they end together. */
+/** A shared tree has a part for each of its threads and this many more, so that the threads end together. */
 const SPARE_PARTS = 6;
 const BYTES_COPIED_PER_MILLISECOND = 1_000_000;
 

@@ -22,7 +22,7 @@ import { keepFeatures, type Layout, type Staged, stageTargets, viewOrder } from 
 
 export interface TestRows extends Truth {
   readonly columns: Pointer;
-  /** In place of `columns`, as in the data that the rows are of. */
+  /** In place of `columns`, where the fold's source is staged as sparse. */
   readonly sparse?: readonly SparseCells[];
 }
 

@@ -16,7 +16,7 @@ export interface Staged {
   readonly order: Pointer;
   /** One for each feature, if they were asked for. */
   readonly digests: readonly number[];
-  /** Only of very large data that `growsOnCodes`. Some columns then have no table, until `keepFeatures` gives it back. */
+  /** Set only for very large data that `growsOnCodes`. Some columns then have no table, until `keepFeatures` gives it back. */
   readonly outside?: Outside;
   readonly origin?: Origin;
 }

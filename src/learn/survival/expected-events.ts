@@ -8,7 +8,9 @@ import { orderByValue } from '../../data/sort-rows.js';
 
 /** A row that was censored before any event has this share of the first step of the hazard, since no leaf may weigh nothing. */
 const LEAST_SHARE = 1e-9;
+/** If even the heaviest weight is below this, all are scaled up. */
 const LEAST_HEAVIEST = 1e-100;
+/** No weight is less than this share of the heaviest. */
 const LEAST_WEIGHT_SHARE = 1e-30;
 
 /** A weight times a hazard is about the square of a ratio of weights, which must neither vanish nor overflow. */
