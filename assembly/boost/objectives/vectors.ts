@@ -4,7 +4,7 @@
 
 import { Span } from '../../core/span';
 
-function narrow(front: v128, back: v128): v128 {
+export function narrow(front: v128, back: v128): v128 {
   return v128.shuffle<u64>(f32x4.demote_f64x2_zero(front), f32x4.demote_f64x2_zero(back), 0, 2);
 }
 
@@ -42,8 +42,11 @@ export function exponential(powers: v128): v128 {
   // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits.
   const shifted = multiplyAdd(held, f32x4.splat(Mathf.LOG2E), 12582912);
   const rest = f32x4.sub(held, f32x4.mul(f32x4.sub(shifted, f32x4.splat(12582912)), f32x4.splat(Mathf.LN2)));
-  let sum = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
-  sum = multiplyAdd(multiplyAdd(sum, rest, 1.0 / 6), rest, 0.5);
-  sum = multiplyAdd(multiplyAdd(sum, rest, 1), rest, 1);
+  // The terms are taken in pairs, since a loop can overlap only so much of one long chain of products.
+  const square = f32x4.mul(rest, rest);
+  const last = multiplyAdd(rest, f32x4.splat(1.0 / 120), 1.0 / 24);
+  const middle = multiplyAdd(rest, f32x4.splat(1.0 / 6), 0.5);
+  const first = f32x4.add(f32x4.add(rest, f32x4.splat(1)), f32x4.mul(middle, square));
+  const sum = f32x4.add(first, f32x4.mul(last, f32x4.mul(square, square)));
   return i32x4.add(sum, i32x4.shl(shifted, 23));
 }
