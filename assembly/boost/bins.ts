@@ -39,6 +39,17 @@ function binCategories(column: Column, counts: Span<i32>, mostBins: i32, feature
   }
 }
 
+function gatherCodes<Code>(cells: Span<Code>, rows: Span<i32>, rowCount: i32, codes: Span<u32>): void {
+  for (let row = 0; row < rowCount; row++) codes[row] = cells[rows[row]];
+}
+
+function readCodes(column: Column, rows: Span<i32>, rowCount: i32, codes: Span<u32>): void {
+  const width = column.filledRows === 0 ? column.cellBytes : 0;
+  if (width === 1) gatherCodes<u8>(changetype<Span<u8>>(column.cells), rows, rowCount, codes);
+  else if (width === 2) gatherCodes<u16>(changetype<Span<u16>>(column.cells), rows, rowCount, codes);
+  else for (let row = 0; row < rowCount; row++) codes[row] = column.codeOfRow(rows[row]);
+}
+
 /** `mostBins` does not count the bin of missing values. */
 export function binFeature(source: BinSource, index: i32, mostBins: i32, workspace: usize): void {
   const dataset = source.dataset;
@@ -55,11 +66,8 @@ export function binFeature(source: BinSource, index: i32, mostBins: i32, workspa
   const codes = changetype<Span<u32>>(workspace);
   const counts = changetype<Span<i32>>(codes.from((rowCount + 3) & ~3));
   memory.fill(counts.address, 0, ((column.codeCount + 1) as usize) << 2);
-  for (let row = 0; row < rowCount; row++) {
-    const code = column.codeOfRow(rows[row]);
-    codes[row] = code;
-    counts[code] += 1;
-  }
+  readCodes(column, rows, rowCount, codes);
+  for (let row = 0; row < rowCount; row++) counts[codes[row]] += 1;
   feature.isCategorical = i32(column.categoryCount > 0);
   if (feature.isCategorical) binCategories(column, counts, mostBins, feature);
   else binNumbers(column, counts, mostBins, feature);

@@ -61,10 +61,6 @@ export class Booster extends BoostingPlan {
   baselines: Span<f64>;
 
   team: Team;
-  /** What the team is doing: a `Step`, the tree that it is done to, and its number of pieces. */
-  step: usize;
-  tree: usize;
-  pieceCount: i32;
   round: i32;
   /** Where this round's trees are written, `treeBytes` apart. */
   output: usize;

@@ -5,6 +5,7 @@
 // and a group then collects its buckets from the parts.
 
 import { isOn, Off, On } from '../core/flag';
+import { clearVectors } from '../core/span';
 import { FeatureBlock, FeatureGroup, MOST_BINS } from './dataset';
 import { WIDEST_GROUP } from './feature-blocks';
 import { GrowingTree, rowsOf, ThreadContext } from './growing-tree';
@@ -119,46 +120,85 @@ function addChunk(thread: ThreadContext, tree: GrowingTree, block: FeatureBlock,
   }
 }
 
-/** Adds one of `partCount` equal parts of the node's rows to this thread's buckets for the block. */
+/** The parts of a step cover one block, or all of them if they stay in the cache. */
+function bucketsOffset(tree: GrowingTree, bundle: i32): usize {
+  return (bundle - tree.dataset.groups[tree.firstGroup].firstBundle) * BUCKET_BYTES;
+}
+
+function addCached(thread: ThreadContext, tree: GrowingTree, start: usize, end: usize): void {
+  for (let index = 0; index < tree.dataset.blockCount; index++) {
+    const block = tree.dataset.blocks[index];
+    const first = block.firstBundle;
+    if (isDrawn(tree, first, block.width))
+      addListed(tree, block, first, block.width, thread.blockBuckets + first * BUCKET_BYTES, start, end);
+  }
+}
+
+/** A thread clears its own buckets, so that their cache lines return to it in order, and not one for each row added. */
+function openPart(thread: ThreadContext, tree: GrowingTree, part: i32): void {
+  const isOpen = thread.partSearch === tree.search && thread.partGroup === tree.firstGroup;
+  tree.parts[part] = isOpen ? 0 : thread.blockBuckets;
+  if (isOpen) return;
+  thread.partSearch = tree.search;
+  thread.partGroup = tree.firstGroup;
+  const dataset = tree.dataset;
+  const block = dataset.groups[tree.firstGroup].block;
+  const end = dataset.staysInCache ? dataset.bundleCount : block.firstBundle + block.width;
+  for (let bundle = block.firstBundle; bundle < end; bundle++)
+    clearVectors(thread.blockBuckets + bucketsOffset(tree, bundle), dataset.bundles[bundle].codeCount << 4);
+}
+
+/** Adds one of `partCount` equal parts of the node's rows to this thread's buckets. */
 export function fillPart(thread: ThreadContext, tree: GrowingTree, part: i32): void {
   const block = tree.dataset.groups[tree.firstGroup].block;
+  const staysInCache = tree.dataset.staysInCache;
   const rows = tree.rowsOf(tree.filled);
   const runs = tree.runsOf(tree.filled);
   const total = rowsOf(tree.nodes[tree.filled].sums) as i64;
   let skipped = ((total * part) / tree.partCount) as i32;
   let left = (((total * (part + 1)) / tree.partCount) as i32) - skipped;
-  tree.parts[part] = thread.blockBuckets;
+  openPart(thread, tree, part);
   for (let shard = 0, count = 0; left > 0; ) {
     const run = runs[shard * 2];
-    const taken = min(run.end - run.start - skipped, min(left, CHUNK_ROWS - count));
+    const taken = min(run.end - run.start - skipped, staysInCache ? left : min(left, CHUNK_ROWS - count));
     if (taken <= 0) {
       skipped -= run.end - run.start;
       shard++;
       continue;
     }
-    memory.copy(thread.chunk.addressOf(count), rows.addressOf(run.start + skipped), taken << 2);
+    const first = rows.from(run.start + skipped);
     skipped += taken;
-    count += taken;
     left -= taken;
+    if (staysInCache) {
+      addCached(thread, tree, first.address, first.addressOf(taken));
+      continue;
+    }
+    memory.copy(thread.chunk.addressOf(count), first.address, taken << 2);
+    count += taken;
     if (count < CHUNK_ROWS && left > 0) continue;
     addChunk(thread, tree, block, count);
     count = 0;
   }
 }
 
-/** Moves sums to `target` and leaves zeros behind, so that a thread which took two parts is counted once. */
-function collect(source: usize, target: usize, bytes: usize): void {
-  for (const end = source + bytes; source < end; source += 16, target += 16) {
+function collect(source: usize, target: usize, count: i32): void {
+  for (const end = source + (count << 4); source < end; source += 64, target += 64) {
     v128.store(target, i32x4.add(v128.load(target), v128.load(source)));
-    v128.store(source, i32x4.splat(0));
+    v128.store(target, i32x4.add(v128.load(target, 16), v128.load(source, 16)), 16);
+    v128.store(target, i32x4.add(v128.load(target, 32), v128.load(source, 32)), 32);
+    v128.store(target, i32x4.add(v128.load(target, 48), v128.load(source, 48)), 48);
   }
 }
 
 /** Fills the thread's buckets for a group. Returns false if they are still empty, since the tree has no use for them. */
 export function fillGroup(thread: ThreadContext, tree: GrowingTree, group: FeatureGroup): bool {
-  const offset = (group.firstBundle - group.block.firstBundle) * BUCKET_BYTES;
-  for (let part = 0; part < tree.partCount; part++)
-    collect(tree.parts[part] + offset, thread.buckets, group.width * BUCKET_BYTES);
+  for (let part = 0; part < tree.partCount; part++) {
+    for (let place = 0; place < group.width && tree.parts[part] !== 0; place++) {
+      const bundle = group.firstBundle + place;
+      const source = tree.parts[part] + bucketsOffset(tree, bundle);
+      collect(source, thread.buckets + place * BUCKET_BYTES, tree.dataset.bundles[bundle].codeCount);
+    }
+  }
   if (tree.partCount > 0) return true;
   if (!isDrawn(tree, group.firstBundle, group.width)) return false;
   const rows = tree.rowsOf(tree.filled);

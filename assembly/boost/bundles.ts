@@ -45,6 +45,7 @@ function tryToJoin(dataset: Dataset, bundle: Bundle, index: i32, room: Span<u8>,
   feature.next = bundle.firstFeature;
   bundle.firstFeature = index;
   bundle.tupleCount = count;
+  bundle.codeCount = count;
   return true;
 }
 
@@ -76,6 +77,7 @@ function startBundle(dataset: Dataset, index: i32): void {
   bundle.codes = feature.bins;
   bundle.firstFeature = index;
   bundle.tupleCount = 0;
+  bundle.codeCount = feature.binCount;
   feature.next = -1;
   for (let bin = 0; bin < feature.binCount; bin++) feature.tupleBins[bin] = bin as u8;
 }

@@ -41,6 +41,8 @@ export class Bundle {
   firstFeature: i32;
   /** A lone feature has 0, and its codes are its bins. */
   tupleCount: i32;
+  /** How many tuples or bins it has. */
+  codeCount: i32;
 }
 
 /** The codes of some bundles in row-major order. A row of them fits a cache line. */
@@ -88,6 +90,8 @@ export class Dataset extends DatasetShape {
   blockCount: i32;
   groups: Records<FeatureGroup>;
   groupCount: i32;
+  /** Whether the blocks are few and short enough to be read from the cache. */
+  staysInCache: bool;
   histogramBytes: usize;
   /** It is a `SparseDataset`, whose features have no `bins`, and which has no bundles or blocks. */
   isSparse: bool;

@@ -26,11 +26,13 @@ function planGroups(dataset: Dataset, block: FeatureBlock, threads: i32): void {
 
 /**
  * `rowCodes` has a byte for each row and bundle. If they stay in the cache, each group is a block of its own, so that a
- * thread reads nothing that it does not add.
+ * thread reads nothing that it does not add. But bundles that one pass can add are always one block.
  */
 export function planFeatureBlocks(dataset: Dataset, threads: i32, rowCodes: usize, staysInCache: bool): void {
   const bundleCount = dataset.bundleCount;
-  const count = staysInCache ? countGroups(bundleCount, threads) : (bundleCount - 1) / WIDEST_BLOCK + 1;
+  const isDivided = staysInCache && bundleCount > WIDEST_GROUP;
+  const count = isDivided ? countGroups(bundleCount, threads) : (bundleCount - 1) / WIDEST_BLOCK + 1;
+  dataset.staysInCache = staysInCache;
   dataset.blockCount = count;
   dataset.groupCount = 0;
   for (let index = 0, first = 0; index < count; index++) {

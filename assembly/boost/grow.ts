@@ -99,7 +99,6 @@ function startRoot(thread: ThreadContext, tree: GrowingTree): void {
   const booster = tree.booster;
   runStep(thread, tree, differentiateShard, tree.dataset.trainingShards, (tree.dataset.trainingCount as f64) * 4);
   chooseUnits(tree);
-  tree.nodes[0].depth = 0;
   tree.nodes[0].mask = tree.masks;
   tree.maskCount = 1;
   runStep(thread, tree, quantizeShard, tree.dataset.shardCount, tree.dataset.rowCount);

@@ -42,6 +42,12 @@ export class Split {
   }
 }
 
+/** A group's two proposals fill three cache lines, which no other thread writes to. */
+@unmanaged
+export class Proposal extends Split {
+  padding: v128;
+}
+
 /** A node's record begins with its best split. */
 @unmanaged
 export class TreeNode extends Split {
@@ -80,6 +86,27 @@ export class RowRun {
 
 @unmanaged
 export class GrowingTree {
+  // What changes at every split comes first. It fills one cache line, which is all that other threads must fetch again.
+  /** A bit for each bin that goes right, in the node being split. */
+  sides: Span<i32>;
+  /** That node, and each row's bin of its feature. */
+  parent: i32;
+  parentBins: Span<u8>;
+  /** The node whose histogram is filled from its rows, and its sibling, whose is found by subtraction, or `NO_NODE`. */
+  filled: i32;
+  derived: i32;
+  /** The first of the groups being searched. */
+  firstGroup: i32;
+  /** A large node's rows are added up in parts, and these are the parts' buckets. A small node has none. */
+  parts: Span<usize>;
+  partCount: i32;
+  nodeCount: i32;
+  maskCount: i32;
+  histogramCount: i32;
+  /** Tells the search under way from every other of the fit. */
+  search: u64;
+  seed: u64;
+
   /** What a quantized gradient and Hessian of 1 stand for, in the objective's units. */
   gradientUnit: f64;
   hessianUnit: f64;
@@ -99,9 +126,6 @@ export class GrowingTree {
   leastHessian: f64;
   leastQuantizedHessian: i32;
 
-  seed: u64;
-  /** Tells the search under way from every other of the fit. */
-  search: u64;
   hasCoarseHessians: bool;
   /** Whether the search under way reads the unquantized gradients. */
   isSearchExact: bool;
@@ -114,12 +138,13 @@ export class GrowingTree {
   quantizedPairs: Span<u64>;
   /** What each shard added up in the last step. */
   shardSums: Span<v128>;
-  /** Partitions go from one list to the other, so a node's rows are in the list of its depth's parity. */
+  /** The root has a list of its own, which serves every tree unless rows are drawn. */
+  rootRows: Span<i32>;
+  /** Partitions go from one list to the other, so another node's rows are in the list of its depth's parity. */
   evenRows: Span<i32>;
   oddRows: Span<i32>;
   runs: Records<RowRun>;
   masks: usize;
-  maskCount: i32;
   /** The mask of the rows that the tree learns from. */
   drawnMask: usize;
   bitPlaces: usize;
@@ -129,26 +154,12 @@ export class GrowingTree {
   residualPairs: Span<v128>;
 
   nodes: Records<TreeNode>;
-  nodeCount: i32;
   histograms: usize;
-  histogramCount: i32;
   histogramCapacity: i32;
 
-  /** The node being split, each row's bin of its feature, and a bit for each bin that goes right. */
-  parent: i32;
-  parentBins: Span<u8>;
-  sides: Span<i32>;
   shuffles: usize;
-  /** The node whose histogram is filled from its rows, and its sibling, whose is found by subtraction, or `NO_NODE`. */
-  filled: i32;
-  derived: i32;
-  /** The first of the groups being searched. */
-  firstGroup: i32;
-  /** A large node's rows are added up in parts, and these are the parts' buckets. A small node has none. */
-  parts: Span<usize>;
-  partCount: i32;
   /** Each group's best split of the filled node, and of the derived one. */
-  proposals: Records<Split>;
+  proposals: Records<Proposal>;
   /** A shuffle of the features, which starts with those drawn for this tree. */
   drawOrder: Span<i32>;
   /** Each feature's bits of `Drawn`. */
@@ -165,6 +176,7 @@ export class GrowingTree {
 
   @inline
   rowsOf(node: i32): Span<i32> {
+    if (node === 0) return this.rootRows;
     return this.nodes[node].depth & 1 ? this.oddRows : this.evenRows;
   }
 
@@ -233,8 +245,11 @@ export class ThreadContext extends Member {
   tree: GrowingTree;
   /** Whether the thread is growing a tree by itself, while others grow theirs. */
   isAlone: bool;
-  /** The raw histograms of a block, of a group, and of one feature of a bundle. They are zero between uses. */
+  /** The raw histograms of this thread's part of a large node, and the search and first group that they are for. */
   blockBuckets: usize;
+  partSearch: u64;
+  partGroup: i32;
+  /** The raw histograms of a group, and of one feature of a bundle. They are zero between uses. */
   buckets: usize;
   featureBuckets: usize;
   chunk: Span<i32>;

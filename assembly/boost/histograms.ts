@@ -9,11 +9,11 @@ import { firstLanes, secondLanes } from '../core/lanes';
 import { clearVectors, Records, Span } from '../core/span';
 import { BUCKET_BYTES, fillGroup } from './buckets';
 import { unbundle } from './bundles';
-import { BinnedFeature, FOUR_BINS_BYTES, MOST_BINS } from './dataset';
+import { BinnedFeature, FOUR_BINS_BYTES } from './dataset';
 import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, Screen, Split, ThreadContext } from './growing-tree';
 import { proposeRandomCuts } from './random-cuts';
 import { proposeBinCut, totalsAt, tryCuts } from './scan';
-import { mayCutWithoutMissing, screenFour, updateScreen } from './screen';
+import { mayCutWithoutMissing, screenFour, shareScores, updateScreen } from './screen';
 import { proposeBinSubset } from './subset';
 
 /** Two values and the bin of missing ones. */
@@ -93,7 +93,6 @@ export function proposeFromTotals(
   if (feature.isCategorical) proposeBinSubset(thread, tree, node, index, best);
   else if (hasAllCuts(tree, feature)) proposeBinCut(thread, tree, node, index, best);
   else proposeRandomCuts(thread, tree, nodeIndex, index, best);
-  if (best.score > node.scoreReached) node.scoreReached = best.score;
 }
 
 /** Scores only the cuts that the node's screen leaves in question. `passed` is what `addUp` found. */
@@ -112,7 +111,6 @@ function proposeScreened(
   if (load<i32>(totals, 32) > 0 && (screen.passesAll || mayCutWithoutMissing(screen, totals, feature.binCount)))
     tryCuts(thread, tree, node, index, totalsAt(totals, MISSING_BIN), best);
   if (passed | screen.passesAll) tryCuts(thread, tree, node, index, i32x4.splat(0), best);
-  if (best.score > node.scoreReached) node.scoreReached = best.score;
 }
 
 export function proposeFeature(thread: ThreadContext, tree: GrowingTree, index: i32, buckets: usize, group: i32): void {
@@ -131,10 +129,10 @@ export function proposeFeature(thread: ThreadContext, tree: GrowingTree, index: 
     return;
   }
   let passed: i32;
-  inline.always(updateScreen(thread, tree, 0, filled));
+  inline.always(updateScreen(thread, tree, 0, filled, proposals[group * 2]));
   if (tree.derived === NO_NODE) passed = addUp<Off, On>(buckets, binCount, totals, 0, thread.screens);
   else {
-    inline.always(updateScreen(thread, tree, 1, derived));
+    inline.always(updateScreen(thread, tree, 1, derived, proposals[group * 2 + 1]));
     passed = addUp<On, On>(buckets, binCount, totals, derived.histogram + feature.offset, thread.screens);
   }
   if (drawn & Drawn.ForFilled)
@@ -183,6 +181,7 @@ export function searchGroup(thread: ThreadContext, tree: GrowingTree, piece: i32
       );
       proposeFeature(thread, tree, index, thread.featureBuckets, groupIndex);
     }
-    clearVectors(buckets, (bundle.tupleCount || MOST_BINS) << 4);
+    clearVectors(buckets, bundle.codeCount << 4);
   }
+  shareScores(tree, groupIndex);
 }

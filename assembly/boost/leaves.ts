@@ -18,6 +18,16 @@ function newtonValue(tree: GrowingTree, pair: v128, node: TreeNode): f64 {
   return stepOf(tree, pair, node) * tree.stepUnit * tree.booster.objective.scoreUnit;
 }
 
+function sumWeights(weights: Span<f64>, rows: Span<i32>, place: i32, end: i32): f64 {
+  let sum: f64 = 0;
+  for (; place + 4 <= end; place += 4) {
+    const four = rows.from(place);
+    sum += weights[four[0]] + weights[four[1]] + (weights[four[2]] + weights[four[3]]);
+  }
+  for (; place < end; place++) sum += weights[rows[place]];
+  return sum;
+}
+
 /** Weighs a leaf from its rows. It refits the value too, if the objective has its own or the sums are too coarse. */
 function measureLeaf(_thread: ThreadContext, tree: GrowingTree, index: i32): void {
   const node = tree.nodes[index];
@@ -35,12 +45,17 @@ function measureLeaf(_thread: ThreadContext, tree: GrowingTree, index: i32): voi
   let pair = f64x2.splat(0);
   for (let shard = 0; shard < tree.dataset.trainingShards; shard++) {
     const run = tree.runsOf(index)[shard * 2];
-    for (let place = run.start, end = run.end; place < end; place++) {
+    const start = run.start;
+    const end = run.end;
+    weight += isWeighted ? sumWeights(objective.weights, rows, start, end) : ((end - start) as f64);
+    for (let place = start; place < end && sumsGradients; place++)
+      pair = f64x2.add(pair, tree.gradientPairOf(rows[place]));
+    for (let place = start; place < end && leafValue; place++) {
       const row = rows[place];
-      const rowWeight = isWeighted ? objective.weights[row] : 1;
-      weight += rowWeight;
-      if (sumsGradients) pair = f64x2.add(pair, tree.gradientPairOf(row));
-      if (leafValue) residualPairs[count++] = floatPair(objective.targets[row] - objective.scores[row], rowWeight);
+      residualPairs[count++] = floatPair(
+        objective.targets[row] - objective.scores[row],
+        isWeighted ? objective.weights[row] : 1,
+      );
     }
   }
   node.weight = weight;

@@ -9,7 +9,7 @@ import { Booster, BoostingPlan } from './booster';
 import { BUCKET_BYTES, CHUNK_ROWS } from './buckets';
 import { Dataset, MOST_BINS } from './dataset';
 import { WIDEST_BLOCK, WIDEST_GROUP } from './feature-blocks';
-import { GrowingTree, RowRun, Screen, Split, ThreadContext, TreeNode } from './growing-tree';
+import { GrowingTree, Proposal, RowRun, Screen, Split, ThreadContext, TreeNode } from './growing-tree';
 import { BIT_PLACES_BYTES, fillBitPlaces, MOST_MASKS, maskBytes } from './masks';
 import { defineObjective } from './objectives/index';
 import { OBJECTIVE_BYTES, Objective, SAMPLE_ROWS } from './objectives/objective';
@@ -67,6 +67,7 @@ function layOutTree(booster: Booster, records: BumpAllocator, buffers: BumpAlloc
   tree.gradientPairs = buffers.span<u64>(rows);
   tree.quantizedPairs = buffers.span<u64>(rows);
   tree.shardSums = buffers.span<v128>(dataset.shardCount);
+  tree.rootRows = buffers.span<i32>(rows);
   tree.evenRows = buffers.span<i32>(rows);
   tree.oddRows = buffers.span<i32>(rows);
   tree.runs = buffers.records<RowRun>(nodes * dataset.shardCount * 2);
@@ -81,7 +82,7 @@ function layOutTree(booster: Booster, records: BumpAllocator, buffers: BumpAlloc
   tree.sides = buffers.span<i32>(MOST_BINS / 32);
   tree.shuffles = buffers.bytes(PARTITION_SHUFFLE_BYTES);
   tree.parts = buffers.span<usize>(dataset.shardCount);
-  tree.proposals = buffers.records<Split>(dataset.groupCount * 2);
+  tree.proposals = buffers.records<Proposal>(dataset.groupCount * 2);
   tree.drawOrder = buffers.span<i32>(dataset.featureCount);
   tree.drawn = buffers.span<u8>(dataset.featureCount);
   tree.openSets = buffers.span<u32>(nodes * booster.setWords);
@@ -139,6 +140,7 @@ export function openThread(booster: Booster, workspace: usize, teamSize: i32, ca
   for (let child = 0; child < 2; child++) thread.screens[child].search = 0;
   fillPartitionShuffles(changetype<Span<u32>>(thread.tree.shuffles));
   fillBitPlaces(changetype<Span<i32>>(thread.tree.bitPlaces));
+  padRows(thread.tree.rootRows, booster.dataset);
   padRows(thread.tree.evenRows, booster.dataset);
   padRows(thread.tree.oddRows, booster.dataset);
   joinTeam(thread, booster.team, teamSize, cancelFlag);

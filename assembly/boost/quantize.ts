@@ -105,7 +105,9 @@ export function quantizeShard(_thread: ThreadContext, tree: GrowingTree, shard: 
   runs[shard * 2 + 1].start = start + rowsOf(sums);
   runs[shard * 2 + 1].end = end;
   fillMask(wordsOf(tree, tree.masks, shard), end - start);
-  listShard(tree, 0, shard);
+  if (tree.isNew || tree.booster.rowShare < 1) listShard(tree, 0, shard);
+  if (!tree.isNew) return;
   // Loops read past the end of a run, where no node may have been listed yet.
-  if (tree.isNew) memory.fill(tree.oddRows.addressOf(start), 0, (end - start) << 2);
+  memory.fill(tree.evenRows.addressOf(start), 0, (end - start) << 2);
+  memory.fill(tree.oddRows.addressOf(start), 0, (end - start) << 2);
 }

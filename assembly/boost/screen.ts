@@ -6,7 +6,7 @@
 import { MISSING_BIN } from '../columns/find-bins';
 import { firstFloat, secondFloat, shiftLanesUp, sumOfWords } from '../core/lanes';
 import { BinnedFeature, FOUR_BINS_BYTES } from './dataset';
-import { GrowingTree, pairOf, rowsOf, Screen, ThreadContext, TreeNode } from './growing-tree';
+import { GrowingTree, pairOf, rowsOf, Screen, Split, ThreadContext, TreeNode } from './growing-tree';
 import { sumLanes } from './objectives/vectors';
 import { totalsAt } from './scan';
 
@@ -31,10 +31,24 @@ function aimScreen(screen: Screen, tree: GrowingTree, node: TreeNode, score: f32
   screen.mostShiftedRows = i32x4.splat(i32.MIN_VALUE + max(0, rowsOf(node.sums) - fewestRows * 2));
 }
 
-/** Aims the thread's screen for the filled node, or for the derived one, at the best score that the node is known to reach. */
-export function updateScreen(thread: ThreadContext, tree: GrowingTree, child: i32, node: TreeNode): void {
+/** The best score that the node is known to reach, given the best split of the group under way. */
+export function scoreToReach(node: TreeNode, best: Split): f32 {
+  return select<f32>(best.score, node.scoreReached, best.score > node.scoreReached);
+}
+
+/** Tells the other groups what one has reached. This waits until the group is done, since every thread reads the nodes. */
+export function shareScores(tree: GrowingTree, group: i32): void {
+  for (let child = 0; child < 2; child++) {
+    const node = tree.nodes[child === 0 ? tree.filled : tree.derived];
+    const score = tree.proposals[group * 2 + child].score;
+    if (score > 0 && score > node.scoreReached) node.scoreReached = score;
+  }
+}
+
+/** Aims the thread's screen for the filled node, or for the derived one. */
+export function updateScreen(thread: ThreadContext, tree: GrowingTree, child: i32, node: TreeNode, best: Split): void {
   const screen = thread.screens[child];
-  const score = node.scoreReached;
+  const score = scoreToReach(node, best);
   if (score > screen.score || screen.search !== tree.search) aimScreen(screen, tree, node, score);
 }
 

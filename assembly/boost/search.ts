@@ -3,7 +3,9 @@
 import { randomAt, toIndex } from '../core/random';
 import { copyRecord } from '../core/span';
 import { fillPart } from './buckets';
+import { Dataset } from './dataset';
 import { isCoarse, searchGroupExactly } from './exact-search';
+import { WIDEST_BLOCK } from './feature-blocks';
 import {
   Drawn,
   GrowingTree,
@@ -25,6 +27,7 @@ import { runStep } from './steps';
 
 /** Collecting a part's buckets costs as much as adding a few hundred rows. */
 const FEWEST_PART_ROWS = 2048;
+const PART_ROWS_PER_BUNDLE = 300;
 
 /** Searching a feature costs as much as this many additions, however few its bins. */
 const FEATURE_WORK: f64 = 64;
@@ -65,7 +68,7 @@ export function canSplit(tree: GrowingTree, index: i32): bool {
 }
 
 function bestProposal(tree: GrowingTree, child: i32): Split {
-  let best = tree.proposals[child];
+  let best: Split = tree.proposals[child];
   for (let group = 1; group < tree.dataset.groupCount; group++) {
     const proposal = tree.proposals[group * 2 + child];
     if (proposal.feature !== NO_SPLIT && beats(proposal.score, proposal.feature, best)) best = proposal;
@@ -136,26 +139,29 @@ export function settleDoubt(thread: ThreadContext, tree: GrowingTree, index: i32
   if (best.feature !== NO_SPLIT) takeIfGainful(tree, node, best);
 }
 
+/** Rows that stay in the cache are added in parts only so that each thread reads just those that it has listed itself. */
+function countParts(thread: ThreadContext, dataset: Dataset, rowCount: i32): i32 {
+  const threads = thread.isAlone ? 1 : min(thread.size, dataset.shardCount);
+  const pays = dataset.staysInCache
+    ? threads > 1 && dataset.bundleCount <= WIDEST_BLOCK && rowCount >= PART_ROWS_PER_BUNDLE * dataset.bundleCount
+    : dataset.blockCount < dataset.groupCount && rowCount >= FEWEST_PART_ROWS * threads;
+  return pays ? threads : 0;
+}
+
 function searchGroups(thread: ThreadContext, tree: GrowingTree, rowCount: i32): void {
-  const scanWork = (tree.dataset.histogramBytes as f64) / 2 + tree.dataset.featureCount * FEATURE_WORK;
-  const threads = thread.isAlone ? 1 : min(thread.size, tree.dataset.shardCount);
+  const dataset = tree.dataset;
+  const scanWork = (dataset.histogramBytes as f64) / 2 + dataset.featureCount * FEATURE_WORK;
   tree.firstGroup = 0;
-  tree.partCount =
-    tree.dataset.blockCount < tree.dataset.groupCount && rowCount >= FEWEST_PART_ROWS * threads ? threads : 0;
+  tree.partCount = countParts(thread, dataset, rowCount);
   if (tree.partCount === 0) {
-    runStep(
-      thread,
-      tree,
-      searchGroup,
-      tree.dataset.groupCount,
-      (rowCount as f64) * tree.dataset.bundleCount + scanWork,
-    );
+    runStep(thread, tree, searchGroup, dataset.groupCount, (rowCount as f64) * dataset.bundleCount + scanWork);
     return;
   }
-  for (let index = 0; index < tree.dataset.blockCount; index++) {
-    tree.firstGroup = tree.dataset.blocks[index].firstGroup;
+  while (tree.firstGroup < dataset.groupCount) {
+    const count = dataset.staysInCache ? dataset.groupCount : dataset.groups[tree.firstGroup].block.groupCount;
     runStep(thread, tree, fillPart, tree.partCount, Infinity);
-    runStep(thread, tree, searchGroup, tree.dataset.blocks[index].groupCount, scanWork / tree.dataset.blockCount);
+    runStep(thread, tree, searchGroup, count, (scanWork * count) / dataset.groupCount);
+    tree.firstGroup += count;
   }
 }
 

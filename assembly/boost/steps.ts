@@ -6,20 +6,27 @@ import { GrowingTree, ThreadContext } from './growing-tree';
 /** Does one piece of a step. Pieces may run in any order, and side by side. */
 export type Step = (thread: ThreadContext, tree: GrowingTree, piece: i32) => void;
 
+/** What the team is doing: a `Step`, the tree that it is done to, and its number of pieces. */
+@unmanaged
+class Orders {
+  step: usize;
+  tree: GrowingTree;
+  pieceCount: i32;
+}
+
 /** Work is counted in additions to a histogram. Less than this is done before another thread could hear of it. */
 const LEAST_SHARED_WORK: f64 = 4000;
 
 /** Takes tasks of the step that the leader has announced, until none is left. */
 export function takeTasks(thread: ThreadContext): void {
-  const booster = thread.booster;
+  const orders = changetype<Orders>(thread.team.orders);
   const taskCount = thread.notice as i32;
   for (let task = takeTask(thread); task >= 0; task = takeTask(thread)) {
-    const step = changetype<Step>(booster.step);
-    const count = booster.pieceCount as i64;
+    const step = changetype<Step>(orders.step);
+    const tree = orders.tree;
+    const count = orders.pieceCount as i64;
     const end = ((count * (task + 1)) / taskCount) as i32;
-    for (let piece = ((count * task) / taskCount) as i32; piece < end; piece++) {
-      step(thread, changetype<GrowingTree>(booster.tree), piece);
-    }
+    for (let piece = ((count * task) / taskCount) as i32; piece < end; piece++) step(thread, tree, piece);
   }
 }
 
@@ -29,12 +36,12 @@ export function runStep(thread: ThreadContext, tree: GrowingTree, step: Step, pi
     return;
   }
   if (thread.isCancelled) return;
-  const booster = thread.booster;
-  booster.step = changetype<usize>(step);
-  booster.tree = changetype<usize>(tree);
-  booster.pieceCount = pieceCount;
   // Taking a task moves a cache line between cores, so a short step has just one task for each thread.
   const tasksEach = min<f64>(1 + work / (LEAST_SHARED_WORK * 16 * thread.size), MOST_TASKS / thread.size) as i32;
+  const orders = changetype<Orders>(thread.team.orders);
+  orders.step = changetype<usize>(step);
+  orders.tree = tree;
+  orders.pieceCount = pieceCount;
   announceStep(thread, min(pieceCount, thread.size * tasksEach));
   takeTasks(thread);
   awaitStep(thread);

@@ -8,7 +8,7 @@ import { copyRecord } from '../core/span';
 import { GrowingTree, ownScoreOf, pairOf, rowsOf, Split, ThreadContext, TreeNode } from './growing-tree';
 import { cutOrderedBins, lightnessOf } from './ordered-bins';
 import { beats, totalsAt } from './scan';
-import { maySubsetReach } from './screen';
+import { maySubsetReach, scoreToReach } from './screen';
 
 const FEWEST_ROWS = 10;
 /** Each category's step is drawn towards the node's, as if by this many more rows. */
@@ -96,7 +96,8 @@ export function proposeBinSubset(
   const feature = tree.dataset.features[index];
   const fewestRows = min(FEWEST_ROWS, tree.booster.minimumLeafRows);
   const penalty = tree.chanceGain * tree.booster.leastWeight;
-  if (!tree.booster.isConstrained && !maySubsetReach(node, feature, fewestRows, penalty, node.scoreReached)) return;
+  if (!tree.booster.isConstrained && !maySubsetReach(node, feature, fewestRows, penalty, scoreToReach(node, best)))
+    return;
   const totals = node.histogram + feature.offset;
   for (let bin = 0, before = i32x4.splat(0); bin < feature.binCount; bin++) {
     const after = totalsAt(totals, bin);

@@ -21,6 +21,12 @@ export class Team {
     return changetype<usize>(this);
   }
 
+  /** Room for what the leader says of a step. It shares the notice's cache line, and so arrives with it. */
+  @inline
+  get orders(): usize {
+    return changetype<usize>(this) + 16;
+  }
+
   @inline
   get unfinished(): usize {
     return changetype<usize>(this) + LINE_BYTES;
@@ -77,6 +83,13 @@ export function announceStep(leader: Member, taskCount: i32): void {
   atomic.store<i64>(leader.team.notice, leader.notice);
 }
 
+/** Returns whether the whole step is done. */
+function reportFinished(member: Member): bool {
+  const finished = member.finished;
+  member.finished = 0;
+  return finished > 0 && atomic.sub<i32>(member.team.unfinished, finished) === finished;
+}
+
 /**
  * Gives the next task that nobody has, or -1 once it has reported all that it did. Each member starts at a place of
  * its own, so that from step to step it gets the tasks whose data is in its cache.
@@ -85,15 +98,20 @@ export function takeTask(member: Member): i32 {
   const count = member.notice as i32;
   const serial = (member.notice >> 32) as i32;
   const takenAt = changetype<Span<i32>>(member.team.notice + LINE_BYTES * 3);
+  const first = (member.rank * count) / member.size;
+  const ownCount = ((member.rank + 1) * count) / member.size - first;
   while (member.tried < count) {
-    const task = ((member.rank * count) / member.size + member.tried++) % count;
+    // Looking at another's task moves its cache line, which the last member to finish can spare.
+    if (member.tried >= ownCount && reportFinished(member)) return -1;
+    let task = first + member.tried++;
+    if (task >= count) task -= count;
     const taken = takenAt.addressOf(task * (LINE_BYTES / 4));
     const last = atomic.load<i32>(taken);
     if (last >= serial || atomic.cmpxchg<i32>(taken, last, serial) !== last) continue;
     member.finished++;
     return task;
   }
-  if (member.finished > 0) atomic.sub<i32>(member.team.unfinished, member.finished);
+  reportFinished(member);
   return -1;
 }
 

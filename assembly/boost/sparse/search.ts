@@ -8,6 +8,7 @@ import { Span } from '../../core/span';
 import { searchFeatureExactly } from '../exact-search';
 import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, rowsOf, Split, ThreadContext, TreeNode } from '../growing-tree';
 import { keepTotals, proposeFeature, proposeFromTotals } from '../histograms';
+import { shareScores } from '../screen';
 import { runStep } from '../steps';
 import { asSparse, KIND_COUNT, Kind, SparseColumn, spreadBins } from './dataset';
 import { collectBins, collectSlots, fillSparsePart, labelFilledNode, labelOf } from './fill';
@@ -149,6 +150,7 @@ function searchSparseGroup(thread: ThreadContext, tree: GrowingTree, group: i32)
     screenSlots(thread, tree, 0, kind, group);
     if (tree.derived !== NO_NODE) screenSlots(thread, tree, 1, kind, group);
   }
+  shareScores(tree, group);
 }
 
 export function searchSparseGroups(thread: ThreadContext, tree: GrowingTree): void {
