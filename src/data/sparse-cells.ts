@@ -120,14 +120,14 @@ export function sliceCells(cells: FeatureCells, start: number, end: number): Fea
 export function sparseOf(cells: FeatureCells): SparseCells {
   if (isSparse(cells)) return cells;
   let count = 0;
-  for (let row = 0; row < cells.length; row++) if (cells[row] !== 0) count++;
-  const sparse = new SparseCells(cells.length, new Uint32Array(count), new (floatTypeOf(cells))(count));
+  for (let row = 0; row < cells.length; row++) count += Number(cells[row] !== 0);
+  const [rows, values] = [new Uint32Array(count), new (floatTypeOf(cells))(count)];
   for (let row = 0, end = 0; end < count; row++) {
-    if (cells[row] === 0) continue;
-    sparse.rows[end] = row;
-    sparse.values[end++] = cells[row];
+    rows[end] = row;
+    end += Number(cells[row] !== 0);
   }
-  return sparse;
+  for (let cell = 0; cell < count; cell++) values[cell] = cells[rows[cell]];
+  return new SparseCells(cells.length, rows, values);
 }
 
 /** As `takeValues`, in the form that the cells have. */
