@@ -60,17 +60,16 @@ function orderByValue({ exports, memory, arena }: Engine, cells: Float64Array): 
 
 /** Each row is given the target of its neighbour in the column's order, or of another row of its category. */
 function measureErrorLeft(
-  engine: Engine,
-  { schema, columns }: TrainingData,
-  index: number,
+  cells: Float64Array,
+  order: Uint32Array,
   targets: Float64Array,
+  isCategorical: boolean,
+  classCount: number,
 ): number {
-  const cells = sampleCells(denseOf(columns[index]));
-  const order = orderByValue(engine, cells);
-  const isCategorical = Boolean(schema.features[index].categories);
-  const classCount = schema.classes?.length ?? 0;
   const guess = guessTarget(targets, classCount);
-  let [left, whole, joinsLast] = [0, 0, false];
+  let left = 0;
+  let whole = 0;
+  let joinsLast = false;
   for (let place = 0; place < order.length; place++) {
     const row = order[place];
     const next = order[Math.min(place + 1, order.length - 1)];
@@ -92,9 +91,18 @@ export function noteGiveaway(engine: Engine, data: TrainingData, { schema, trees
     if (features.length > 0) roots.push(...sourcesOf(schema, features[0]));
   }
   const targets = sampleCells(data.targets);
+  function givesAway(suspect: number): boolean {
+    const { features, classes } = data.schema;
+    const cells = sampleCells(denseOf(data.columns[suspect]));
+    const isCategorical = Boolean(features[suspect].categories);
+    return (
+      measureErrorLeft(cells, orderByValue(engine, cells), targets, isCategorical, classes?.length ?? 0) <=
+      MOST_ERROR_LEFT
+    );
+  }
   const index = listCommonest(roots)
     .slice(0, SUSPECTS)
-    .find((suspect) => !data.texts?.[suspect] && measureErrorLeft(engine, data, suspect, targets) <= MOST_ERROR_LEFT);
+    .find((suspect) => !data.texts?.[suspect] && givesAway(suspect));
   if (index === undefined) return [];
   const name = showValue(data.schema.features[index].name);
   return [

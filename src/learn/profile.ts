@@ -21,16 +21,22 @@ const LEAST_CATEGORY_SHARE = 0.01;
 /** A column's summary is about 150 bytes of the file. */
 const MOST_COLUMNS = 1000;
 
-/** Free text has no categories, so its bins tell only whether it is missing. */
-function profileCodes({ name, categories }: Feature, sample: Float64Array): ColumnProfile {
-  const sizes = new Uint16Array((categories?.length ?? 0) + 2);
+/** Fills `sizes`, and lists the codes that are common enough for a bin. */
+function countCodes(sample: Float64Array, sizes: Uint16Array): number[] {
   const least = Math.ceil(sample.length * LEAST_CATEGORY_SHARE);
   const common: number[] = [];
   for (let place = 0; place < sample.length; place++) {
-    const code = categories ? sample[place] : Math.sign(sample[place]);
-    if (++sizes[code] === least && code > 0 && categories) common.push(code);
+    const code = sample[place] | 0;
+    if (++sizes[code] === least && code > 0) common.push(code);
   }
-  const codes = common
+  return common;
+}
+
+/** Free text has no categories, so its bins tell only whether it is missing. */
+function profileCodes({ name, categories }: Feature, sample: Float64Array): ColumnProfile {
+  const sizes = new Uint16Array((categories?.length ?? 0) + 2);
+  const common = countCodes(categories ? sample : sample.map(Math.sign), sizes);
+  const codes = (categories ? common : [])
     .sort((left, right) => sizes[right] - sizes[left])
     .slice(0, CATEGORY_BINS)
     .sort((left, right) => left - right);

@@ -103,7 +103,7 @@ const bucketOf = (hash: number, digits: number): number => (hash >>> 1) % (4 * d
 
 /** How many more of the rows agree with their buckets than disagree. */
 export function agreementOf(hashes: Uint32Array, signs: string): number {
-  const digits = signs.split('').map((digit) => Number.parseInt(digit, 16));
+  const digits = Uint8Array.from(signs, (digit) => Number.parseInt(digit, 16));
   let agreement = 0;
   for (let place = 0; place < hashes.length; place++) {
     const bucket = bucketOf(hashes[place], digits.length);

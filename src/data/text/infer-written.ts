@@ -55,6 +55,11 @@ function* survey(cells: WrittenCells, reading: Reading): Steps<Survey> {
   // Whole numbers past 2^53, and codes such as `1E2` and `10E1`, may have one value between two spellings.
   const spellingOf = new Map<number, string>();
   let [hasLeadingZeros, hasTwins, hasBareWords] = [false, false, false];
+  // So many words make the column text, whatever its other spellings are.
+  const areWords = (plainCount: number): boolean =>
+    !cells.weights &&
+    words.spellings >= MANY_WORDS &&
+    words.cells > Math.max(plainCount, SHARE_OF_WORDS * cells.length);
   const plain = yield* cells.census((spelling) => {
     const { text, firstRow } = spelling;
     if (spellsMissing(text)) return;
@@ -73,7 +78,7 @@ function* survey(cells: WrittenCells, reading: Reading): Steps<Survey> {
       hasTwins ||= (spellingOf.get(value) ?? text).toLowerCase() !== text.toLowerCase();
       if (spellingOf.size < MOST_REMEMBERED) spellingOf.set(value, text);
     }
-  });
+  }, areWords);
   const filled = tallies.reduce((sum, { cells }) => sum + cells, plain.count);
   const hasCodes = (hasLeadingZeros || hasTwins) && !plain.hasFractions;
   return { numbers, moments, doubtful, quantities, words, plain, filled, hasCodes, hasBareWords, units };

@@ -30,8 +30,9 @@ function* padsSomeFractions({ forms, numbers }: WrittenCells): Steps<boolean> {
   let [lengths, isPadded, isMeasured] = [0, false, false];
   yield* inSlices(forms.length, (start, end) => {
     for (let row = start; row < end && !isMeasured; row++) {
-      const [form, value] = [forms[row], numbers[row]];
+      const form = forms[row];
       if (form <= FIXED || form >= TEXT) continue;
+      const value = numbers[row];
       if (values.size <= FEW_NUMBERS) values.add(value);
       lengths |= 1 << form;
       if (form === FIXED + 1) continue;

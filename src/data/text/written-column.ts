@@ -80,25 +80,31 @@ export class WrittenCells {
     return this.texts.length === 0;
   }
 
-  /** Calls `visit` with each spelling that is not a plain number, in order of first appearance. Gives the counts of the rest. */
-  *census(visit: (spelling: Spelling) => void): Steps<PlainNumbers> {
+  /**
+   * Calls `visit` with each spelling that is not a plain number, in order of first appearance, until `isEnough`.
+   * Gives the counts of the rest.
+   */
+  *census(visit: (spelling: Spelling) => void, isEnough?: (plainCount: number) => boolean): Steps<PlainNumbers> {
     const { forms, texts, weights } = this;
     const counts = new Uint32Array(TEXT + texts.length);
     const firstRows = new Uint32Array(texts.length);
     let used = 0;
     yield* inSlices(forms.length, (start, end) => {
       for (let row = start; row < end; row++) {
-        if (counts[forms[row]] === 0 && forms[row] >= TEXT) firstRows[used++] = row;
-        counts[forms[row]] += weights ? weights[row] : 1;
+        const form = forms[row];
+        const before = counts[form];
+        if (before === 0 && form >= TEXT) firstRows[used++] = row;
+        counts[form] = before + (weights ? weights[row] : 1);
       }
     });
+    const count = counts.subarray(EMPTY + 1, TEXT).reduce((sum, count) => sum + count, 0);
     const describe = (start: number, end: number): void => {
+      if (isEnough?.(count)) return;
       for (const firstRow of firstRows.subarray(start, end)) {
         visit({ text: this.textAt(firstRow), count: counts[forms[firstRow]], firstRow });
       }
     };
     yield* inSlices(used, describe, PARSE_COST);
-    const count = counts.subarray(EMPTY + 1, TEXT).reduce((sum, count) => sum + count, 0);
     return { count, hasFractions: count > counts[FIXED], mayBeGrouped: count === counts[FIXED] + counts[FIXED + 3] };
   }
 

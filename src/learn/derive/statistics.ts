@@ -28,7 +28,7 @@ export interface Response {
   readonly mean: number;
   /** The standard deviation, or 1 if that is 0. */
   readonly scale: number;
-  /** For each row: its weight times its standardized response. */
+  /** For each row that statistics learn from: its weight times its standardized response. */
   readonly residuals: Float64Array;
 }
 
@@ -61,19 +61,27 @@ export class Statistics {
   /** Scales the weights to add up to the effective number of rows, so that the prior is measured in rows. */
   *weighRows(): Steps<void> {
     const [given, weights] = [this.#data.weights, this.#weights];
-    let [largest, sum, squares] = [0, 0, 0];
+    if (!given) {
+      weights.fill(1);
+      this.#totalWeight = weights.length - this.#parts.heldOut.length;
+      return;
+    }
+    // Fields hold the running figures, since a captured variable is boxed anew at every change.
+    const found = { largest: 0, sum: 0, squares: 0 };
     yield* this.#visit((rows) => {
-      for (const row of rows) largest = Math.max(largest, given ? given[row] : 1);
+      for (let place = 0; place < rows.length; place++) found.largest = Math.max(found.largest, given[rows[place]]);
     });
     yield* this.#visit((rows) => {
-      for (const row of rows) {
-        weights[row] = given ? given[row] / largest : 1;
-        sum += weights[row];
-        squares += weights[row] * weights[row];
+      for (let place = 0; place < rows.length; place++) {
+        const weight = given[rows[place]] / found.largest;
+        weights[rows[place]] = weight;
+        found.sum += weight;
+        found.squares += weight * weight;
       }
     });
+    const { sum, squares } = found;
     yield* this.#visit((rows) => {
-      for (const row of rows) weights[row] *= sum / squares;
+      for (let place = 0; place < rows.length; place++) weights[rows[place]] *= sum / squares;
     });
     this.#totalWeight = (sum * sum) / squares;
   }
@@ -113,20 +121,18 @@ export class Statistics {
     const isListed = new Uint8Array(schema.classes?.length ?? 0);
     for (const label of classes ?? []) isListed[label] = 1;
     const own = classes ? byTarget?.[classes[0]] : targets;
-    const read = (row: number): number => (own ? own[row] : isListed[targets[row]]);
+    const residuals = own ? own.slice() : new Float64Array(rowCount);
+    if (!own) yield* inSlices(rowCount, (start, end) => markListed(targets, isListed, residuals, start, end));
     let [sum, squares] = [0, 0];
     yield* this.#visit((rows) => {
-      for (const row of rows) sum += weights[row] * read(row);
+      sum = addWeighed(rows, weights, residuals, sum);
     });
     const mean = sum / this.#totalWeight;
     yield* this.#visit((rows) => {
-      for (const row of rows) squares += weights[row] * (read(row) - mean) * (read(row) - mean);
+      squares = centre(rows, weights, residuals, mean, squares);
     });
     const scale = Math.sqrt(squares / this.#totalWeight) || 1;
-    const residuals = new Float64Array(rowCount);
-    yield* this.#visit((rows) => {
-      for (const row of rows) residuals[row] = (weights[row] * (read(row) - mean)) / scale;
-    });
+    yield* inSlices(rowCount, (start, end) => divide(residuals, scale, start, end));
     return { mean, scale, residuals };
   }
 
@@ -190,6 +196,30 @@ export class Statistics {
 }
 
 // These loops take their arrays as arguments, each of one type, which makes them several times as fast as closures.
+
+function markListed(labels: Float64Array, isListed: Uint8Array, marks: Float64Array, start: number, end: number): void {
+  for (let row = start; row < end; row++) marks[row] = isListed[labels[row] | 0];
+}
+
+function addWeighed(rows: Uint32Array, weights: Float64Array, values: Float64Array, sum: number): number {
+  for (let place = 0; place < rows.length; place++) sum += weights[rows[place]] * values[rows[place]];
+  return sum;
+}
+
+/** Replaces each value by its weight times its deviation, and adds the weighted squares to `squares`. */
+function centre(rows: Uint32Array, weights: Float64Array, values: Float64Array, mean: number, squares: number): number {
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
+    const deviation = values[row] - mean;
+    values[row] = weights[row] * deviation;
+    squares += values[row] * deviation;
+  }
+  return squares;
+}
+
+function divide(values: Float64Array, divisor: number, start: number, end: number): void {
+  for (let row = start; row < end; row++) values[row] /= divisor;
+}
 
 function addUp(rows: Uint32Array, slots: Uint32Array, amounts: Float64Array, totals: Float64Array): void {
   for (let place = 0; place < rows.length; place++) totals[slots[rows[place]]] += amounts[rows[place]];
