@@ -61,6 +61,8 @@ export class Booster extends BoostingPlan {
   baselines: Span<f64>;
 
   team: Team;
+  /** Where the threads that mirror a tree post their proposals. */
+  posts: usize;
   round: i32;
   /** Where this round's trees are written, `treeBytes` apart. */
   output: usize;

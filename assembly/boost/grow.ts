@@ -2,6 +2,7 @@
 
 import { MISSING_BIN } from '../columns/find-bins';
 import { Span } from '../core/span';
+import { awaitStep } from '../core/team';
 import { MOST_BINS } from './dataset';
 import { differentiateShard } from './gradients';
 import {
@@ -18,11 +19,12 @@ import {
 } from './growing-tree';
 import { narrowSets, openAllSets } from './interactions';
 import { giveMasks, isLarge, listRows } from './masks';
+import { countShares, openMirror } from './mirrors';
 import { partitionShard } from './partition';
 import { chooseUnits, quantizeShard } from './quantize';
 import { canSplit, drawForTree, LEAST_SURE_GAIN, searchNodes, settleDoubt } from './search';
 import { asSparse, spreadBins } from './sparse/dataset';
-import { runStep } from './steps';
+import { orderStep, runStep } from './steps';
 
 function addNode(tree: GrowingTree, sums: v128, depth: i32, lowest: f64, highest: f64): void {
   const node = tree.nodes[tree.nodeCount++];
@@ -95,14 +97,18 @@ function bestLeaf(tree: GrowingTree): i32 {
   return best;
 }
 
-function startRoot(thread: ThreadContext, tree: GrowingTree): void {
-  const booster = tree.booster;
+function prepareGradients(thread: ThreadContext, tree: GrowingTree): void {
   runStep(thread, tree, differentiateShard, tree.dataset.trainingShards, (tree.dataset.trainingCount as f64) * 4);
   chooseUnits(tree);
   tree.nodes[0].mask = tree.masks;
-  tree.maskCount = 1;
   runStep(thread, tree, quantizeShard, tree.dataset.shardCount, tree.dataset.rowCount);
   tree.isNew = false;
+}
+
+function startRoot(tree: GrowingTree): void {
+  const booster = tree.booster;
+  tree.nodes[0].mask = tree.masks;
+  tree.maskCount = 1;
   let sums = i32x4.splat(0);
   for (let shard = 0; shard < tree.dataset.trainingShards; shard++) sums = i32x4.add(sums, tree.shardSums[shard]);
   tree.hasCoarseHessians = i32x4.extract_lane(sums, 3) > 0;
@@ -115,9 +121,8 @@ function startRoot(thread: ThreadContext, tree: GrowingTree): void {
   drawForTree(tree);
 }
 
-export function growTree(thread: ThreadContext, tree: GrowingTree): void {
+function splitLeaves(thread: ThreadContext, tree: GrowingTree): void {
   const mostNodes = tree.booster.maximumLeaves * 2 - 1;
-  startRoot(thread, tree);
   if (canSplit(tree, 0)) searchNodes(thread, tree, 0, NO_NODE);
   while (tree.nodeCount < mostNodes && !thread.isCancelled) {
     const index = bestLeaf(tree);
@@ -130,4 +135,32 @@ export function growTree(thread: ThreadContext, tree: GrowingTree): void {
     splitLeaf(thread, tree, index);
     if (tree.nodeCount < mostNodes) searchChildren(thread, tree, tree.nodes[index]);
   }
+}
+
+function growShare(thread: ThreadContext, tree: GrowingTree, share: i32): void {
+  thread.shares = 1 << share;
+  thread.turn = 0;
+  thread.isAlone = true;
+  splitLeaves(thread, tree);
+  thread.isAlone = false;
+}
+
+/** The leader has the first share. */
+function growMirror(thread: ThreadContext, tree: GrowingTree, piece: i32): void {
+  const mirror = openMirror(thread, tree);
+  startRoot(mirror);
+  growShare(thread, mirror, piece + 1);
+}
+
+export function growTree(thread: ThreadContext, tree: GrowingTree): void {
+  prepareGradients(thread, tree);
+  startRoot(tree);
+  tree.shareCount = canSplit(tree, 0) && !thread.isCancelled ? countShares(thread) : 0;
+  if (tree.shareCount === 0) {
+    splitLeaves(thread, tree);
+    return;
+  }
+  orderStep(thread, tree, growMirror, tree.shareCount - 1, tree.shareCount - 1);
+  growShare(thread, tree, 0);
+  awaitStep(thread);
 }

@@ -46,6 +46,12 @@ export class Split {
 @unmanaged
 export class Proposal extends Split {
   padding: v128;
+
+  /** In a posted proposal, the address of the search that it answers. */
+  @inline
+  get stamp(): usize {
+    return changetype<usize>(this) + offsetof<Proposal>('padding');
+  }
 }
 
 /** A node's record begins with its best split. */
@@ -126,6 +132,10 @@ export class GrowingTree {
   leastHessian: f64;
   leastQuantizedHessian: i32;
 
+  /** The tree's place in the model, from 1. */
+  serial: u64;
+  /** Unless it is 0, the number of shares among the threads that mirror the tree. See mirrors.ts. */
+  shareCount: i32;
   hasCoarseHessians: bool;
   /** Whether the search under way reads the unquantized gradients. */
   isSearchExact: bool;
@@ -154,6 +164,8 @@ export class GrowingTree {
   residualPairs: Span<v128>;
 
   nodes: Records<TreeNode>;
+  /** The finished nodes' values, side by side for other threads to read. */
+  values: Span<f64>;
   histograms: usize;
   histogramCapacity: i32;
 
@@ -243,8 +255,12 @@ export class Screen {
 export class ThreadContext extends Member {
   booster: Booster;
   tree: GrowingTree;
-  /** Whether the thread is growing a tree by itself, while others grow theirs. */
+  /** Whether the thread takes every step by itself, while others grow their own trees or mirrors. */
   isAlone: bool;
+  /** Its copy of the latest tree that it mirrored, a bit for each share that it searches, and its count of searches. */
+  mirror: GrowingTree;
+  shares: i32;
+  turn: i32;
   /** The raw histograms of this thread's part of a large node, and the search and first group that they are for. */
   blockBuckets: usize;
   partSearch: u64;

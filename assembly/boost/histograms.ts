@@ -9,15 +9,17 @@ import { firstLanes, secondLanes } from '../core/lanes';
 import { clearVectors, Records, Span } from '../core/span';
 import { BUCKET_BYTES, fillGroup } from './buckets';
 import { unbundle } from './bundles';
-import { BinnedFeature, FOUR_BINS_BYTES } from './dataset';
-import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, Screen, Split, ThreadContext } from './growing-tree';
+import { BinnedFeature, Dataset, FOUR_BINS_BYTES } from './dataset';
+import { Drawn, GrowingTree, NO_NODE, NO_SPLIT, Proposal, Screen, Split, ThreadContext } from './growing-tree';
 import { proposeRandomCuts } from './random-cuts';
-import { proposeBinCut, totalsAt, tryCuts } from './scan';
+import { beats, proposeBinCut, totalsAt, tryCuts } from './scan';
 import { mayCutWithoutMissing, screenFour, shareScores, updateScreen } from './screen';
 import { proposeBinSubset } from './subset';
 
 /** Two values and the bin of missing ones. */
 const ONE_CUT_BINS = 3;
+/** Searching a feature costs as much as this many additions, however few its bins. */
+const FEATURE_WORK: f64 = 64;
 
 /**
  * Turns buckets into running totals, and clears them. With `Derives`, it subtracts them from the parent's too. With
@@ -152,6 +154,22 @@ function isSpent(tree: GrowingTree, feature: BinnedFeature): bool {
   rows.setVector(0, i32x4.splat(0));
   v128.store(tree.nodes[tree.filled].histogram + feature.offset, i32x4.splat(0), 32);
   return true;
+}
+
+/** The work of searching a node, counted as `runStep` counts it. */
+export function searchWork(dataset: Dataset, rowCount: i32): f64 {
+  const scanWork = (dataset.histogramBytes as f64) / 2 + dataset.featureCount * FEATURE_WORK;
+  return scanWork + (rowCount as f64) * dataset.bundleCount;
+}
+
+/** The best for one child among `count` pairs of proposals. */
+export function bestProposal(proposals: Records<Proposal>, count: i32, child: i32): Split {
+  let best: Split = proposals[child];
+  for (let pair = 1; pair < count; pair++) {
+    const proposal = proposals[pair * 2 + child];
+    if (proposal.feature !== NO_SPLIT && beats(proposal.score, proposal.feature, best)) best = proposal;
+  }
+  return best;
 }
 
 /** Fills one group's histograms, and leaves its best split of each node in `proposals`. */

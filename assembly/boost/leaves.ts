@@ -4,6 +4,7 @@ import { firstFloat, floatPair, secondFloat } from '../core/lanes';
 import { Span } from '../core/span';
 import { directionOf, GrowingTree, pairOf, rowsOf, stepOf, ThreadContext, TreeNode } from './growing-tree';
 import { listRows, listShard } from './masks';
+import { nearestCopy } from './mirrors';
 import { FINE_UNITS } from './quantize';
 import { runStep } from './steps';
 
@@ -29,7 +30,7 @@ function sumWeights(weights: Span<f64>, rows: Span<i32>, place: i32, end: i32): 
 }
 
 /** Weighs a leaf from its rows. It refits the value too, if the objective has its own or the sums are too coarse. */
-function measureLeaf(_thread: ThreadContext, tree: GrowingTree, index: i32): void {
+function measureLeaf(thread: ThreadContext, tree: GrowingTree, index: i32): void {
   const node = tree.nodes[index];
   if (node.firstChild !== 0) return;
   const objective = tree.booster.objective;
@@ -37,14 +38,15 @@ function measureLeaf(_thread: ThreadContext, tree: GrowingTree, index: i32): voi
   const isWeighted = tree.booster.isWeighted;
   const sumsGradients = !leafValue && isStepCoarse(node);
   if (!leafValue && !sumsGradients && !isWeighted) return;
-  listRows(tree, index);
-  const rows = tree.rowsOf(index);
+  const copy = nearestCopy(thread, tree);
+  listRows(copy, index);
+  const rows = copy.rowsOf(index);
   const residualPairs = tree.residualPairs.from(node.firstPair);
   let count = 0;
   let weight: f64 = 0;
   let pair = f64x2.splat(0);
   for (let shard = 0; shard < tree.dataset.trainingShards; shard++) {
-    const run = tree.runsOf(index)[shard * 2];
+    const run = copy.runsOf(index)[shard * 2];
     const start = run.start;
     const end = run.end;
     weight += isWeighted ? sumWeights(objective.weights, rows, start, end) : ((end - start) as f64);
@@ -113,7 +115,8 @@ function addValue(scores: Span<f64>, rows: Span<i32>, place: i32, end: i32, valu
   for (; place < end; place++) scores[rows[place]] += value;
 }
 
-function scoreShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void {
+function scoreShard(thread: ThreadContext, leadersTree: GrowingTree, shard: i32): void {
+  const tree = nearestCopy(thread, leadersTree);
   const scores = tree.booster.objective.scoresOf(tree.output);
   const start = tree.dataset.shardStart(shard);
   // The first round's values hold the baseline, as they will when the model predicts.
@@ -124,7 +127,7 @@ function scoreShard(_thread: ThreadContext, tree: GrowingTree, shard: i32): void
     if (!node.isListed) listShard(tree, index, shard);
     for (let side = 0; side < 2; side++) {
       const run = tree.runsOf(index)[shard * 2 + side];
-      addValue(scores, tree.rowsOf(index), run.start, run.end, node.value);
+      addValue(scores, tree.rowsOf(index), run.start, run.end, tree.values[index]);
     }
   }
 }
@@ -148,6 +151,7 @@ export function finishLeaves(thread: ThreadContext, tree: GrowingTree): void {
     const node = tree.nodes[index];
     node.value *= booster.learningRate;
     if (booster.round === 0) node.value += booster.baselines[tree.output];
+    tree.values[index] = node.value;
   }
   sumUpward(tree, true);
   runStep(thread, tree, scoreShard, tree.dataset.shardCount, (tree.dataset.rowCount as f64) * 2);

@@ -11,6 +11,7 @@ import { Dataset, MOST_BINS } from './dataset';
 import { WIDEST_BLOCK, WIDEST_GROUP } from './feature-blocks';
 import { GrowingTree, Proposal, RowRun, Screen, Split, ThreadContext, TreeNode } from './growing-tree';
 import { BIT_PLACES_BYTES, fillBitPlaces, MOST_MASKS, maskBytes } from './masks';
+import { POSTED_PROPOSALS } from './mirrors';
 import { defineObjective } from './objectives/index';
 import { OBJECTIVE_BYTES, Objective, SAMPLE_ROWS } from './objectives/objective';
 import { fillPartitionShuffles, PARTITION_SHUFFLE_BYTES, ROWS_READ_AHEAD } from './partition';
@@ -47,13 +48,16 @@ export function layOutBooster(address: usize, plan: BoostingPlan): f64 {
   booster.objective = layOutObjective(plan, allocators[0], buffers);
   booster.baselines = buffers.span<f64>(plan.outputCount);
   booster.team = changetype<Team>(buffers.bytes(TEAM_BYTES));
+  booster.posts = buffers.bytes(POSTED_PROPOSALS * offsetof<Proposal>());
   return buffers.end - (address as f64);
 }
 
 /** Makes a booster at `address`, which has the bytes that `layOutBooster` asked for. */
 export function openBooster(address: usize, plan: BoostingPlan): void {
   layOutBooster(address, plan);
-  memory.fill(changetype<usize>(changetype<Booster>(address).team), 0, TEAM_BYTES);
+  const booster = changetype<Booster>(address);
+  memory.fill(changetype<usize>(booster.team), 0, TEAM_BYTES);
+  memory.fill(booster.posts, 0, POSTED_PROPOSALS * offsetof<Proposal>());
 }
 
 function layOutTree(booster: Booster, records: BumpAllocator, buffers: BumpAllocator): GrowingTree {
@@ -77,6 +81,7 @@ function layOutTree(booster: Booster, records: BumpAllocator, buffers: BumpAlloc
   tree.isNew = true;
   tree.residualPairs = buffers.span<v128>(booster.objective.leafValue ? rows : SAMPLE_ROWS);
   tree.nodes = buffers.records<TreeNode>(nodes);
+  tree.values = buffers.span<f64>(nodes);
   tree.histogramCapacity = min<f64>(booster.maximumLeaves, KEPT_HISTOGRAM_BYTES / histogramBytes) as i32;
   tree.histograms = buffers.bytes((tree.histogramCapacity + 1) * histogramBytes);
   tree.sides = buffers.span<i32>(MOST_BINS / 32);
@@ -118,6 +123,7 @@ export function layOutThread(booster: Booster, workspace: usize): f64 {
   thread.binOrder = buffers.span<u64>(MOST_BINS);
   thread.spareWords = buffers.span<u64>(MOST_BINS);
   thread.sortCounters = buffers.span<i32>(SORT_COUNTER_BYTES / 4);
+  thread.mirror = newRecord<GrowingTree>(allocators[0]);
   thread.tree = layOutTree(booster, allocators[0], buffers);
   return buffers.end - (workspace as f64);
 }

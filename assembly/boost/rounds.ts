@@ -41,7 +41,8 @@ function addTree(thread: ThreadContext, output: i32): void {
   const booster = thread.booster;
   const tree = thread.tree;
   tree.output = output;
-  tree.seed = randomAt(booster.seed, (booster.round as u64) * booster.outputCount + output);
+  tree.serial = (booster.round as u64) * booster.outputCount + output + 1;
+  tree.seed = randomAt(booster.seed, tree.serial - 1);
   growTree(thread, tree);
   if (thread.isCancelled) return;
   finishLeaves(thread, tree);

@@ -18,19 +18,17 @@ import {
   ThreadContext,
   TreeNode,
 } from './growing-tree';
-import { searchGroup } from './histograms';
+import { bestProposal, searchGroup, searchWork } from './histograms';
 import { maySplitOn } from './interactions';
+import { searchShares } from './mirrors';
 import { measureSplit } from './ordered-bins';
-import { beats } from './scan';
 import { searchSparseGroupExactly, searchSparseGroups } from './sparse/search';
 import { runStep } from './steps';
 
 /** Collecting a part's buckets costs as much as adding a few hundred rows. */
 const FEWEST_PART_ROWS = 2048;
+/** Where the rows stay in the cache, moving a bundle's buckets between cores costs as much as moving this many rows. */
 const PART_ROWS_PER_BUNDLE = 300;
-
-/** Searching a feature costs as much as this many additions, however few its bins. */
-const FEATURE_WORK: f64 = 64;
 
 /** Rounding alone can make or hide a smaller gain, or a side with a smaller Hessian, in the units of the sums. */
 export const LEAST_SURE_GAIN: f64 = 64;
@@ -67,24 +65,14 @@ export function canSplit(tree: GrowingTree, index: i32): bool {
   return node.depth < booster.maximumDepth && rowsOf(node.sums) >= fewestRows;
 }
 
-function bestProposal(tree: GrowingTree, child: i32): Split {
-  let best: Split = tree.proposals[child];
-  for (let group = 1; group < tree.dataset.groupCount; group++) {
-    const proposal = tree.proposals[group * 2 + child];
-    if (proposal.feature !== NO_SPLIT && beats(proposal.score, proposal.feature, best)) best = proposal;
-  }
-  return best;
-}
-
 function takeIfGainful(tree: GrowingTree, node: TreeNode, split: Split): void {
   const booster = tree.booster;
   if (split.gain > 0 && split.gain * tree.gainUnit * tree.lossUnit >= booster.minimumGain)
     copyRecord<Split>(node, split);
 }
 
-function takeBestProposal(tree: GrowingTree, index: i32, child: i32): void {
+function takeProposal(tree: GrowingTree, index: i32, best: Split): void {
   const node = tree.nodes[index];
-  const best = bestProposal(tree, child);
   node.isInDoubt = i32(canSplit(tree, index));
   if (best.feature === NO_SPLIT || best.score + node.scoreFloor < ownScoreOf(tree, node) * (1 - 1e-6)) return;
   const right = i32x4.sub(node.sums, best.left);
@@ -98,7 +86,7 @@ function takeBestProposal(tree: GrowingTree, index: i32, child: i32): void {
 function drawForNodes(tree: GrowingTree, filled: i32, derived: i32): void {
   const booster = tree.booster;
   tree.filled = filled;
-  tree.search = (((booster.round as u64) * booster.outputCount + tree.output + 1) << 32) + filled;
+  tree.search = (tree.serial << 32) + filled;
   tree.derived = derived;
   // In wide data, marking the features one by one would take longer than searching them.
   if (booster.featuresPerSplit === tree.dataset.featureCount && booster.setWords === 0) {
@@ -135,7 +123,7 @@ export function settleDoubt(thread: ThreadContext, tree: GrowingTree, index: i32
   tree.isSearchExact = false;
   node.feature = NO_SPLIT;
   node.gain = 0;
-  const best = bestProposal(tree, 0);
+  const best = bestProposal(tree.proposals, tree.dataset.groupCount, 0);
   if (best.feature !== NO_SPLIT) takeIfGainful(tree, node, best);
 }
 
@@ -150,17 +138,16 @@ function countParts(thread: ThreadContext, dataset: Dataset, rowCount: i32): i32
 
 function searchGroups(thread: ThreadContext, tree: GrowingTree, rowCount: i32): void {
   const dataset = tree.dataset;
-  const scanWork = (dataset.histogramBytes as f64) / 2 + dataset.featureCount * FEATURE_WORK;
   tree.firstGroup = 0;
   tree.partCount = countParts(thread, dataset, rowCount);
   if (tree.partCount === 0) {
-    runStep(thread, tree, searchGroup, dataset.groupCount, (rowCount as f64) * dataset.bundleCount + scanWork);
+    runStep(thread, tree, searchGroup, dataset.groupCount, searchWork(dataset, rowCount));
     return;
   }
   while (tree.firstGroup < dataset.groupCount) {
     const count = dataset.staysInCache ? dataset.groupCount : dataset.groups[tree.firstGroup].block.groupCount;
     runStep(thread, tree, fillPart, tree.partCount, Infinity);
-    runStep(thread, tree, searchGroup, count, (scanWork * count) / dataset.groupCount);
+    runStep(thread, tree, searchGroup, count, (searchWork(dataset, 0) * count) / dataset.groupCount);
     tree.firstGroup += count;
   }
 }
@@ -172,9 +159,13 @@ export function searchNodes(thread: ThreadContext, tree: GrowingTree, filled: i3
   node.histogram = tree.histograms + tree.histogramCount * tree.dataset.histogramBytes;
   tree.histogramCount += i32(isKept);
   drawForNodes(tree, filled, derived);
-  if (tree.dataset.isSparse) searchSparseGroups(thread, tree);
+  let proposals = tree.proposals;
+  if (tree.shareCount > 0) proposals = searchShares(thread, tree);
+  else if (tree.dataset.isSparse) searchSparseGroups(thread, tree);
   else searchGroups(thread, tree, rowsOf(node.sums));
-  takeBestProposal(tree, filled, 0);
-  if (derived !== NO_NODE) takeBestProposal(tree, derived, 1);
+  const count = tree.shareCount || tree.dataset.groupCount;
+  if (thread.isCancelled) return;
+  takeProposal(tree, filled, bestProposal(proposals, count, 0));
+  if (derived !== NO_NODE) takeProposal(tree, derived, bestProposal(proposals, count, 1));
   if (!isKept) node.histogram = 0;
 }

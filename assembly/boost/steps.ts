@@ -30,6 +30,14 @@ export function takeTasks(thread: ThreadContext): void {
   }
 }
 
+export function orderStep(leader: ThreadContext, tree: GrowingTree, step: Step, pieceCount: i32, taskCount: i32): void {
+  const orders = changetype<Orders>(leader.team.orders);
+  orders.step = changetype<usize>(step);
+  orders.tree = tree;
+  orders.pieceCount = pieceCount;
+  announceStep(leader, taskCount);
+}
+
 export function runStep(thread: ThreadContext, tree: GrowingTree, step: Step, pieceCount: i32, work: f64): void {
   if (thread.isAlone || thread.size === 1 || pieceCount === 1 || work < LEAST_SHARED_WORK) {
     for (let piece = 0; piece < pieceCount && !thread.isCancelled; piece++) step(thread, tree, piece);
@@ -38,11 +46,7 @@ export function runStep(thread: ThreadContext, tree: GrowingTree, step: Step, pi
   if (thread.isCancelled) return;
   // Taking a task moves a cache line between cores, so a short step has just one task for each thread.
   const tasksEach = min<f64>(1 + work / (LEAST_SHARED_WORK * 16 * thread.size), MOST_TASKS / thread.size) as i32;
-  const orders = changetype<Orders>(thread.team.orders);
-  orders.step = changetype<usize>(step);
-  orders.tree = tree;
-  orders.pieceCount = pieceCount;
-  announceStep(thread, min(pieceCount, thread.size * tasksEach));
+  orderStep(thread, tree, step, pieceCount, min(pieceCount, thread.size * tasksEach));
   takeTasks(thread);
   awaitStep(thread);
 }

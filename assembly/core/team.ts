@@ -125,6 +125,15 @@ export function awaitStep(leader: Member): void {
   }
 }
 
+/** Waits until another member has stored a word, or the batch is cancelled. */
+export function awaitWord(member: Member, address: usize, word: i64): void {
+  for (let spins = 0, found = atomic.load<i64>(address); found !== word; found = atomic.load<i64>(address)) {
+    if (spins++ < SPINS) continue;
+    if (member.isCancelled) return;
+    atomic.wait<i64>(address, found, NAP_NANOSECONDS);
+  }
+}
+
 /** Returns false when there will be no more steps. */
 export function awaitNotice(member: Member): bool {
   const address = member.team.notice;
