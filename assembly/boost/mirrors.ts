@@ -51,7 +51,8 @@ export function openMirror(thread: ThreadContext, tree: GrowingTree): GrowingTre
   mirror.drawn = own.drawn;
   mirror.openSets = own.openSets;
   for (let shard = 0; shard < dataset.shardCount; shard++) {
-    for (let index = shard * 2; index < shard * 2 + 2; index++) copyRecord<RowRun>(mirror.runs[index], tree.runs[index]);
+    for (let index = shard * 2; index < shard * 2 + 2; index++)
+      copyRecord<RowRun>(mirror.runs[index], tree.runs[index]);
     fillMask(wordsOf(mirror, mirror.masks, shard), dataset.shardEnd(shard) - dataset.shardStart(shard));
   }
   return mirror;

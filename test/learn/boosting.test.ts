@@ -123,6 +123,29 @@ test.each([
   assertSameBytes(await fit(problem.columns, { ...all, warmStart }), model);
 });
 
+test.each([
+  [
+    'in mirrors',
+    6000,
+    {
+      randomCuts: 2,
+      interactionConstraints: [
+        ['x0', 'x1', 'x7'],
+        ['x2', 'x3', 'x8'],
+      ],
+    },
+  ],
+  ['in mirrors, with nodes in doubt', 6000, { maxLeafNodes: 80, minSamplesLeaf: 2, learningRate: 1 }],
+  ['step by step', 60_000, { maxSamples: 0.9, maxFeaturesPerTree: 0.8, nEstimators: 4 }],
+])('threads that grow a tree %s give the bytes of one thread', async (_, rows, options) => {
+  const problem = pose('squared-error', { rows, kinds: [...MIXED, ...repeat(5, skewed)] });
+  // Weights this far apart make gradients that rounding hides.
+  const sampleWeight = options.learningRate && problem.targets.map((_, row) => (row % 500 ? 1 : 1e9));
+  const all = boostOptions(problem, { nEstimators: 20, sampleWeight, ...options });
+  const model = fitSync(problem.columns, all);
+  for (const threads of [2, 4]) assertSameBytes(await fit(problem.columns, { ...all, threads }), model);
+});
+
 describe('robust losses', () => {
   const [training, heldOut] = holdOut(
     pose('', { rows: 9000, kinds: repeat(2, continuous), target: 'heavyTailed' }),
