@@ -2,9 +2,11 @@
 // look up, and as values for the training rows, in which no row has had a say about itself.
 
 import type { Steps } from '../../core/steps.js';
+import { takeValues } from '../../data/codes.js';
 import type { NumberArray, TrainingData } from '../../data/schema.js';
-import { inSlices } from '../../data/slices.js';
+import { foldSlices, inSlices } from '../../data/slices.js';
 import { denseOf } from '../../data/sparse-cells.js';
+import { divideWeights, sumWeights } from '../../data/weights.js';
 import { countCodes, findSlots, KeySlots, listKeys } from '../../features/slots.js';
 import { listMembers } from '../../folds/deal-rows.js';
 import { type CompactArray, compact } from '../../model/tree/tree.js';
@@ -28,7 +30,7 @@ export interface Response {
   readonly mean: number;
   /** The standard deviation, or 1 if that is 0. */
   readonly scale: number;
-  /** For each row that statistics learn from: its weight times its standardized response. */
+  /** For each row: its weight times its standardized response. */
   readonly residuals: Float64Array;
 }
 
@@ -49,7 +51,8 @@ export interface Tally {
 export class Statistics {
   readonly #data: TrainingData;
   readonly #parts: Parts;
-  readonly #weights: Float64Array;
+  /** 0 for a row that is held out. */
+  #weights: Float64Array;
   #totalWeight = 0;
 
   constructor(data: TrainingData, parts: Parts) {
@@ -60,29 +63,18 @@ export class Statistics {
 
   /** Scales the weights to add up to the effective number of rows, so that the prior is measured in rows. */
   *weighRows(): Steps<void> {
-    const [given, weights] = [this.#data.weights, this.#weights];
-    if (!given) {
-      weights.fill(1);
-      this.#totalWeight = weights.length - this.#parts.heldOut.length;
-      return;
-    }
-    // Fields hold the running figures, since a captured variable is boxed anew at every change.
-    const found = { largest: 0, sum: 0, squares: 0 };
-    yield* this.#visit((rows) => {
-      for (let place = 0; place < rows.length; place++) found.largest = Math.max(found.largest, given[rows[place]]);
-    });
-    yield* this.#visit((rows) => {
-      for (let place = 0; place < rows.length; place++) {
-        const weight = given[rows[place]] / found.largest;
-        weights[rows[place]] = weight;
-        found.sum += weight;
-        found.squares += weight * weight;
-      }
-    });
-    const { sum, squares } = found;
-    yield* this.#visit((rows) => {
-      for (let place = 0; place < rows.length; place++) weights[rows[place]] *= sum / squares;
-    });
+    const [given, weights] = [this.#data.weights, this.#weights.fill(1)];
+    const { heldOut } = this.#parts;
+    if (given) weights.set(given);
+    for (const row of heldOut) weights[row] = 0;
+    this.#totalWeight = weights.length - heldOut.length;
+    if (!given) return;
+    const largest = yield* foldSlices(weights.length, (most, start, end) =>
+      Math.max(most, ...weights.subarray(start, end)),
+    );
+    const shares = yield* divideWeights(weights, largest);
+    const [sum, squares] = [yield* sumWeights(shares), yield* sumProducts(shares, shares)];
+    this.#weights = yield* divideWeights(shares, squares / sum);
     this.#totalWeight = (sum * sum) / squares;
   }
 
@@ -118,22 +110,21 @@ export class Statistics {
   *respond(classes?: readonly number[]): Steps<Response> {
     const { schema, targets, byTarget, rowCount } = this.#data;
     const weights = this.#weights;
-    const isListed = new Uint8Array(schema.classes?.length ?? 0);
+    const isListed = new Float64Array(schema.classes?.length ?? 0);
     for (const label of classes ?? []) isListed[label] = 1;
     const own = classes ? byTarget?.[classes[0]] : targets;
-    const residuals = own ? own.slice() : new Float64Array(rowCount);
-    if (!own) yield* inSlices(rowCount, (start, end) => markListed(targets, isListed, residuals, start, end));
-    let [sum, squares] = [0, 0];
-    yield* this.#visit((rows) => {
-      sum = addWeighed(rows, weights, residuals, sum);
-    });
-    const mean = sum / this.#totalWeight;
-    yield* this.#visit((rows) => {
-      squares = centre(rows, weights, residuals, mean, squares);
+    const values = own ?? (yield* takeValues(isListed, new Uint32Array(targets)));
+    const mean = (yield* sumProducts(weights, values)) / this.#totalWeight;
+    const deviations = new Float64Array(rowCount);
+    const squares = yield* foldSlices(rowCount, (sum, start, end) => {
+      for (let row = start; row < end; row++) {
+        deviations[row] = weights[row] * (values[row] - mean);
+        sum += deviations[row] * (values[row] - mean);
+      }
+      return sum;
     });
     const scale = Math.sqrt(squares / this.#totalWeight) || 1;
-    yield* inSlices(rowCount, (start, end) => divide(residuals, scale, start, end));
-    return { mean, scale, residuals };
+    return { mean, scale, residuals: yield* divideWeights(deviations, scale) };
   }
 
   *tally(grouping: Grouping, { residuals }: Response): Steps<Tally> {
@@ -195,31 +186,14 @@ export class Statistics {
   }
 }
 
+function sumProducts(left: Float64Array, right: Float64Array): Steps<number> {
+  return foldSlices(left.length, (sum, start, end) => {
+    for (let row = start; row < end; row++) sum += left[row] * right[row];
+    return sum;
+  });
+}
+
 // These loops take their arrays as arguments, each of one type, which makes them several times as fast as closures.
-
-function markListed(labels: Float64Array, isListed: Uint8Array, marks: Float64Array, start: number, end: number): void {
-  for (let row = start; row < end; row++) marks[row] = isListed[labels[row] | 0];
-}
-
-function addWeighed(rows: Uint32Array, weights: Float64Array, values: Float64Array, sum: number): number {
-  for (let place = 0; place < rows.length; place++) sum += weights[rows[place]] * values[rows[place]];
-  return sum;
-}
-
-/** Replaces each value by its weight times its deviation, and adds the weighted squares to `squares`. */
-function centre(rows: Uint32Array, weights: Float64Array, values: Float64Array, mean: number, squares: number): number {
-  for (let place = 0; place < rows.length; place++) {
-    const row = rows[place];
-    const deviation = values[row] - mean;
-    values[row] = weights[row] * deviation;
-    squares += values[row] * deviation;
-  }
-  return squares;
-}
-
-function divide(values: Float64Array, divisor: number, start: number, end: number): void {
-  for (let row = start; row < end; row++) values[row] /= divisor;
-}
 
 function addUp(rows: Uint32Array, slots: Uint32Array, amounts: Float64Array, totals: Float64Array): void {
   for (let place = 0; place < rows.length; place++) totals[slots[rows[place]]] += amounts[rows[place]];
