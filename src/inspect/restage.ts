@@ -8,7 +8,7 @@ import type { Data } from '../data/input.js';
 import { toRates } from '../data/truth.js';
 import { sourceSchema } from '../features/columns.js';
 import type { Work } from '../kernel/work.js';
-import { deriveAgain } from '../learn/derive/derive.js';
+import { deriveAgain } from '../learn/derive/again.js';
 import { digestDraws, digestRows, markTimeOrdered } from '../learn/digest.js';
 import { findSettings } from '../learn/origin.js';
 import { type Fitting, makePlan } from '../learn/plan.js';

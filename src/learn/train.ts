@@ -17,7 +17,7 @@ import type { Tree } from '../model/tree/tree.js';
 import type { Context } from '../parallel/context.js';
 import { execute } from '../parallel/execute.js';
 import type { RowSet } from './boost/rows.js';
-import { deriveAgain, deriveFeatures } from './derive/derive.js';
+import { deriveFeatures } from './derive/derive.js';
 import { planDerivation } from './derive/plan.js';
 import { digestDraws, mixDigests } from './digest.js';
 import { loadExtension } from './extensions/node-load.js';
@@ -147,7 +147,7 @@ export function* train(context: Context, input: Data, options: CheckedOptions): 
     return yield* trainBlend(context, ranked, recipe, options.metadata);
   }
   const data = yield* earlier
-    ? deriveAgain(source, earlier.schema, recipe.settings)
+    ? (yield* loadExtension('refits')).deriveAgain(source, earlier.schema, recipe.settings)
     : deriveFeatures(source, planDerivation(recipe.settings), recipe.settings);
   if (hasCapability(recipe.settings, 'isolation')) {
     noteLocalRun(context, recipe.settings);

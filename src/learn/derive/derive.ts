@@ -1,6 +1,5 @@
 // From encoded columns to the features that a fit's trees test.
 
-import { sum } from 'd3-array';
 import { refuseOption } from '../../core/options.js';
 import type { Label } from '../../core/settings.js';
 import { showValue } from '../../core/show-value.js';
@@ -120,7 +119,7 @@ function noteUnused({ name, isText, categories }: Feature): string {
 }
 
 /** The data with the features of `schema`. `chosen` has an entry for each of them. */
-function* fillFeatures(data: TrainingData, schema: Schema, chosen: readonly Chosen[]): Steps<TrainingData> {
+export function* fillFeatures(data: TrainingData, schema: Schema, chosen: readonly Chosen[]): Steps<TrainingData> {
   const others = schema.features.filter((_, index) => !chosen[index].values);
   const derived = (yield* deriveRows({ ...schema, features: others }, data)).columns;
   let next = 0;
@@ -151,7 +150,7 @@ export function* deriveFeatures(
   return yield* fillFeatures({ ...data, notes }, { ...data.schema, columns, features }, chosen);
 }
 
-function* repeatFeatures(data: TrainingData, { features }: Schema, rules: DerivationRules): Steps<Chosen[]> {
+export function* repeatFeatures(data: TrainingData, { features }: Schema, rules: DerivationRules): Steps<Chosen[]> {
   const categoryFeatures = new CategoryFeatures(data, rules);
   const chosen: Chosen[] = [];
   for (const feature of features) {
@@ -159,23 +158,4 @@ function* repeatFeatures(data: TrainingData, { features }: Schema, rules: Deriva
     chosen.push('table' in derivation ? yield* categoryFeatures.repeat(derivation) : { derivation });
   }
   return chosen;
-}
-
-/**
- * Gives rows to train on under a model's own schema, whose tables must stay as they are. The tables may have learned
- * from these very rows, so their statistics are made afresh. The model's training data gets the values that it had.
- */
-export function* deriveAgain(data: TrainingData, schema: Schema, rules: DerivationRules): Steps<TrainingData> {
-  if (!schema.columns) return data;
-  const chosen = yield* repeatFeatures(data, schema, rules);
-  for (const [index, { derivation, values }] of chosen.entries()) {
-    const earlier = schema.features[index].derivation;
-    if (derivation.kind !== 'count' || earlier?.kind !== 'count' || !values) continue;
-    // The earlier trees know counts on the scale of their own data.
-    const ratio = sum(earlier.table) / sum(derivation.table);
-    yield* inSlices(values.length, (start, end) => {
-      for (let row = start; row < end; row++) values[row] *= ratio;
-    });
-  }
-  return yield* fillFeatures(data, schema, chosen);
 }

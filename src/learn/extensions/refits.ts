@@ -1,7 +1,8 @@
-// Steps that few fits take: staging sparse columns, pruning, and going over the rows again once trees are grown.
+// Steps that few fits take: staging sparse columns, warm starts, pruning, and going over the rows again once trees are grown.
 
 export { cutTrees } from '../../jobs/cut.js';
 export { chooseAlpha, countAlphaFolds } from '../choose-alpha.js';
+export { deriveAgain } from '../derive/again.js';
 export { isolate } from '../isolate.js';
 export { keepTargets } from '../keep-targets.js';
 export { calibrateQuantiles } from '../quantiles/calibrate.js';
