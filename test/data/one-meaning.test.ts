@@ -69,6 +69,9 @@ describe('numbers, dates and times', () => {
     ['September 13th, 2020 at 10:05 a.m.', '10:05'],
     ['13th Sep 2020', '00:00'],
     ['9/13/2020  10:05:00 PM', '22:05'],
+    ['9/13/2020 3 PM', '15:00'],
+    ['Sep 13, 2020 at 12am', '00:00'],
+    ['2020-09-13 12 p.m. +02:00', '10:00'],
     ['13/Sep/2020:12:05:00 +0200', '10:05'],
     ['13/Sep/20 10:05 AM', '10:05'],
     ['2020-Sep-13', '00:00'],
@@ -102,6 +105,12 @@ describe('numbers, dates and times', () => {
     ['1h30m', 1.5],
   ])('%s is a time of %d hours', (cell, hours) => {
     expect(read([cell, 'NA'])).toMatchObject({ isTime: true, values: [hours * HOUR, NaN] });
+  });
+
+  test('an hour alone is read beside other times', () => {
+    const { values } = read(['3 PM', '12am', '4:30 PM']);
+    expect(values).toEqual([15, 0, 16.5].map((hours) => hours * HOUR));
+    expect(['3.30 PM', '330 PM', '3'].map((text) => parseTime(text))).toEqual([undefined, undefined, undefined]);
   });
 
   test('minutes and seconds keep their order beside hours', () => {

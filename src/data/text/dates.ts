@@ -9,7 +9,7 @@ export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
 const YEAR = '(?:(?:1[6-9]|2[01])\\d\\d|9999)';
 const TIME =
-  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: [a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
+  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(?:(:\d\d(?::\d\d(?:\.\d+)?)?)|(?=\s?[ap]))\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: [a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';
 /** Each is followed by a time, if anything. `first` and `second` are the day and the month in some order. */
 const SPELLINGS = [

@@ -8,8 +8,8 @@ import { parseTime } from './times.js';
 import { USUAL_READING, type WrittenCells } from './written-column.js';
 import { mayBeNumber, type Reading } from './written-number.js';
 
-/** Months and years have no one length, and `36 months` alone is more likely the name of a plan than a duration. */
-const CALENDAR_LENGTH = /^\S+ ?(?:month|year)s?$/;
+/** These are times only beside other times. Alone, `36 months` is more likely the name of a plan, and `3 PM` of a slot. */
+const DOUBTFUL_TIME = /^(?:\S+ ?(?:month|year)s?|\d+ ?[ap]\.?m\.?)$/i;
 
 const readings = new WeakMap<WrittenCells, Reading>();
 
@@ -42,7 +42,7 @@ function* judgeTexts(cells: WrittenCells): Steps<Reading> {
     if (parts && (parts.first || parts.year.length < 4))
       dateOrder = cells.style.options?.dateOrder ?? showsOrder(parts);
     if (parts && parts.year.length < 4) shortDates.set(`${parts.first}/${parts.second}/${parts.year}`, parts);
-    isTime ||= parseTime(text) !== undefined && !CALENDAR_LENGTH.test(text) && cells.numberAt(firstRow) === undefined;
+    isTime ||= parseTime(text) !== undefined && !DOUBTFUL_TIME.test(text) && cells.numberAt(firstRow) === undefined;
     const [, lead, seconds] = (isTime && /^(\d+):\d\d(:\d\d)?$/.exec(text)) || [];
     if (seconds) hasSeconds = true;
     else if (lead) longestLead = Math.max(longestLead, Number(lead));

@@ -4,7 +4,8 @@ const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 /** A month and a year have the lengths that PostgreSQL gives them. */
 const LENGTHS = [365.25 * DAY, 30 * DAY, 7 * DAY, DAY, HOUR, MINUTE, SECOND];
 
-const CLOCK = /^([+-]?)(?:(\d+)\.)?(\d+):([0-5]\d)(?::([0-5]\d))?(\.\d+)? ?(?:([ap])\.?m\.?|Z|([+-]\d\d):?(\d\d)?)?$/i;
+const CLOCK =
+  /^([+-]?)(?:(\d+)\.)?(\d+)(?::([0-5]\d)|(?<=^[01]?\d)(?= ?[ap]))(?::([0-5]\d))?(\.\d+)? ?(?:([ap])\.?m\.?|Z|([+-]\d\d):?(\d\d)?)?$/i;
 const list = (units: string): string =>
   units.replace(/(\S+) ?/g, (_, unit) => `(?:([+-]?\\d+(?:\\.\\d+)?) ?(?:${unit}),? ?)?`);
 /** As pandas, Python, PostgreSQL and DuckDB write durations, and as in `1h30m`. A lone `5m` may be metres. */
@@ -16,7 +17,7 @@ const ISO_DURATION = new RegExp(`^-?P(?=.)${list('Y M W D')}(?:T${list('H M S')}
 function parseClock(text: string, countsMinutes?: boolean): number | undefined {
   const match = CLOCK.exec(text);
   if (!match) return undefined;
-  const [, sign, days = 0, first, second, third, fraction, half, zoneHours = '0', zoneMinutes = 0] = match;
+  const [, sign, days = 0, first, second = 0, third, fraction, half, zoneHours = '0', zoneMinutes = 0] = match;
   const isShort = !third && !half && (fraction || countsMinutes);
   const [hours, minutes, seconds] = isShort ? [0, first, second] : [first, second, third ?? 0];
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours) + 24 * Number(days);
