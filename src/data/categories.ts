@@ -124,7 +124,7 @@ export function* readKnownCodes(column: Column, lookup: CategoryLookup, advice: 
     if (code === undefined && advice !== null) throw unknownError(column, row, text, advice);
     return code ?? 0;
   };
-  if (isWritten(cells)) return yield* cells.readCodes(codeOf, lookup.size);
+  if (isWritten(cells)) return yield* cells.readCodes(codeOf, lookup);
   const codes = allocateCodes(cells.length, lookup.size);
   // Other spellings are slow to match, so some are remembered.
   const others = new Map<string, number>();

@@ -1,7 +1,7 @@
 import seedrandom from 'seedrandom';
 import { expect, test } from 'vitest';
 import { finishSteps } from '../../src/core/steps.js';
-import { CategoryLookup } from '../../src/data/categories.js';
+import { CategoryLookup, readKnownCodes } from '../../src/data/categories.js';
 import { WrittenCellsBuilder } from '../../src/data/text/written-cells.js';
 import { POINT_STYLE } from '../../src/data/text/written-number.js';
 
@@ -16,9 +16,25 @@ test.each([
     const builder = new WrittenCellsBuilder(POINT_STYLE);
     for (const text of texts) builder.add(text);
     const codes = new Map([...new Set(texts)].map((text, code) => [text, code]));
-    const found = finishSteps(builder.finish().readCodes((text) => codes.get(text), codes.size));
-    expect([...found]).toEqual(texts.map((text) => codes.get(text)));
+    const cells = builder.finish();
+    for (let reading = 0; reading < 2; reading++) {
+      expect([...finishSteps(cells.readCodes((text) => codes.get(text), codes))]).toEqual(
+        texts.map((text) => codes.get(text)),
+      );
+    }
   }
+});
+
+test('what one batch made of an unknown number or a fraction does not hold for the next', () => {
+  const lookup = new CategoryLookup(['1', '1,5', '1.5']);
+  const read = (texts, decimal, advice) => {
+    const builder = new WrittenCellsBuilder({ decimal, stated: true });
+    for (const text of texts) builder.add(text);
+    return [...finishSteps(readKnownCodes({ cells: builder.finish(), title: 'x', place: String }, lookup, advice))];
+  };
+  expect(read(['1', '1.5', '2', '2'], '.', null)).toEqual([1, 3, 0, 0]);
+  expect(read(['1', '1,5'], ',', null)).toEqual([1, 2]);
+  expect(() => read(['1', '2'], '.', 'Correct it.')).toThrow('not trained on');
 });
 
 test('another spelling finds its category among plain ones and odd ones', () => {

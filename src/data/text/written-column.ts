@@ -4,7 +4,7 @@ import { allocateCodes, type CodedText, type Codes, takeValues } from '../codes.
 import type { Floats } from '../number-array.js';
 import { inSlices, PARSE_COST, TEXT_COST } from '../slices.js';
 import { TextCoder, type TextLimit } from '../text-coder.js';
-import { createFormCoder } from './form-coder.js';
+import { type Categories, createFormCoder } from './form-coder.js';
 import { EMPTY, FIXED, spellNumber, TEXT } from './number-forms.js';
 import type { TextList } from './text-list.js';
 import { type NumberStyle, parseWrittenNumber, type Reading, strayAdvice } from './written-number.js';
@@ -155,14 +155,14 @@ export class WrittenCells {
 
   *readText(column: ColumnLabel, limit?: TextLimit): Steps<CodedText> {
     const coder = new TextCoder(column.title, limit);
-    return { codes: yield* this.readCodes((text) => coder.code(text), Infinity), texts: coder.texts };
+    return { codes: yield* this.readCodes((text) => coder.code(text), { size: Infinity }), texts: coder.texts };
   }
 
-  /** `codeOf` is asked about each spelling at its first row, and seldom again. */
-  *readCodes(codeOf: (text: string, row: number) => number, largestCode: number): Steps<Codes> {
-    const codes = allocateCodes(this.length, largestCode);
+  /** `codeOf` is asked about a spelling no later than at its first row, and seldom again. */
+  *readCodes(codeOf: (text: string, row: number) => number, categories: Categories): Steps<Codes> {
+    const codes = allocateCodes(this.length, categories.size);
     const codeOfRow = (row: number): number => codeOf(this.textAt(row), row);
-    yield* inSlices(this.length, createFormCoder(this, this.texts.length, codeOfRow, codes));
+    yield* inSlices(this.length, createFormCoder(this, this.texts.length, categories, codeOfRow, codes));
     return codes;
   }
 }
