@@ -12,6 +12,7 @@ import {
   WORKERD_FOLDER,
   WORKERD_STAND_INS,
 } from './bundle-workerd.js';
+import { shakeD3 } from './shake-d3.js';
 
 const ENTRIES = { 'treefit.min': 'src/index.ts', 'treefit-predict.min': 'src/predict.ts' };
 
@@ -21,15 +22,6 @@ function standIn(path: string, folder: string): string {
   const twin = path.replace(/\/node-(?=[^/]+$)/, '/web-');
   return existsSync(sourceOf(twin, folder)) ? twin : path;
 }
-
-/** d3-array is one file, which makes its unused functions by calls that esbuild cannot tell to be harmless. */
-export const shakeD3: Plugin = {
-  name: 'shake-d3',
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /d3-array\.mjs$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace(/^(?:const|var) \w+ = (?=\w+\()/gm, '$&/* @__PURE__ */ '),
-    })),
-};
 
 /** The help of options is for the command alone. */
 const dropHelp: Plugin = {

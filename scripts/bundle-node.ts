@@ -3,7 +3,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
-import { shakeD3 } from './bundle-browser.js';
+import { shakeD3 } from './shake-d3.js';
 
 /** Every import of the library needs these, and Node takes longer to find and load them than a small fit takes. */
 const BUNDLED_PACKAGES = [

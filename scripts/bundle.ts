@@ -5,9 +5,10 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 import { minify } from 'terser';
-import { bundleForBrowsers, shakeD3 } from './bundle-browser.js';
+import { bundleForBrowsers } from './bundle-browser.js';
 import { bundleAsCommonJs } from './bundle-commonjs.js';
 import { bundleForNode } from './bundle-node.js';
+import { shakeD3 } from './shake-d3.js';
 
 const ENTRIES = ['index', 'predict', 'queue'];
 const COMMON = { bundle: true, outdir: 'dist', target: 'es2023', logLevel: 'warning' } satisfies BuildOptions;
