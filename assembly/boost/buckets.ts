@@ -152,7 +152,7 @@ function openPart(thread: ThreadContext, tree: GrowingTree, part: i32): void {
 export function fillPart(thread: ThreadContext, tree: GrowingTree, part: i32): void {
   const block = tree.dataset.groups[tree.firstGroup].block;
   const staysInCache = tree.dataset.staysInCache;
-  const rows = tree.rowsOf(tree.filled);
+  const rows = tree.rowListOf(tree.filled);
   const runs = tree.runsOf(tree.filled);
   const total = rowsOf(tree.nodes[tree.filled].sums) as i64;
   let skipped = ((total * part) / tree.partCount) as i32;
@@ -201,7 +201,7 @@ export function fillGroup(thread: ThreadContext, tree: GrowingTree, group: Featu
   }
   if (tree.partCount > 0) return true;
   if (!isDrawn(tree, group.firstBundle, group.width)) return false;
-  const rows = tree.rowsOf(tree.filled);
+  const rows = tree.rowListOf(tree.filled);
   const runs = tree.runsOf(tree.filled);
   for (let shard = 0; shard < tree.dataset.trainingShards; shard++) {
     const run = runs[shard * 2];

@@ -16,7 +16,7 @@ import { proposeSubset } from './subset';
 
 /** Whether all of a node's gradients are coarsely quantized, or any of its Hessians. */
 export function isCoarse(tree: GrowingTree, index: i32): bool {
-  const rows = tree.rowsOf(index);
+  const rows = tree.rowListOf(index);
   const leastGradient = tree.gradientUnit * FINE_UNITS;
   const leastHessian = tree.fineHessian * tree.hessianUnit;
   let largest: f64 = 0;
@@ -35,7 +35,7 @@ export function isCoarse(tree: GrowingTree, index: i32): bool {
 /** Fills a feature's histogram in the thread's scratch. Returns the mean gain of a row by itself. */
 function fillExactly(thread: ThreadContext, tree: GrowingTree, index: i32, bins: Span<u8>): f64 {
   const feature = tree.dataset.features[index];
-  const rows = tree.rowsOf(tree.filled);
+  const rows = tree.rowListOf(tree.filled);
   const pairs = thread.binPairs;
   const sums = thread.binSums;
   let gains: f64 = 0;

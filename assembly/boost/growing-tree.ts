@@ -186,8 +186,9 @@ export class GrowingTree {
     return changetype<Records<RowRun>>(this.runs[node * this.dataset.shardCount * 2]);
   }
 
+  /** The list that a node's runs are ranges of. */
   @inline
-  rowsOf(node: i32): Span<i32> {
+  rowListOf(node: i32): Span<i32> {
     if (node === 0) return this.rootRows;
     return this.nodes[node].depth & 1 ? this.oddRows : this.evenRows;
   }

@@ -40,7 +40,7 @@ function measureLeaf(thread: ThreadContext, tree: GrowingTree, index: i32): void
   if (!leafValue && !sumsGradients && !isWeighted) return;
   const copy = nearestCopy(thread, tree);
   listRows(copy, index);
-  const rows = copy.rowsOf(index);
+  const rows = copy.rowListOf(index);
   const residualPairs = tree.residualPairs.from(node.firstPair);
   let count = 0;
   let weight: f64 = 0;
@@ -127,7 +127,7 @@ function scoreShard(thread: ThreadContext, leadersTree: GrowingTree, shard: i32)
     if (!node.isListed) listShard(tree, index, shard);
     for (let side = 0; side < 2; side++) {
       const run = tree.runsOf(index)[shard * 2 + side];
-      addValue(scores, tree.rowsOf(index), run.start, run.end, tree.values[index]);
+      addValue(scores, tree.rowListOf(index), run.start, run.end, tree.values[index]);
     }
   }
 }

@@ -144,7 +144,7 @@ function listRun<Sparse>(
 export function listShard(tree: GrowingTree, index: i32, shard: i32): void {
   const words = wordsOf(tree, tree.nodes[index].mask, shard);
   const drawn = wordsOf(tree, tree.drawnMask, shard);
-  const rows = tree.rowsOf(index);
+  const rows = tree.rowListOf(index);
   const row = tree.dataset.shardStart(shard);
   for (let side = 0; side < 2; side++) {
     const run = tree.runsOf(index)[shard * 2 + side];

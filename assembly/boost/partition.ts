@@ -76,8 +76,8 @@ export function partitionShard(_thread: ThreadContext, tree: GrowingTree, shard:
     return;
   }
   const bins = tree.parentBins;
-  const source = tree.rowsOf(tree.parent);
-  const target = tree.rowsOf(parent.firstChild);
+  const source = tree.rowListOf(tree.parent);
+  const target = tree.rowListOf(parent.firstChild);
   for (let index = shard * 2; index < shard * 2 + 2; index++) {
     const run = tree.runsOf(tree.parent)[index];
     const leftEnd = partitionRun(

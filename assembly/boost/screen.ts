@@ -10,7 +10,7 @@ import { GrowingTree, pairOf, rowsOf, Screen, Split, ThreadContext, TreeNode } f
 import { sumLanes } from './objectives/vectors';
 import { totalsAt } from './scan';
 
-/** Added to a category's, which may have been rounded to 0. A side has at least 0.25, far more than 256 of these. */
+/** Added to a category's Hessian, which may have been rounded to 0. A side has at least 0.25, far more than 256 of these. */
 const TINY_HESSIAN: f64 = 1e-9;
 
 /** The margins cover the rounding of float32, both here and in `scoreEachCut`. */

@@ -17,7 +17,7 @@ export function addLeaf(leaf: u64, hasValues: bool, sign: f64, sums: Span<f64>):
 }
 
 /** The shares of two classes. Whether a leaf is pure cannot be predicted, so a pure one reads its own from a table. */
-export function sharesOfTwo(leaf: u64, pureShares: Records<ClassShare>): v128 {
+function sharesOfTwo(leaf: u64, pureShares: Records<ClassShare>): v128 {
   const isMixed = -(u32(leaf >> 32 !== 0) as usize);
   const pure = changetype<usize>(pureShares[1 - (leaf as i32)]);
   const shares = ((leaf as usize) & isMixed) | (pure & ~isMixed);

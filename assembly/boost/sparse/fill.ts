@@ -58,7 +58,7 @@ export function fillSparsePart(thread: ThreadContext, tree: GrowingTree, part: i
     const run = tree.runsOf(tree.filled)[shard * 2];
     const skipped = max(0, first - before);
     const count = min(run.end - run.start, last - before) - skipped;
-    const rows = tree.rowsOf(tree.filled).from(run.start + skipped);
+    const rows = tree.rowListOf(tree.filled).from(run.start + skipped);
     if (asSparse(tree.dataset).hasShortSlots) addRows<u16>(thread, tree, rows, count);
     else addRows<u32>(thread, tree, rows, count);
     before += run.end - run.start;
