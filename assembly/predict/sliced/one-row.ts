@@ -5,7 +5,7 @@ import { Forest } from '../forest';
 import { MASK_BYTES } from './forest';
 
 /** The count of the thresholds below a number. */
-function findBin(thresholds: Span<f64>, count: i32, value: f64): i32 {
+export function findBin(thresholds: Span<f64>, count: i32, value: f64): i32 {
   let bin = 0;
   for (let length = count + 1; length > 1; length -= length >> 1) {
     bin += (length >> 1) & -i32(thresholds[bin + (length >> 1) - 1] < value);

@@ -8,6 +8,7 @@ import { Forest } from '../forest';
 import { Block } from './block';
 import { MASK_BYTES, SlicedForest } from './forest';
 import { fillMask, uniteMasks } from './masks';
+import { findBin } from './one-row';
 
 /** A feature that no tree tests has no thresholds. */
 @unmanaged
@@ -29,15 +30,6 @@ export function sparseTestsBytes(forest: Forest): usize {
   return ((forest.featureCount * offsetof<SparseFeature>()) & ~63) + 384;
 }
 
-/** The count of the thresholds below a number, which is 0 for a missing one. There must be a threshold. */
-function findBin(feature: SparseFeature, value: f64): i32 {
-  const thresholds = feature.thresholds;
-  let first = 0;
-  for (let length = feature.testCount; length > 1; length -= length >> 1)
-    first += (length >> 1) & -i32(thresholds[first + (length >> 1)] < value);
-  return first + i32(thresholds[first] < value);
-}
-
 export function openSparseTests(forest: Forest, rows: SparseRows, scratch: usize): SparseTests {
   const allocator = openAllocator(scratch);
   const tests = allocator.records<SparseTests>(1)[0];
@@ -50,7 +42,7 @@ export function openSparseTests(forest: Forest, rows: SparseRows, scratch: usize
     feature.thresholds = tested.thresholds;
     feature.testCount = tested.testCount;
     feature.masks = tested.masks;
-    feature.zeroMask = tested.masks + findBin(feature, 0) * MASK_BYTES;
+    feature.zeroMask = tested.masks + findBin(feature.thresholds, feature.testCount, 0) * MASK_BYTES;
   }
   return tests;
 }
@@ -78,7 +70,9 @@ function placeRows(tests: SparseTests, masks: usize, firstRow: i32, count: i32, 
         if (marksMissing) flipBit(byte + feature.masks, bit);
       }
       if (marksMissing) continue;
-      flipBit(byte + feature.masks + inline.always(findBin(feature, value)) * MASK_BYTES, bit);
+      const thresholds = feature.thresholds;
+      const testCount = feature.testCount;
+      flipBit(byte + feature.masks + inline.always(findBin(thresholds, testCount, value)) * MASK_BYTES, bit);
       if (feature.zeroMask !== feature.masks) flipBit(byte + feature.zeroMask, bit);
     }
   }
