@@ -5,6 +5,7 @@ import { treeSeed } from '../../core/seeds.js';
 import type { Steps } from '../../core/steps.js';
 import type { NumberArray } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
+import { sortValues } from '../../data/sort-rows.js';
 import { listMembers } from '../../folds/deal-rows.js';
 import { holdOut } from '../../folds/hold-out.js';
 import type { TrainingRows } from '../stage/stage.js';
@@ -30,8 +31,8 @@ function scramble(value: number): number {
 }
 
 /** Periods of about equal size. Equal times share one. */
-function createPeriodFinder(times: NumberArray, count: number): (row: number) => number {
-  const sorted = times.toSorted();
+function* createPeriodFinder(times: NumberArray, count: number): Steps<(row: number) => number> {
+  const sorted = yield* sortValues(times);
   const starts = Array.from(
     { length: count - 1 },
     (_, part) => sorted[Math.floor(((part + 1) * times.length) / count)],
@@ -47,7 +48,7 @@ export function* dealParts(data: TrainingRows, { seed, validation, bootstrap }: 
   const salt = Number(BigInt.asIntN(32, treeSeed(seed, -1)));
   let partOf = (row: number): number => scramble(row ^ salt) % count;
   if (groups) partOf = (row) => groups.ofRow[row] % count;
-  if (times) partOf = createPeriodFinder(times, count);
+  if (times) partOf = yield* createPeriodFinder(times, count);
   const ofRow = new Uint8Array(rowCount);
   yield* inSlices(rowCount, (start, end) => {
     for (let row = start; row < end; row++) ofRow[row] = partOf(row);
