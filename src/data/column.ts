@@ -24,6 +24,8 @@ export interface Column extends ColumnLabel {
   readonly groupsByPoint?: boolean;
   /** It stood first under no name, which is where pandas and R write the labels of rows. */
   readonly labelsRows?: boolean;
+  /** It is from a file whose records differ in their keys, so a missing cell may be one that was left out. */
+  readonly mayBeOmitted?: boolean;
   /** The same cells without their zeros. Where it is set, `cells` is made only once it is read. */
   readonly sparse?: SparseCells;
   take?(rows: Uint32Array): Column;

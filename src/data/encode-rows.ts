@@ -140,6 +140,7 @@ export function* openBySchema(
   );
   if (schema.isSparse && Array.isArray(data) && !input.isMatrix)
     yield* sparseReader.fillZeros(data, input.columns as Map<string, Column>, schema, names);
+  else if (schema.isSparse) sparseReader.refuseGaps(input.columns, schema, names);
   return input;
 }
 

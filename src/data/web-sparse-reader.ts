@@ -7,4 +7,4 @@ function refuse(): never {
   throw new TreefitError('INVALID_DATA', "Sparse data needs `load` from 'treefit'.");
 }
 
-export const sparseReader: typeof node.sparseReader = { openSparseMatrix: refuse, fillZeros: refuse };
+export const sparseReader: typeof node.sparseReader = { openSparseMatrix: refuse, fillZeros: refuse, refuseGaps() {} };

@@ -9,6 +9,7 @@ import {
   load,
   partialDependence,
   permutationImportance,
+  readTable,
   toHtmlReport,
   toOnnx,
   trainTestSplit,
@@ -183,6 +184,25 @@ describe('a record for a model of sparse data', () => {
     expect(evaluate(model, records, { target })).toEqual(evaluate(model, matrix, { target }));
     expect(model.predictOne({})).toEqual(model.predictOne(matrix[0].map(() => 0)));
     expect(model.predict([{ W8: 0.4, unseen: 1 }])[0]).toBe(model.predictOne({ w8: 0.4 }).prediction);
+  });
+
+  test('in a file must tell its zeros from its missing values', async () => {
+    const read = (rows) => readTable(new TextEncoder().encode(JSON.stringify(rows)));
+    const spelled = matrix.map((row) =>
+      Object.fromEntries(row.map((cell, index) => [featureNames[index], Number.isNaN(cell) ? null : cell])),
+    );
+    expect(model.predict(await read(spelled))).toEqual(model.predict(matrix));
+    const full = Object.fromEntries(featureNames.map((name) => [name, 1]));
+    const lacking = { ...full, w3: undefined };
+    // A file is read 512 records at a time.
+    for (const rows of [
+      [full, lacking],
+      [...Array(512).fill(full), lacking],
+      [...Array(512).fill(lacking), full],
+    ]) {
+      const table = await read(rows);
+      expect(() => model.predict(table)).toThrow(/"w3" has no value in .*a zero or a missing value/);
+    }
   });
 
   test('is refused if none of its keys is known, or if the model is of dense data', () => {

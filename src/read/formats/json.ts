@@ -67,6 +67,8 @@ function addCells(table: TableCollector, start: number, named: NamedCells): void
 function createRowReader(table: TableCollector, { name, header }: ReadSettings, areLines: boolean, rowLabels?: string) {
   let names: readonly string[] | undefined;
   let isFirst = true;
+  let fewestKeys = Infinity;
+  const keys = new Set<string>();
 
   function readRow(item: Item): unknown {
     const row = parseItem(name, item);
@@ -91,6 +93,11 @@ function createRowReader(table: TableCollector, { name, header }: ReadSettings, 
     const rows = items.map(readRow).filter((row) => row !== undefined);
     const start = table.beginRows(rows.length);
     const named = finishSteps(names ? transposeMatrix(rows, names, () => true) : transposeRecords(rows, () => true));
+    if (!names && !table.omitsKeys) {
+      for (const [key] of named) keys.add(key);
+      for (const row of rows) fewestKeys = Math.min(fewestKeys, Object.keys(row as object).length);
+      table.omitsKeys = fewestKeys < keys.size;
+    }
     const kept = named.filter(([column]) => column !== rowLabels);
     addCells(table, start, kept);
     table.endRows(areLines ? items.slice(items.length - rows.length).map(({ line }) => line) : []);

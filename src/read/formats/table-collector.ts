@@ -16,6 +16,8 @@ const BATCH_ROWS = 1 << 16;
 export class TableCollector {
   /** Of the rows that have ended and are not yet in a table. */
   rowCount = 0;
+  /** Set once some records of the file have had a key that others lack. */
+  omitsKeys = false;
   #earlierRows = 0;
   #blockRows = 0;
   #lines: number[] = [];
@@ -81,7 +83,11 @@ export class TableCollector {
     const parents = listParents(this.settings.format?.startsWith('json') ? this.#columns.keys() : []);
     for (const [name, column] of this.#columns) {
       if (parents.has(name) && column.isBlank) this.#columns.delete(name);
-      else columns.set(name, yield* column.finish(rowCount, { title: columnTitle(name), place }));
+      else
+        columns.set(
+          name,
+          yield* column.finish(rowCount, { title: columnTitle(name), place, mayBeOmitted: this.omitsKeys }),
+        );
     }
     this.#earlierRows += rowCount;
     this.rowCount = 0;
