@@ -9,7 +9,9 @@ export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
 const YEAR = '(?:(?:1[6-9]|2[01])\\d\\d|9999)';
 const TIME =
-  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(?:(:\d\d(?::\d\d(?:\.\d+)?)?)|(?=\s?[ap]))\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: [a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
+  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(?:(:\d\d(?::\d\d(?:\.\d+)?)?)|(?=\s?[ap]))\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: (?![ap]m$)[a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
+/** After a date, `9:00-11:00` is a range, and not a time with a zone. So is `9 AM - 5 PM`, or a dash and another date. */
+const RANGE = /^[, ]+(?:at )?(?:\d\d?(?::\d\d)?(?:\s?[ap]\.?m\.?)?)?(?:-(?!\d{4})| ?(?:–|- |to ))/i;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';
 /** Each is followed by a time, if anything. `first` and `second` are the day and the month in some order. */
 const SPELLINGS = [
@@ -17,7 +19,7 @@ const SPELLINGS = [
   `(?<first>\\d\\d?)[/.-] ?(?<second>\\d\\d?)[/.-] ?(?<year>${YEAR})`,
   '(?<first>\\d\\d?(?=/)|\\d\\d(?=\\.\\d\\d))[/.](?<second>\\d\\d?)[/.](?<year>\\d\\d)',
   `(?<day>\\d\\d?)(?<name>[a-z]{3})(?<year>${YEAR})`,
-  `(?<day>\\d\\d?)(?:st|nd|rd|th)?[ /-](?<name>[a-z]{3,9})[.,]?[ /-](?<year>${YEAR}|\\d\\d)`,
+  `(?<day>\\d\\d?)(?:st|nd|rd|th)?[ /-](?<name>[a-z]{3,9})[.,]?[ /-](?<year>${YEAR}|\\d\\d(?!(?<= ..)(?::| ?[ap]\\.?m)))`,
   `(?<name>[a-z]{3,9})\\.? (?<day>\\d\\d?)(?:st|nd|rd|th)?,? (?<year>${YEAR})`,
 ].map((source) => new RegExp(`^${WEEKDAY}${source}(?<time>[ T,:].*)?$`, 'i'));
 
@@ -74,7 +76,7 @@ export function splitDate(text: string): DateParts | undefined {
     .replace(/^(\w{3} \w{3}) +(\d\d?)( \d\d:.*)( \d{4})$/, '$1 $2$4$3');
   for (const spelling of SPELLINGS) {
     const parts = spelling.exec(ordered)?.groups as DateParts | undefined;
-    if (parts) return parts.name && !findMonth(parts.name) ? undefined : parts;
+    if (parts) return (parts.name && !findMonth(parts.name)) || RANGE.test(parts.time ?? '') ? undefined : parts;
   }
   return undefined;
 }

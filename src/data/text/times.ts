@@ -4,8 +4,9 @@ const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 /** A month and a year have the lengths that PostgreSQL gives them. */
 const LENGTHS = [365.25 * DAY, 30 * DAY, 7 * DAY, DAY, HOUR, MINUTE, SECOND];
 
+/** A zone behind UTC needs a time with seconds, since `09:00-17:00` is a range. */
 const CLOCK =
-  /^([+-]?)(?:(\d+)\.)?(\d+)(?::([0-5]\d)|(?<=^[01]?\d)(?= ?[ap]))(?::([0-5]\d))?(\.\d+)? ?(?:([ap])\.?m\.?|Z|([+-]\d\d):?(\d\d)?)?$/i;
+  /^([+-]?)(?:(\d+)\.)?(\d+)(?::([0-5]\d)|(?<=^[01]?\d)(?= ?[ap]))(?::([0-5]\d))?(\.\d+)? ?(?:([ap])\.?m\.?|Z|((?:\+|(?<=:.*:.*)-)\d\d):?(\d\d)?)?$/i;
 const list = (units: string): string =>
   units.replace(/(\S+) ?/g, (_, unit) => `(?:([+-]?\\d+(?:\\.\\d+)?) ?(?:${unit}),? ?)?`);
 /** As pandas, Python, PostgreSQL and DuckDB write durations, and as in `1h30m`. A lone `5m` may be metres. */
