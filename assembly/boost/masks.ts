@@ -6,7 +6,7 @@ import { Span } from '../core/span';
 import { Dataset } from './dataset';
 import { GrowingTree, rowsOf, smallerSideOf, TreeNode } from './growing-tree';
 
-/** A node is large if it has one in this many of the root's rows. So no more masks than this are ever kept. */
+/** A node is large if it has more than one in this many of the root's rows. So no more masks than this are ever kept. */
 export const MOST_MASKS = 16;
 export const BIT_PLACES_BYTES = 256 * 32;
 /** Below one row in this many, finding the set bits one by one is quicker than looking up each byte. */
@@ -33,7 +33,7 @@ export function wordsOf(tree: GrowingTree, mask: usize, shard: i32): Span<u64> {
 }
 
 /** Sets the first `count` bits, and clears the rest of their last word. */
-export function fillMask(words: Span<u64>, count: i32): void {
+export function setFirstBits(words: Span<u64>, count: i32): void {
   for (let word = 0; count > 0; word++, count -= 64) words[word] = (-1 as u64) >> max(0, 64 - count);
 }
 

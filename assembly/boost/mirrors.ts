@@ -7,7 +7,7 @@ import { awaitWord, takeTask } from '../core/team';
 import { Booster } from './booster';
 import { GrowingTree, NO_SPLIT, Proposal, RowRun, Split, ThreadContext } from './growing-tree';
 import { bestProposal, searchGroup, searchWork } from './histograms';
-import { fillMask, wordsOf } from './masks';
+import { setFirstBits, wordsOf } from './masks';
 
 const MOST_SHARES = 8;
 /** With more rows than this in all the mirrors, splitting each node in every one costs more than it saves. */
@@ -53,7 +53,7 @@ export function openMirror(thread: ThreadContext, tree: GrowingTree): GrowingTre
   for (let shard = 0; shard < dataset.shardCount; shard++) {
     for (let index = shard * 2; index < shard * 2 + 2; index++)
       copyRecord<RowRun>(mirror.runs[index], tree.runs[index]);
-    fillMask(wordsOf(mirror, mirror.masks, shard), dataset.shardEnd(shard) - dataset.shardStart(shard));
+    setFirstBits(wordsOf(mirror, mirror.masks, shard), dataset.shardEnd(shard) - dataset.shardStart(shard));
   }
   return mirror;
 }

@@ -3,7 +3,7 @@
 import { GOLDEN_STEP, randomAt, toFraction } from '../core/random';
 import { Span } from '../core/span';
 import { GrowingTree, rowsOf, ThreadContext } from './growing-tree';
-import { fillMask, listShard, wordsOf } from './masks';
+import { listShard, setFirstBits, wordsOf } from './masks';
 import { powerOfTwoBelow } from './objectives/statistics';
 
 /** The sizes of the quantized gradients add up to this, and the Hessians to at least half of it. */
@@ -96,7 +96,7 @@ export function quantizeShard(_thread: ThreadContext, tree: GrowingTree, shard: 
   if (shard < tree.dataset.trainingShards) {
     sums = i32x4.replace_lane(quantize(tree, start, end), 2, end - start);
     if (tree.booster.rowShare < 1) sums = drawRows(tree, start, end, drawn, sums);
-    else if (tree.isNew) fillMask(drawn, end - start);
+    else if (tree.isNew) setFirstBits(drawn, end - start);
   } else if (tree.isNew) memory.fill(drawn.address, 0, tree.dataset.shardRows >> 3);
   tree.shardSums[shard] = sums;
   const runs = tree.runsOf(0);
@@ -104,7 +104,7 @@ export function quantizeShard(_thread: ThreadContext, tree: GrowingTree, shard: 
   runs[shard * 2].end = start + rowsOf(sums);
   runs[shard * 2 + 1].start = start + rowsOf(sums);
   runs[shard * 2 + 1].end = end;
-  fillMask(wordsOf(tree, tree.masks, shard), end - start);
+  setFirstBits(wordsOf(tree, tree.masks, shard), end - start);
   if (tree.isNew || tree.booster.rowShare < 1) listShard(tree, 0, shard);
   if (!tree.isNew) return;
   // Loops read past the end of a run, where no node may have been listed yet.

@@ -16,7 +16,7 @@ function rowsUpTo(totals: usize, bin: i32): i32 {
 }
 
 /** The first bin up to which there are at least `rows` rows. */
-function findBin(totals: usize, binCount: i32, rows: i32): i32 {
+function findBinOfRow(totals: usize, binCount: i32, rows: i32): i32 {
   let first = 0;
   let length = (binCount + 3) >> 2;
   for (; length > SCANNED_FOURS; length -= length >> 1) {
@@ -49,7 +49,7 @@ function tryBeside(thread: ThreadContext, tree: GrowingTree, node: TreeNode, ind
   const totals = node.histogram + tree.dataset.features[index].offset;
   const missing = totalsAt(totals, MISSING_BIN);
   // Nothing lies above the highest value, so a row that has it stands for the cut below it.
-  const cut = rowsUpTo(totals, bin) === rowsOf(node.sums) ? findBin(totals, bin, rowsUpTo(totals, bin - 1)) : bin;
+  const cut = rowsUpTo(totals, bin) === rowsOf(node.sums) ? findBinOfRow(totals, bin, rowsUpTo(totals, bin - 1)) : bin;
   tryCut(thread, tree, node, index, cut, missing, best);
   if (rowsOf(missing) > 0) tryCut(thread, tree, node, index, cut, i32x4.splat(0), best);
 }
@@ -69,11 +69,12 @@ export function proposeRandomCuts(
   const knownRows = rowsOf(node.sums) - missingRows;
   if (knownRows === 0) return;
   // Being missing is often the signal, and a draw would seldom hit the one cut that tests it.
-  if (missingRows > 0) tryCut(thread, tree, node, index, findBin(totals, binCount, rowsOf(node.sums)), missing, best);
+  if (missingRows > 0)
+    tryCut(thread, tree, node, index, findBinOfRow(totals, binCount, rowsOf(node.sums)), missing, best);
 
   const place = (((nodeIndex + 1) as u64) << 48) + ((index as u64) << 24);
   for (let draw = 0; draw < tree.booster.randomCuts; draw++) {
-    const bin = findBin(totals, binCount, missingRows + 1 + toIndex(randomAt(tree.seed, place + draw), knownRows));
+    const bin = findBinOfRow(totals, binCount, missingRows + 1 + toIndex(randomAt(tree.seed, place + draw), knownRows));
     const rowsBelow = rowsUpTo(totals, bin - 1);
     const binRows = rowsUpTo(totals, bin) - rowsBelow;
     if (binRows === knownRows) return;
@@ -86,7 +87,7 @@ export function proposeRandomCuts(
       tree,
       node,
       index,
-      findBin(totals, binCount, select<i32>(row + binRows, row, row > rowsBelow)),
+      findBinOfRow(totals, binCount, select<i32>(row + binRows, row, row > rowsBelow)),
       best,
     );
   }

@@ -10,10 +10,10 @@ export function sumWeights(weights: Float64Array): Steps<number> {
   });
 }
 
-export function* divideWeights(weights: Float64Array, divisor: number): Steps<Float64Array> {
-  const divided = new Float64Array(weights.length);
-  yield* inSlices(weights.length, (start, end) => {
-    for (let row = start; row < end; row++) divided[row] = weights[row] / divisor;
+export function* divideValues(values: Float64Array, divisor: number): Steps<Float64Array> {
+  const divided = new Float64Array(values.length);
+  yield* inSlices(values.length, (start, end) => {
+    for (let row = start; row < end; row++) divided[row] = values[row] / divisor;
   });
   return divided;
 }

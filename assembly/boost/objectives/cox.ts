@@ -42,8 +42,8 @@ function beginFit(objective: Objective, _pairs: Span<v128>): void {
   for (let row = cox.trainingCount; row < cox.firstValidationRow; row++) cox.periods[row] = period;
 }
 
-/** Scores are held where the sums of their risks keep their digits. */
-function riskOf(objective: Objective, row: i32): f64 {
+/** A validation row's score is held where the sums of the risks keep their digits. */
+function validationRiskOf(objective: Objective, row: i32): f64 {
   return expWithoutTable(min(max(objective.scores[row], -100), 100));
 }
 
@@ -104,7 +104,7 @@ function validationLoss(objective: Objective): f64 {
   for (let place = objective.firstValidationRow; place < objective.rowCount; place++) {
     const row = objective.orderedRows[place];
     const event = objective.weights[row] * objective.targets[row];
-    atRisk += objective.weights[row] * riskOf(objective, row);
+    atRisk += objective.weights[row] * validationRiskOf(objective, row);
     events += event;
     loss -= event * objective.scores[row];
     if (objective.runEnds[place] > place + 1 || events === 0) continue;

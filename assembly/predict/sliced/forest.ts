@@ -104,3 +104,12 @@ export class SlicedForest {
   /** It is whole, and its leaves hold numbers. */
   isSummed: bool;
 }
+
+/** The count of the thresholds below a number. */
+export function findBin(thresholds: Span<f64>, count: i32, value: f64): i32 {
+  let bin = 0;
+  for (let length = count + 1; length > 1; length -= length >> 1) {
+    bin += (length >> 1) & -i32(thresholds[bin + (length >> 1) - 1] < value);
+  }
+  return bin;
+}

@@ -2,16 +2,7 @@
 
 import { Span } from '../../core/span';
 import { Forest } from '../forest';
-import { MASK_BYTES } from './forest';
-
-/** The count of the thresholds below a number. */
-export function findBin(thresholds: Span<f64>, count: i32, value: f64): i32 {
-  let bin = 0;
-  for (let length = count + 1; length > 1; length -= length >> 1) {
-    bin += (length >> 1) & -i32(thresholds[bin + (length >> 1) - 1] < value);
-  }
-  return bin;
-}
+import { findBin, MASK_BYTES } from './forest';
 
 /** Sets `totals`. `lastMasks` has room for two words for each feature: the last of its tests that send the row right. */
 export function voteSymmetricRow(forest: Forest, values: Span<f64>, totals: Span<f64>, lastMasks: Span<u32>): void {

@@ -6,9 +6,8 @@ import { openAllocator } from '../../core/allocator';
 import { clearVectors, Records, Span } from '../../core/span';
 import { Forest } from '../forest';
 import { Block } from './block';
-import { MASK_BYTES, SlicedForest } from './forest';
+import { findBin, MASK_BYTES, SlicedForest } from './forest';
 import { fillMask, uniteMasks } from './masks';
-import { findBin } from './one-row';
 
 /** A feature that no tree tests has no thresholds. */
 @unmanaged

@@ -57,6 +57,7 @@ function codeKnown(
       if (form >= TEXT) break;
       const entry = entryOf(words, index, table);
       const difference = (table[entry] ^ words[index * 2]) | (table[entry + 1] ^ words[index * 2 + 1]);
+      // This is 0 for a lasting entry of this form, and `stamp` for one of this reading.
       const ownStamp = table[entry + 2] ^ form;
       code = table[entry + 3];
       if (code === 0 || difference !== 0 || (ownStamp !== 0 && ownStamp !== stamp)) break;

@@ -4,7 +4,7 @@ import { sum } from 'd3-array';
 import type { Truth } from '../../data/schema.js';
 import { inSlices } from '../../data/slices.js';
 import type { SparseCells } from '../../data/sparse-cells.js';
-import { divideWeights, sumWeights } from '../../data/weights.js';
+import { divideValues, sumWeights } from '../../data/weights.js';
 import type { Pointer } from '../../kernel/exports.generated.js';
 import type { BoostingPlan } from '../../kernel/records.generated.js';
 import type { Work } from '../../kernel/work.js';
@@ -92,7 +92,7 @@ export function* copyInRows(fitting: Fitting, sets: readonly RowSet[]): Work<Row
   const weightUnit = boostingKernels().powerOfTwoBelow(totalWeight / targets.length);
   const scaled: Float64Array[] = [];
   for (const [index, given] of allWeights.entries()) {
-    scaled.push(given ? yield* divideWeights(given, weightUnit) : new Float64Array(sets[index].rows.length).fill(1));
+    scaled.push(given ? yield* divideValues(given, weightUnit) : new Float64Array(sets[index].rows.length).fill(1));
   }
   yield;
   // Under survival the kernels' target is the event. Times count only by their order, which the runs give.

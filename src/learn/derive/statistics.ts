@@ -6,7 +6,7 @@ import { takeValues } from '../../data/codes.js';
 import type { NumberArray, TrainingData } from '../../data/schema.js';
 import { foldSlices, inSlices } from '../../data/slices.js';
 import { denseOf } from '../../data/sparse-cells.js';
-import { divideWeights, sumWeights } from '../../data/weights.js';
+import { divideValues, sumWeights } from '../../data/weights.js';
 import { countCodes, findSlots, KeySlots, listKeys } from '../../features/slots.js';
 import { listMembers } from '../../folds/deal-rows.js';
 import { type CompactArray, compact } from '../../model/tree/tree.js';
@@ -72,9 +72,9 @@ export class Statistics {
     const largest = yield* foldSlices(weights.length, (most, start, end) =>
       Math.max(most, ...weights.subarray(start, end)),
     );
-    const shares = yield* divideWeights(weights, largest);
+    const shares = yield* divideValues(weights, largest);
     const [sum, squares] = [yield* sumWeights(shares), yield* sumProducts(shares, shares)];
-    this.#weights = yield* divideWeights(shares, squares / sum);
+    this.#weights = yield* divideValues(shares, squares / sum);
     this.#totalWeight = (sum * sum) / squares;
   }
 
@@ -124,7 +124,7 @@ export class Statistics {
       return sum;
     });
     const scale = Math.sqrt(squares / this.#totalWeight) || 1;
-    return { mean, scale, residuals: yield* divideWeights(deviations, scale) };
+    return { mean, scale, residuals: yield* divideValues(deviations, scale) };
   }
 
   *tally(grouping: Grouping, { residuals }: Response): Steps<Tally> {

@@ -3,7 +3,7 @@ import { LIMITS } from '../../core/limits.js';
 import type { Settings } from '../../core/settings.js';
 import type { Steps } from '../../core/steps.js';
 import { inSlices } from '../../data/slices.js';
-import { countOtherWeights, divideWeights, sumWeights } from '../../data/weights.js';
+import { countOtherWeights, divideValues, sumWeights } from '../../data/weights.js';
 import type { TrainingRows } from '../stage/stage.js';
 
 type WeighedRows = Pick<TrainingRows, 'schema' | 'targets' | 'weights'>;
@@ -21,7 +21,7 @@ function* balancedWeights({ schema, targets, weights }: WeighedRows): Steps<Floa
 /** C4.5 counts weight as rows, so weights such as shares of 1 would stop it at the root. They get a mean of 1. */
 export function* raiseLightWeights(weights: Float64Array | null): Steps<Float64Array | null> {
   const mean = weights ? (yield* sumWeights(weights)) / weights.length : 1;
-  return weights && mean < 0.5 ? yield* divideWeights(weights, mean) : weights;
+  return weights && mean < 0.5 ? yield* divideValues(weights, mean) : weights;
 }
 
 /** Sample weight times the class weight that `training` gives, or null if every row weighs 1. */

@@ -13,7 +13,10 @@ const MANY_VALUES = 8;
 const FILLED_CELL_COST = 8;
 
 /** Gives the columns as they are, unless a sample of their rows shows that they are mostly zeros. */
-export function* dropZeros(columns: readonly FeatureCells[], rowCount: number): Steps<readonly FeatureCells[]> {
+export function* sparsifyIfMostlyZero(
+  columns: readonly FeatureCells[],
+  rowCount: number,
+): Steps<readonly FeatureCells[]> {
   if (columns.length < FEWEST_COLUMNS || rowCount < SAMPLED_ROWS * 4) return columns;
   const mostFilled = (columns.length * SAMPLED_ROWS) / FILLED_CELL_COST;
   let [filled, variedCount] = [0, 0];

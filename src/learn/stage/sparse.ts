@@ -14,7 +14,7 @@ import { type Checkpoints, voteAtCheckpoints } from '../../model/predict/vote-at
 import type { Context } from '../../parallel/context.js';
 import { BUDGET } from './capacity.js';
 import type { TestRows } from './fold.js';
-import { dropZeros } from './mostly-zero.js';
+import { sparsifyIfMostlyZero } from './mostly-zero.js';
 import type { Source } from './staged.js';
 
 /** A value, a row, a bin and a slot. */
@@ -30,7 +30,7 @@ export function* stageSparse(
   const areBoosted = fits.every((each) => hasCapability(each, 'boosting'));
   if (!areBoosted || remote || schema.columns) return undefined;
   if (schema.features.some(({ categories, isDate, isText }) => categories || isDate || isText)) return undefined;
-  const columns = data.columns.some(isSparse) ? data.columns : yield* dropZeros(data.columns, rowCount);
+  const columns = data.columns.some(isSparse) ? data.columns : yield* sparsifyIfMostlyZero(data.columns, rowCount);
   const filled = columns.reduce((count, cells) => count + storedOf(cells).length, 0);
   if (filled > rowCount * columns.length * BUDGET.sparseShare) return undefined;
   yield { claimedBytes: filled * BYTES_PER_CELL + rowCount * 32 };
