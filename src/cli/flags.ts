@@ -19,7 +19,7 @@ export interface Flags extends Readonly<Record<string, unknown>> {
 const NULL = Symbol('null');
 
 const PARSERS: Readonly<Record<FlagArgument, (text: string, previous?: unknown) => unknown>> = {
-  column: String,
+  column: parseColumn,
   name: String,
   model: String,
   json: (text) => parseIfJson(text) ?? text,
@@ -88,6 +88,12 @@ function checkValue(name: string, { rule, help }: OptionEntry, parsed: unknown):
 export function refuseFlags(flags: Flags, names: readonly string[], reason: string): void {
   const idle = names.find((name) => flags[name] !== undefined);
   if (idle) refuseOption(`${flagOf(idle, flags[idle] !== false)} ${reason}.`);
+}
+
+/** Were the last to win, the first of two targets would become a feature. */
+function parseColumn(text: string, previous: unknown = text): string {
+  if (previous === text) return text;
+  throw new InvalidArgumentError(`It names one column, and has ${previous} already. Several targets go in --targets.`);
 }
 
 function parseNumber(text: string): number | boolean | string | typeof NULL {

@@ -87,3 +87,8 @@ test.each([
     ...predictions.map((answers, row) => (answers ? [...answers, ...(probabilities?.[row] ?? [])].join() : blanks)),
   ]);
 });
+
+test('a second --target is refused, since the first would become a feature', async () => {
+  const { status, stderr } = await run('fit amounts.csv --target y0 --target y1');
+  expect([status > 0, stderr]).toEqual([true, expect.stringContaining('Several targets go in --targets')]);
+});
