@@ -4,6 +4,7 @@
 import alea from 'seedrandom/lib/alea.js';
 import { listIndexes } from '../core/arrays.js';
 import type { Steps } from '../core/steps.js';
+import type { TrainingRows } from '../data/schema.js';
 import { inSlices, TEXT_COST } from '../data/slices.js';
 import { sortRows } from '../data/sort-rows.js';
 
@@ -35,6 +36,17 @@ export function createShuffle({ shuffle = true, seed = 0 }: { shuffle?: boolean;
 
 export function oneSet(rowCount: number): Sets {
   return { ofRow: new Uint8Array(rowCount), count: 1 };
+}
+
+/** The sets of which every part gets its share. Observed events come first, since the first share is rounded up. */
+export function* findStrata({ schema, targets, events, rowCount }: TrainingRows): Steps<Sets> {
+  if (schema.classes && !schema.targets) return { ofRow: targets, count: schema.classes.length };
+  if (!events) return oneSet(rowCount);
+  const ofRow = new Uint8Array(rowCount);
+  yield* inSlices(rowCount, (start, end) => {
+    for (let row = start; row < end; row++) ofRow[row] = 1 - events[row];
+  });
+  return { ofRow, count: 2 };
 }
 
 /** Gives the rows of a set, ascending, as a view that may be reordered. */

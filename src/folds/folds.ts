@@ -6,16 +6,25 @@ import type { Steps } from '../core/steps.js';
 import type { NumberArray, TrainingRows } from '../data/schema.js';
 import { inSlices } from '../data/slices.js';
 import { sortValues } from '../data/sort-rows.js';
-import { createShuffle, dealGroups, listMembers, oneSet, type Sets, type Shuffle, selectParts } from './deal-rows.js';
+import {
+  createShuffle,
+  dealGroups,
+  findStrata,
+  listMembers,
+  oneSet,
+  type Sets,
+  type Shuffle,
+  selectParts,
+} from './deal-rows.js';
 
 export const FOLD_OPTIONS = {
   /** How many folds. Default: 5. */
   folds: option<number>({ rule: wholeNumber(2), argument: 'number', help: 'How many folds. Default: 5.' }),
-  /** Gives each fold its share of every class. Default: on for classification. */
+  /** Gives each fold its share of every class, or of the events. Default: on for classification and survival. */
   stratify: option<boolean>({
     rule: BOOLEAN,
     argument: 'switch',
-    help: 'Give each part its share of every class. Default: on for classification.',
+    help: 'Give each part its share of every class, or of the events. Default: on for classification and survival.',
   }),
   /** Deals the rows at random, by `seed`. Otherwise folds are runs of rows. Default: on. */
   shuffle: option<boolean>({ rule: BOOLEAN, argument: 'switch', help: 'Deal the rows at random. Default: on.' }),
@@ -44,8 +53,8 @@ export function checkFoldOptions(options: FoldOptions): void {
 
 /** The folds respect the groups or the times of `data`. */
 export function* makeFolds(data: TrainingRows, options: FoldOptions & { readonly seed?: number }): Steps<Folds> {
-  const { rowCount, schema, targets, groups, times } = data;
-  const { folds: count = 5, stratify = schema.classes !== null && !schema.targets } = options;
+  const { rowCount, schema, groups, times } = data;
+  const { folds: count = 5, stratify } = options;
   if (times) {
     const periods = yield* cutPeriods(times, count);
     const at = (index: number): Fold => ({
@@ -56,8 +65,9 @@ export function* makeFolds(data: TrainingRows, options: FoldOptions & { readonly
   }
 
   if (stratify && schema.targets) refuseOption('`stratify` is for one `target`, and not for several `targets`.');
-  if (stratify && !schema.classes) refuseOption('`stratify` is for classification. Leave it out.');
-  const classes = stratify && schema.classes ? { ofRow: targets, count: schema.classes.length } : oneSet(rowCount);
+  if (stratify && !schema.classes && !data.events)
+    refuseOption('`stratify` is for classification and survival. Leave it out.');
+  const classes = stratify === false ? oneSet(rowCount) : yield* findStrata(data);
   const shuffle = createShuffle(options);
   let parts: Uint32Array;
   if (groups === undefined) {

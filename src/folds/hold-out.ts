@@ -7,8 +7,8 @@ import { sortValues } from '../data/sort-rows.js';
 import {
   createShuffle,
   dealGroups,
+  findStrata,
   listMembers,
-  oneSet,
   rankByMagnitude,
   type Sets,
   type Shuffle,
@@ -21,9 +21,8 @@ export const TEST = 1;
 
 /** Every class keeps at least one row to train on, so `test` is empty if the data has no row to spare. */
 export function* holdOut(data: TrainingRows, share: number, seed: number): Steps<Fold> {
-  const { schema, targets, rowCount, groups, times } = data;
-  const classes =
-    schema.classes && !schema.targets ? { ofRow: targets, count: schema.classes.length } : oneSet(rowCount);
+  const { rowCount, groups, times } = data;
+  const classes = yield* findStrata(data);
   const shuffle = createShuffle({ seed });
   let parts: Uint32Array;
   if (times) {
