@@ -25,6 +25,13 @@ export const CAPABILITIES = {
 } as const;
 export type Capability = keyof typeof CAPABILITIES;
 
+/** What a default can depend on, of the training rows. */
+export interface RowCounts {
+  readonly rowCount: number;
+  /** Under an exposure, how many have a target of 0. */
+  readonly zeroCount?: number;
+}
+
 export interface AlgorithmTraits {
   readonly tasks: readonly Task[];
   readonly capabilities: readonly Capability[];
@@ -41,14 +48,20 @@ export interface AlgorithmTraits {
   /** If it chooses its settings by itself: the only ones that the user sets, and that its models record. */
   readonly givenSettings?: readonly string[];
   /** Its own defaults, by option, where they differ from the option's. */
-  readonly defaults?: (data: { task?: Task; rowCount: number }) => Readonly<Record<string, unknown>>;
+  readonly defaults?: (data: RowCounts & { readonly task?: Task }) => Readonly<Record<string, unknown>>;
 }
 
 type Defaults = Required<AlgorithmTraits>['defaults'];
 
-/** A leaf of one row has no rate of events to speak of. */
-const listTreeDefaults: Defaults = ({ task, rowCount }) =>
-  task === 'survival' ? { minSamplesLeaf: Math.min(8, Math.ceil(rowCount / 10)) } : {};
+const SURVIVAL_LEAF_ROWS = 8;
+/** Where nearly all targets are 0, a leaf is made large enough to expect this many that are not. */
+const LEAF_CLAIMS = 20;
+
+/** A leaf of one row has no rate of events or claims to speak of. */
+const listTreeDefaults: Defaults = ({ task, rowCount, zeroCount = 0 }) => {
+  const rows = task === 'survival' ? SURVIVAL_LEAF_ROWS : (LEAF_CLAIMS * zeroCount) / (rowCount - zeroCount);
+  return rows > 0 ? { minSamplesLeaf: Math.ceil(Math.min(rows, rowCount / 10)) } : {};
+};
 
 const listForestDefaults: Defaults = (data) => ({
   ...listTreeDefaults(data),

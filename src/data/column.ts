@@ -24,8 +24,8 @@ export interface Column extends ColumnLabel {
   readonly groupsByPoint?: boolean;
   /** It stood first under no name, which is where pandas and R write the labels of rows. */
   readonly labelsRows?: boolean;
-  /** It is from a file whose records differ in their keys, so a missing cell may be one that was left out. */
-  readonly mayBeOmitted?: boolean;
+  /** Set if it is from a file of records: whether a cell of any name is missing because its record has no such key. */
+  readonly isOmitted?: (row: number, name: string) => boolean;
   /** The same cells without their zeros. Where it is set, `cells` is made only once it is read. */
   readonly sparse?: SparseCells;
   take?(rows: Uint32Array): Column;
@@ -96,11 +96,19 @@ function codeCells(
   }
 }
 
+/** The columns of a libsvm file have the key `firstIndex`, with a value if the file or the user has shown it. */
+export type ColumnMap = ReadonlyMap<string, Column> & { readonly firstIndex?: number };
+
 /** Messages about the result still point at the rows of the original. */
 export function* takeRows(column: Column, rows: Uint32Array | null): Steps<Column> {
   if (rows === null) return column;
   if (column.take) return column.take(rows);
-  const { cells, place } = column;
+  const { cells, place, isOmitted } = column;
   const taken = isWritten(cells) ? yield* cells.take(rows) : yield* takeValues(cells, rows);
-  return { ...column, cells: taken, place: (row) => place(rows[row]) };
+  return {
+    ...column,
+    cells: taken,
+    place: (row) => place(rows[row]),
+    isOmitted: isOmitted && ((row, name) => isOmitted(rows[row], name)),
+  };
 }

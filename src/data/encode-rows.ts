@@ -138,10 +138,9 @@ export function* openBySchema(
     (name) => isWanted?.(name) || names.isWanted(name),
     (width) => nameMatrixBySchema(schema, width),
   );
-  if (schema.isSparse && Array.isArray(data) && !input.isMatrix)
-    yield* sparseReader.fillZeros(data, input.columns as Map<string, Column>, schema, names);
-  else if (schema.isSparse) sparseReader.refuseGaps(input.columns, schema, names);
-  return input;
+  if (!schema.isSparse) return input;
+  const records = Array.isArray(data) && !input.isMatrix ? data : undefined;
+  return { ...input, columns: yield* sparseReader.fillZeros(input.columns, records, schema, names) };
 }
 
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */

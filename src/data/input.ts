@@ -4,7 +4,7 @@ import type { Steps } from '../core/steps.js';
 import { type ArrowTable, isArrowTable } from './arrow.js';
 import { checkLimit } from './check-limit.js';
 import type { NamedCells } from './collector.js';
-import { type Column, isList } from './column.js';
+import { type Column, type ColumnMap, isList } from './column.js';
 import { columnTitle } from './names.js';
 import { arrowReader } from './node-arrow-reader.js';
 import { sparseReader } from './node-sparse-reader.js';
@@ -21,7 +21,7 @@ export type Data = Records | Columns | Matrix | SparseMatrix | Table | ArrowTabl
 export interface Input {
   readonly rowCount: number;
   /** Every column is listed, but only the wanted ones are sure to have their cells. */
-  readonly columns: ReadonlyMap<string, Column>;
+  readonly columns: ColumnMap;
   readonly isMatrix?: boolean;
 }
 

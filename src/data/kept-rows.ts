@@ -77,6 +77,16 @@ export function* selectRows(values: Float64Array, rows: Rows, isKept: (value: nu
   return count === values.length ? rows : kept.slice(0, count);
 }
 
+/** For a column of which some `values` are NaN. It is refused unless those rows may be dropped, and others remain. */
+export function checkMissingTargets(column: Column, values: Float64Array, purpose: string, mayDrop?: boolean): void {
+  const missingCount = values.reduce((count, value) => count + Number(Number.isNaN(value)), 0);
+  if (missingCount === values.length)
+    throw new TreefitError('MISSING_TARGET', `${column.title} has no values to ${purpose}.`);
+  if (mayDrop) return;
+  const problem = `${column.title} has no value in ${missingCount} of ${values.length} rows, first in ${column.place(values.findIndex(Number.isNaN))}.`;
+  throw new TreefitError('MISSING_TARGET', `${problem} Fill them in, or set \`dropMissingTarget\` to drop them.`);
+}
+
 /** Drops rows of weight 0, and if allowed those that lack any target. `purpose` completes "no row to ...". */
 export function* readKeptRows(
   input: Input,
@@ -102,14 +112,7 @@ export function* readKeptRows(
   if (!sums || !rows) return { classes, targets, byTarget, weights, rows, notes };
 
   const [values] = gapped;
-  const column = columns[lists.indexOf(values)];
-  const missingCount = values.reduce((count, value) => count + Number(!isKnown(value)), 0);
-  if (missingCount === values.length)
-    throw new TreefitError('MISSING_TARGET', `${column.title} has no values to ${purpose}.`);
-  if (!options.dropMissingTarget) {
-    const problem = `${column.title} has no value in ${missingCount} of ${values.length} rows, first in ${column.place(values.findIndex(Number.isNaN))}.`;
-    throw new TreefitError('MISSING_TARGET', `${problem} Fill them in, or set \`dropMissingTarget\` to drop them.`);
-  }
+  checkMissingTargets(columns[lists.indexOf(values)], values, purpose, options.dropMissingTarget);
   if (rows.length === 0)
     throw new TreefitError('MISSING_TARGET', `No row has all of the \`targets\`, which leaves none to ${purpose}.`);
   const known = (yield* takeTargets(lists, (yield* selectRows(sums, null, isKnown)) as Uint32Array)) as Float64Array[];

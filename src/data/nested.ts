@@ -25,6 +25,11 @@ export function findNested(record: object, name: string): unknown {
   return undefined;
 }
 
+/** Whether a record has no key for a column. A key whose value is null is there. */
+export function lacksCell(record: object, name: string): boolean {
+  return !hasKey(record, name) && findNested(record, name) === undefined;
+}
+
 /** Every object inherits `constructor` and `__proto__`, which does not make them its columns. */
 export function hasKey(record: object, name: string): boolean {
   return Object.hasOwn(record, name) || (name in record && !(name in Object.prototype));

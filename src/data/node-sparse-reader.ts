@@ -1,4 +1,4 @@
 import { openSparseMatrix } from './sparse-matrix.js';
-import { fillZeros, refuseGaps } from './sparse-records.js';
+import { fillZeros } from './sparse-records.js';
 
-export const sparseReader = { openSparseMatrix, fillZeros, refuseGaps };
+export const sparseReader = { openSparseMatrix, fillZeros };

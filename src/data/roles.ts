@@ -8,9 +8,12 @@ import { decodeNumbers } from './codes.js';
 import { type Column, cellError, readNumbers, readText, takeRows, takeValues } from './column.js';
 import { checkExposures } from './exposure.js';
 import type { Input } from './input.js';
-import { type Rows, resolveColumn, selectRows } from './kept-rows.js';
+import { checkMissingTargets, type RowOptions, type Rows, resolveColumn, selectRows } from './kept-rows.js';
 import { holdsDates } from './numeric-feature.js';
 import { ROLES, type Roles, type Truth } from './schema.js';
+import { readKnownTarget, type Target } from './target.js';
+import { spellsMissing } from './text/spelling.js';
+import { takeTruth } from './truth.js';
 
 export type RoleOptions = { readonly [Role in keyof Roles]?: string | ArrayLike<unknown> };
 
@@ -34,39 +37,68 @@ export function inheritRoles<Options extends RoleOptions>(options: Options, role
 }
 
 /** A date would be read as the milliseconds since 1970, as if every row had been followed since then. */
-export function refuseDates(column: Column, times: Float64Array): void {
-  if (!holdsDates(column, times)) return;
-  const problem = `${column.title} holds dates, but a survival time is how long a row was followed.`;
+export function refuseDates(column: Column, lengths: Float64Array, what: 'a survival time' | 'an exposure'): void {
+  if (!holdsDates(column, lengths)) return;
+  const problem = `${column.title} holds dates, but ${what} is how long a row was followed.`;
   throw new TreefitError('INVALID_DATA', `${problem} Subtract the date on which each row began.`);
 }
 
-export function* readEvents(column: Column): Steps<Float64Array> {
+/** 1 for yes, 0 for no, NaN for missing, and -1 for anything else. */
+function parseAnswer(text: string): number {
+  if (/^(?:1(?:[.,]0*)?|t|true|y|yes)$/i.test(text)) return 1;
+  return /^(?:0(?:[.,]0*)?|f|false|n|no)$/i.test(text) ? 0 : spellsMissing(text) ? NaN : -1;
+}
+
+/** Gives NaN for a missing cell, if that is allowed. */
+export function* readEvents(column: Column, allowsMissing = false): Steps<Float64Array> {
   const { codes, texts } = yield* readText(column);
-  const numbers = texts
-    .map((text) => text.trim())
-    .map((text) =>
-      /^(?:1(?:[.,]0*)?|t|true|y|yes)$/i.test(text) ? 1 : /^(?:0(?:[.,]0*)?|f|false|n|no)$/i.test(text) ? 0 : NaN,
-    );
-  const events = yield* decodeNumbers(codes, numbers, Float64Array);
-  const row = events.findIndex(Number.isNaN);
+  const answers = texts.map((text) => parseAnswer(text.trim()));
+  const events = yield* decodeNumbers(codes, answers, Float64Array);
+  const row = allowsMissing ? events.indexOf(-1) : events.findIndex((event) => !(event >= 0));
   if (row < 0) return events;
   const problem = 'but `event` must be 1, true or yes where the event was observed, and otherwise 0, false or no.';
   throw cellError(column, row, texts[codes[row] - 1] ?? null, problem);
 }
 
-/** Adds to the rows that were kept. One with an exposure of 0 tells nothing, and is dropped as one of weight 0 is. */
-export function* readRoles<Kept extends Truth & { rows: Rows }>(
-  input: Input,
-  { exposure, event }: RoleOptions,
-  kept: Kept,
-): Steps<Kept & Truth> {
-  const { targets, weights, rows } = kept;
-  if (event !== undefined) {
-    return { ...kept, events: yield* readEvents(yield* takeRows(resolveColumn(input, 'event', event), rows)) };
+/** A relevance is a number, or yes or no, as in a column of clicks. */
+export function* readRelevances(column: Column): Steps<Target> {
+  try {
+    return yield* readKnownTarget(column, null);
+  } catch (error) {
+    try {
+      return { classes: null, targets: yield* readEvents(column, true) };
+    } catch {
+      throw error;
+    }
   }
-  if (exposure === undefined) return kept;
-  const column = yield* takeRows(resolveColumn(input, 'exposure', exposure), rows);
+}
+
+type KeptTruth = Truth & { readonly rows: Rows; readonly notes: readonly string[] };
+
+function* keepPlaces<Kept extends KeptTruth>(kept: Kept, places: Rows): Steps<Kept> {
+  if (!places) return kept;
+  return {
+    ...kept,
+    ...(yield* takeTruth(kept, places)),
+    rows: kept.rows ? yield* takeValues(kept.rows, places) : places,
+  };
+}
+
+/** A row whose event is unknown lacks half of its target. */
+function* addEvents<Kept extends KeptTruth>(kept: Kept, column: Column, dropsMissing?: boolean): Steps<Kept & Truth> {
+  const events = yield* readEvents(column, true);
+  const places = yield* selectRows(events, null, (event) => event >= 0);
+  if (!places) return { ...kept, events };
+  checkMissingTargets(column, events, 'go by', dropsMissing);
+  const note = `Dropped ${events.length - places.length} of ${events.length} rows for having no \`event\`.`;
+  return yield* keepPlaces({ ...kept, events, notes: [...kept.notes, note] }, places);
+}
+
+/** A row with an exposure of 0 tells nothing, and is dropped as one of weight 0 is. */
+function* addExposures<Kept extends KeptTruth>(kept: Kept, column: Column): Steps<Kept & Truth> {
+  const { targets } = kept;
   const exposures = new Float64Array(yield* readNumbers(column));
+  refuseDates(column, exposures, 'an exposure');
   checkExposures(exposures, column);
   yield;
   const huge = exposures.findIndex((each) => each > LIMITS.magnitude);
@@ -75,13 +107,19 @@ export function* readRoles<Kept extends Truth & { rows: Rows }>(
   const row = targets.findIndex((target, place) => Math.abs(target) > exposures[place] * LIMITS.magnitude);
   if (row >= 0) throw cellError(column, row, exposures[row], `but a target of ${targets[row]} needs some exposure.`);
   const places = yield* selectRows(exposures, null, (each) => each > 0);
-  if (!places) return { ...kept, exposures };
-  if (places.length === 0) throw new TreefitError('INVALID_DATA', 'Every `exposure` is 0, which leaves no row.');
-  return {
-    ...kept,
-    rows: rows ? yield* takeValues(rows, places) : places,
-    targets: yield* takeValues(targets, places),
-    weights: weights && (yield* takeValues(weights, places)),
-    exposures: yield* takeValues(exposures, places),
-  };
+  if (places?.length === 0) throw new TreefitError('INVALID_DATA', 'Every `exposure` is 0, which leaves no row.');
+  return yield* keepPlaces({ ...kept, exposures }, places);
+}
+
+/** Adds the events or the exposures to the rows that were kept, which may drop more of them. */
+export function* readRoles<Kept extends KeptTruth>(
+  input: Input,
+  { exposure, event, dropMissingTarget }: RoleOptions & Pick<RowOptions, 'dropMissingTarget'>,
+  kept: Kept,
+): Steps<Kept & Truth> {
+  if (event !== undefined) {
+    return yield* addEvents(kept, yield* takeRows(resolveColumn(input, 'event', event), kept.rows), dropMissingTarget);
+  }
+  if (exposure === undefined) return kept;
+  return yield* addExposures(kept, yield* takeRows(resolveColumn(input, 'exposure', exposure), kept.rows));
 }

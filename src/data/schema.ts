@@ -75,6 +75,8 @@ export interface Schema {
   readonly matrixNames: readonly string[] | null;
   /** It was trained on sparse columns, so a key that a record lacks is 0. */
   readonly isSparse?: true;
+  /** It was trained on a libsvm file whose indexes counted from this. */
+  readonly firstIndex?: number;
 }
 
 export type { FeatureCells, NumberArray };

@@ -9,6 +9,7 @@ import type { Column } from './column.js';
 import { choosePositive } from './positive-class.js';
 import { inSlices } from './slices.js';
 import { inferTrainingTarget, readKnownTarget, sortLabels, type Target } from './target.js';
+import { foldSpelling } from './text/spelling.js';
 
 const FIRST_CELLS = 64;
 /** Whole numbers up to this size may well be the codes of classes. */
@@ -80,8 +81,22 @@ export function* putPositiveSecond<Labels extends Target & { weights: Float64Arr
   return { ...labels, classes: [classes[1], classes[0]] };
 }
 
+/** `Yes` in one column and `yes` in another are one class, which is spelled as it first was. */
+function spellAlike(targets: readonly Target[]): Target[] {
+  const spellings = new Map<string, Label>();
+  return targets.map((target) => {
+    const classes = target.classes?.map(
+      (label) => (typeof label === 'string' && spellings.get(foldSpelling(label))) || label,
+    );
+    if (!classes || new Set(classes).size < classes.length) return target;
+    for (const label of classes) spellings.set(foldSpelling(String(label)), label);
+    return { ...target, classes };
+  });
+}
+
 /** A column may lack one of the classes, as a label that no row has does. */
-function joinLabels(columns: readonly Column[], found: readonly Target[]): Target {
+function joinLabels(columns: readonly Column[], written: readonly Target[]): Target {
+  const found = spellAlike(written);
   const labels = new Set<Label>();
   for (const [place, { classes }] of found.entries()) {
     if (classes && classes.length > 2) refuseKinds(columns, found, place);
@@ -99,7 +114,7 @@ function joinLabels(columns: readonly Column[], found: readonly Target[]): Targe
     throw new TreefitError('INVALID_DATA', `Every target is ${showValue([...labels][0])} in every row. ${RULE}`);
   const classes = sortLabels(labels);
   const recoded = found.map((each) =>
-    each.classes?.[0] === classes[0] ? each : { ...each, targets: each.targets.map((index) => index + 1) },
+    each.classes?.[0] === classes[0] ? each : { ...each, targets: each.targets.map((index) => 1 - index) },
   );
   return join(recoded, classes);
 }

@@ -1,43 +1,52 @@
-// What a record or a file leaves out, for a model of sparse data.
+// What records and files leave unsaid, for a model of sparse data.
 
 import { TreefitError } from '../core/errors.js';
 import type { Steps } from '../core/steps.js';
-import { type Column, isWritten } from './column.js';
+import { type Column, type ColumnMap, readNumbers } from './column.js';
 import type { FeatureNames } from './feature-names.js';
-import { hasKey } from './nested.js';
+import { lacksCell } from './nested.js';
 import type { Schema } from './schema.js';
-import { EMPTY } from './text/number-forms.js';
+import { inSlices, TEXT_COST } from './slices.js';
 
-/** Gives the columns of some records a 0 for each feature that a record has no key for. */
-export function* fillZeros(
-  records: readonly object[],
-  columns: Map<string, Column>,
-  { features }: Schema,
-  names: FeatureNames,
-): Steps<void> {
-  if (!names.recognizes([...columns.keys()])) return;
-  const findRespelled = names.matchRespelled(columns.keys());
-  const zeros = { cells: new Float32Array(records.length), title: '', place: String };
-  for (const { name } of features) {
-    const key = columns.has(name) ? name : findRespelled(name);
-    if (key === undefined) columns.set(name, zeros);
-    else {
-      const cells = columns.get(key)?.cells as unknown[];
-      for (let row = 0; row < records.length; row++) if (!hasKey(records[row], key)) cells[row] = 0;
-      yield;
-    }
-  }
+/** A file may have no index 0 only because its first column is empty, so neither file can be shifted to suit the other. */
+function checkFirstIndex({ firstIndex }: ColumnMap, schema: Schema): void {
+  if (firstIndex === undefined || firstIndex === (schema.firstIndex ?? firstIndex)) return;
+  const problem = `The indexes of this file count from ${firstIndex}, and those of the model's training file from ${schema.firstIndex}.`;
+  const advice = firstIndex === 0 ? ' If both do count from 0, train again with `firstIndex` set to 0.' : '';
+  throw new TreefitError('INVALID_DATA', `${problem} Write both in the same way.${advice}`);
 }
 
-/** A table does not tell a key that a record omitted, which is 0, from a null, which is missing. */
-export function refuseGaps(columns: ReadonlyMap<string, Column>, { target }: Schema, names: FeatureNames): void {
-  for (const [name, column] of columns) {
-    if (!column.mayBeOmitted || name === target || !names.isWanted(name)) continue;
-    const { cells } = column;
-    const row = isWritten(cells) ? cells.forms.indexOf(EMPTY) : Array.prototype.findIndex.call(cells, Number.isNaN);
-    if (row < 0) continue;
-    const problem =
-      'For a model of sparse data that could be a zero or a missing value, so give every record every key.';
-    throw new TreefitError('INVALID_DATA', `${column.title} has no value in ${column.place(row)}. ${problem}`);
+/** Gives a 0 to each feature that a record has no key for, whether the columns are of `records` or of a file of them. */
+export function* fillZeros(
+  columns: ColumnMap,
+  records: readonly object[] | undefined,
+  schema: Schema,
+  names: FeatureNames,
+): Steps<ColumnMap> {
+  checkFirstIndex(columns, schema);
+  const [first] = columns.values();
+  const isOmitted: Column['isOmitted'] = records ? (row, name) => lacksCell(records[row], name) : first?.isOmitted;
+  if (!isOmitted || !names.recognizes([...columns.keys()])) return columns;
+  const rowCount = records?.length ?? first.cells.length;
+  const filled = new Map<string, Column>();
+  for (const [name, column] of columns) filled.set(name, { ...column, isOmitted: undefined });
+  const findRespelled = names.matchRespelled(columns.keys());
+  const zeros: Column = { cells: new Float32Array(rowCount), title: '', place: String };
+  for (const { name } of schema.features) {
+    const key = columns.has(name) ? name : (findRespelled(name) ?? name);
+    const column = filled.get(key);
+    // A part that no record has is still missing in those whose nested object is null.
+    if (!column && !name.includes('.')) {
+      filled.set(name, zeros);
+      continue;
+    }
+    const cells = new Float64Array(rowCount).fill(NaN);
+    if (column) cells.set(yield* readNumbers(column, { refusesDates: true }));
+    const fill = (start: number, end: number): void => {
+      for (let row = start; row < end; row++) if (Number.isNaN(cells[row]) && isOmitted(row, key)) cells[row] = 0;
+    };
+    yield* inSlices(rowCount, fill, TEXT_COST);
+    filled.set(name, { ...zeros, ...column, cells });
   }
+  return filled;
 }

@@ -12,7 +12,7 @@ import { findColumn, findRepeat, listNames, listParents, positionalNames } from 
 import { openManyRecords } from './node-many-records.js';
 import { refuseInfinities } from './numeric-feature.js';
 import { choosePositive } from './positive-class.js';
-import { describeRoles, inheritRoles, type RoleOptions, readRoles, refuseDates } from './roles.js';
+import { describeRoles, inheritRoles, type RoleOptions, readRelevances, readRoles, refuseDates } from './roles.js';
 import { type RelationOptions, readRelations } from './row-relations.js';
 import type { Schema, TrainingData } from './schema.js';
 import { inferTargets, putPositiveSecond, readKnownTargets } from './several-targets.js';
@@ -107,6 +107,7 @@ export function* encodeTrainingData(data: Data, own: DataOptions, schema?: Schem
       ...(classes?.length === 2 && { positive: byTarget ? 1 : yield* choosePositive(classes, [targets], weights) }),
       matrixNames: input.isMatrix ? [...input.columns.keys()] : null,
       ...(encoded.features.every(({ name }) => input.columns.get(name)?.sparse) && { isSparse: true }),
+      ...('firstIndex' in input.columns && { firstIndex: input.columns.firstIndex ?? 1 }),
     },
     rowCount: targets.length,
     columns: encoded.columns,
@@ -211,11 +212,12 @@ function* readTarget(
   { target, task, categorical, event }: DataOptions,
   schema?: Schema,
 ): Steps<Target> {
+  if (task === 'ranking') return yield* readRelevances(column);
   const isCategorical = typeof target === 'string' && categorical?.includes(target) === true;
   const found = yield* schema
     ? readKnownTarget(column, schema.classes)
     : inferTrainingTarget(column, task && task !== 'classification' ? 'regression' : task, isCategorical);
-  if (event !== undefined) refuseDates(column, found.targets);
+  if (event !== undefined) refuseDates(column, found.targets, 'a survival time');
   return found;
 }
 

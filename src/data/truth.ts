@@ -1,5 +1,6 @@
 // What predictions are scored against, and how amounts under an exposure become the rates that trees learn.
 
+import type { RowCounts } from '../core/algorithms.js';
 import type { Steps } from '../core/steps.js';
 import { takeValues } from './column.js';
 import { takeTargets } from './kept-rows.js';
@@ -8,6 +9,12 @@ import type { TrainingRows, Truth } from './schema.js';
 
 export function truthOf(data: TrainingRows): Truth {
   return data.amounts ?? data;
+}
+
+export function countRows({ rowCount, amounts }: TrainingRows): RowCounts {
+  let zeroCount = 0;
+  for (let row = 0; amounts && row < rowCount; row++) zeroCount += Number(amounts.targets[row] === 0);
+  return { rowCount, zeroCount };
 }
 
 /** The same rows, with only one of several targets. */

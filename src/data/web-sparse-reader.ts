@@ -7,4 +7,10 @@ function refuse(): never {
   throw new TreefitError('INVALID_DATA', "Sparse data needs `load` from 'treefit'.");
 }
 
-export const sparseReader: typeof node.sparseReader = { openSparseMatrix: refuse, fillZeros: refuse, refuseGaps() {} };
+export const sparseReader: typeof node.sparseReader = {
+  openSparseMatrix: refuse,
+  *fillZeros(columns, records) {
+    yield;
+    return records ? refuse() : columns;
+  },
+};

@@ -76,6 +76,7 @@ export function* recogniseRows(context: Context, state: ModelState, rows: Labell
 }
 
 export function* restage(context: Context, state: ModelState, input: Data, options: BagOptions): Work<Fitting> {
+  if (!state.origin) refuseOption('Out-of-bag figures need the record of a fit, and this model has none.');
   if (!findSettings(state)?.bootstrap)
     refuseOption('Out-of-bag figures need a forest that was trained with `bootstrap: true`.');
   const { trainingDigest, groupColumn } = state.origin as Origin;

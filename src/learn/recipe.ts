@@ -6,6 +6,7 @@ import { type CheckedOptions, resolveSettings } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
 import { showValue } from '../core/show-value.js';
 import type { Schema } from '../data/schema.js';
+import { countRows } from '../data/truth.js';
 import { objectiveOf } from '../objectives/index.js';
 import type { RowSet } from './boost/rows.js';
 import type { TrainingRows } from './stage/stage.js';
@@ -17,7 +18,7 @@ export interface Recipe {
   readonly settings: Settings;
   /** `ccpAlpha: 'cv'`. The settings then have 0. */
   readonly choosesAlpha: boolean;
-  /** `minSamplesLeaf` was left to its default, which depends on the number of rows. */
+  /** `minSamplesLeaf` was left to its default, which depends on the rows. */
   readonly choosesLeafSize?: boolean;
   /** `groups`, if it names a column. */
   readonly groupColumn?: string;
@@ -27,15 +28,16 @@ export interface Recipe {
 
 export function checkTargets(
   { criterion, loss }: Settings,
-  { schema, targets, byTarget, inputRows }: TrainingRows,
+  { schema, targets, byTarget, amounts, inputRows }: TrainingRows,
 ): void {
   // These criteria of trees and forests take the same targets as a loss.
   const name = criterion === 'poisson' ? criterion : criterion === 'log-rank' ? 'cox' : loss;
-  for (const [place, values] of (byTarget ?? [targets]).entries()) {
+  for (const [place, values] of (byTarget ?? [amounts?.targets ?? targets]).entries()) {
     const describeRow = (row: number): string => `row ${inputRows?.[row] ?? row} has ${values[row]}`;
     const fault = name && objectiveOf(name).findTargetFault?.(values, describeRow);
     if (!fault) continue;
-    const where = schema.targets ? `, in the target ${showValue(schema.targets[place])}` : '';
+    const column = schema.targets?.[place] ?? schema.target;
+    const where = column === null ? '' : `, in the target ${showValue(column)}`;
     const subject = name === 'cox' ? 'Survival' : `The '${name}' loss`;
     throw new TreefitError('INVALID_DATA', `${subject} needs ${fault}${where}.`);
   }
@@ -64,7 +66,7 @@ function checkKeptSize({ keepTargets, nEstimators }: Settings, rowCount: number)
 
 export function resolveRecipe(options: CheckedOptions, data: TrainingRows): Recipe {
   checkImpliedClasses(options, data.schema);
-  const settings = resolveSettings(options, data.schema.classes, data.schema.features, data.rowCount);
+  const settings = resolveSettings(options, data.schema.classes, data.schema.features, countRows(data));
   checkKeptSize(settings, data.rowCount);
   checkTargets(settings, data);
   return {

@@ -31,6 +31,7 @@ export const SCHEMA_KEYS = [
   'positive',
   'matrixNames',
   'isSparse',
+  'firstIndex',
 ] as const;
 export const OUTPUT_KEYS = [
   'task',

@@ -7,7 +7,7 @@ import { listArrowColumns, readArrowCells } from '../data/arrow.js';
 import { arrowReader } from '../data/node-arrow-reader.js';
 import { sparseReader } from '../data/node-sparse-reader.js';
 import { openSparseMatrix } from '../data/sparse-matrix.js';
-import { fillZeros, refuseGaps } from '../data/sparse-records.js';
+import { fillZeros } from '../data/sparse-records.js';
 import { type Binary, compile } from '../kernel/binary.js';
 import type { TrainingExports } from '../kernel/exports.generated.js';
 import { afterQuietSpell, LARGE_MEMORY_BYTES, provokeCollection } from '../kernel/idle.js';
@@ -41,7 +41,7 @@ offerWalker(BATCH_WALKER);
 // In a page, these start as the lesser ones of `treefit/predict`.
 Object.assign(hints, { suggest, suggestOption });
 Object.assign(arrowReader, { listArrowColumns, readArrowCells });
-Object.assign(sparseReader, { openSparseMatrix, fillZeros, refuseGaps });
+Object.assign(sparseReader, { openSparseMatrix, fillZeros });
 
 /** Kept for good, since they carry the engine's optimised code. */
 const compiled = new Map<Binary, WebAssembly.Module>();

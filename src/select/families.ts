@@ -5,6 +5,7 @@ import { hasCapability } from '../core/algorithms.js';
 import { groupBy } from '../core/arrays.js';
 import { defaultOf, resolveCounts } from '../core/options.js';
 import type { Settings } from '../core/settings.js';
+import { countRows } from '../data/truth.js';
 import type { CutRule } from '../jobs/cut.js';
 import type { Recipe } from '../learn/recipe.js';
 import type { TrainingRows } from '../learn/stage/stage.js';
@@ -51,7 +52,7 @@ export function loosestSettings(family: readonly Candidate[], data: TrainingRows
   return {
     ...settings,
     ...(choosesLeafSize && {
-      minSamplesLeaf: defaultOf('minSamplesLeaf', settings.algorithm, data.rowCount, settings.task),
+      minSamplesLeaf: defaultOf('minSamplesLeaf', settings.algorithm, countRows(data), settings.task),
     }),
     nEstimators: mostTreesOf(family),
     ccpAlpha: 0,

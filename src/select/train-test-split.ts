@@ -135,7 +135,7 @@ function findLabels(input: Input, options: SplitOptions): Column | undefined {
   const labels = target === undefined ? undefined : resolveColumn(input, 'target', target);
   if (event === undefined) return labels;
   const column = resolveColumn(input, 'event', event);
-  return { ...column, cells: finishSteps(readEvents(column)) };
+  return { ...column, cells: finishSteps(readEvents(column, true)) };
 }
 
 function dealRows(input: Input, options: SplitOptions): Uint32Array {

@@ -186,22 +186,39 @@ describe('a record for a model of sparse data', () => {
     expect(model.predict([{ W8: 0.4, unseen: 1 }])[0]).toBe(model.predictOne({ w8: 0.4 }).prediction);
   });
 
-  test('in a file must tell its zeros from its missing values', async () => {
-    const read = (rows) => readTable(new TextEncoder().encode(JSON.stringify(rows)));
-    const spelled = matrix.map((row) =>
-      Object.fromEntries(row.map((cell, index) => [featureNames[index], Number.isNaN(cell) ? null : cell])),
-    );
-    expect(model.predict(await read(spelled))).toEqual(model.predict(matrix));
-    const full = Object.fromEntries(featureNames.map((name) => [name, 1]));
-    const lacking = { ...full, w3: undefined };
-    // A file is read 512 records at a time.
-    for (const rows of [
-      [full, lacking],
-      [...Array(512).fill(full), lacking],
-      [...Array(512).fill(lacking), full],
-    ]) {
-      const table = await read(rows);
-      expect(() => model.predict(table)).toThrow(/"w3" has no value in .*a zero or a missing value/);
+  const read = (rows) => readTable(new TextEncoder().encode(JSON.stringify(rows)));
+
+  test('means the same in a file', async () => {
+    const table = await read(records);
+    expect(model.predict(table)).toEqual(model.predict(matrix));
+    expect(model.predict(table.take([9, 2, 2]))).toEqual(model.predict([matrix[9], matrix[2], matrix[2]]));
+    expect(evaluate(model, table, { target })).toEqual(evaluate(model, matrix, { target }));
+  });
+
+  test('tells a zero from a missing value in nested objects, and across the blocks of a file', async () => {
+    const cells = { indptr: [0, 0, 1, 2], indices: [0, 0], data: [5, NaN], shape: [3, 2] };
+    const names = { featureNames: ['w.a', 'b'], target: ['zero', 'five', 'missing'] };
+    const teller = fitSync(cells, { ...names, algorithm: 'cart' });
+    const cases = [
+      ['five', { w: { a: 5 }, note: { by: 'x' } }],
+      ['zero', { w: { c: 1 }, b: 0 }],
+      ['zero', { b: 0 }],
+      ['missing', { w: { a: null } }],
+      ['missing', { w: null }],
+    ];
+    for (const [label, record] of cases) {
+      expect(teller.predictOne(record).prediction).toBe(label);
+      for (const [otherLabel, other] of cases) {
+        // A file is read 512 records at a time.
+        for (const count of [1, 512]) {
+          const rows = [...Array(count).fill(record), other];
+          expect(teller.predict(rows).slice(-2)).toEqual([label, otherLabel]);
+          expect(teller.predict(await read(rows)).slice(-2), JSON.stringify([record, other, count])).toEqual([
+            label,
+            otherLabel,
+          ]);
+        }
+      }
     }
   });
 

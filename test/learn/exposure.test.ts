@@ -1,3 +1,4 @@
+import seedrandom from 'seedrandom';
 import {
   calibrate,
   crossValidate,
@@ -155,4 +156,32 @@ test('a loss chooses boosting, which features cannot be selected by', async () =
   expect(fitSync(data, options).algorithm).toBe('gradient-boosting');
   for (const boosted of [options, { target: 'years', task: 'ranking', groups: 'x' }])
     await expect(selectFeatures(data, boosted)).rejects.toThrow('need a random forest or extra trees');
+});
+
+test.each(['random-forest', 'extra-trees', 'cart'])(
+  '%s with its defaults beats a guess at rare claims',
+  (algorithm) => {
+    const random = seedrandom('rare claims');
+    const draw = () =>
+      range(4000).map(() => {
+        const [age, noise, years] = [random(), random(), 0.05 + random()];
+        return { age, noise, years, claims: Number(random() < years * (0.02 + 0.3 * age * age)) };
+      });
+    const model = fitSync(draw(), { target: 'claims', exposure: 'years', algorithm });
+    const { tweedieDeviance, baseline } = evaluate(model, draw());
+    expect(tweedieDeviance).toBeLessThan(baseline.tweedieDeviance);
+  },
+);
+
+test('leaves may have one row where no target is 0', () => {
+  const common = policies.map((row) => ({ ...row, claims: row.claims + 1 }));
+  expect(fitSync(common, BASE).options.minSamplesLeaf).toBe(1);
+});
+
+test('messages speak of what was given', () => {
+  const dated = policies.map((row, place) => ({ ...row, years: new Date(2020, 0, place) }));
+  expect(() => fitSync(dated, BASE)).toThrow('Column "years" holds dates');
+  const refunded = [{ ...policies[0], years: 0.25, claims: -1 }, ...policies];
+  expect(() => fitSync(refunded, BASE)).toThrow('row 0 has -1, in the target "claims"');
+  expect(() => fitSync(policies, { ...BASE, tweediePower: 1.2 })).toThrow("`tweediePower` needs `loss: 'tweedie'`");
 });

@@ -3,7 +3,7 @@ import { afterEach, expect, test } from 'vitest';
 import { isSparse } from '../../src/data/sparse-cells.js';
 import { crossValidate, fit, fitSync } from '../../src/index.js';
 import { BUDGET } from '../../src/learn/stage/capacity.js';
-import { dropZeros } from '../../src/learn/stage/mostly-zero.js';
+import { sparsifyIfMostlyZero } from '../../src/learn/stage/mostly-zero.js';
 import { assertSameBytes } from '../oracles/assertions';
 import { makeProblem, optionsFor, repeat } from '../oracles/problems';
 
@@ -15,7 +15,7 @@ const amount = (random) => (random() < 0.05 ? Number.NaN : random() * 4 - 1);
 const pose = (kind) => makeProblem({ rows: 3000, kinds: repeat(40, kind), criterion: 'squared-error' });
 
 function goesSparse({ columns }) {
-  const steps = dropZeros(
+  const steps = sparsifyIfMostlyZero(
     Object.values(columns).map((cells) => Float64Array.from(cells)),
     3000,
   );

@@ -130,3 +130,13 @@ test('refusals name their cause', async () => {
   await expect(calibrate(model, results)).rejects.toThrow('ranking');
   await expect(toHtmlReport(model, results)).rejects.toThrow('ranking');
 });
+
+test.each([
+  [false, true],
+  ['No', 'Yes'],
+])('a relevance may be %j or %j', (...answers) => {
+  const spell = (spellings) => results.map((row) => ({ ...row, relevance: spellings[Number(row.relevance > 0)] }));
+  const [clicks, numbers] = [answers, [0, 1]].map(spell);
+  expect(evaluate(fitSync(clicks, RANKING), clicks)).toEqual(evaluate(fitSync(numbers, RANKING), numbers));
+  expect(() => fitSync(spell(['poor', 'good']), RANKING)).toThrow('where a number is needed');
+});

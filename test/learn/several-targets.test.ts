@@ -241,6 +241,13 @@ describe('means by category', () => {
 });
 
 describe('reading the targets', () => {
+  test('labels may differ in letter case from column to column', () => {
+    const data = { x: [1, 2, 3], a: ['Yes', 'no', 'no'], b: ['NO', 'yes', 'NO'], c: ['no', 'no', 'no'] };
+    const model = fitSync(data, { targets: ['a', 'b', 'c'], algorithm: 'cart' });
+    expect(model.predict(data).map(String)).toEqual(['Yes,no,no', 'no,Yes,no', 'no,no,no']);
+    expect(evaluate(model, data).accuracy).toBe(1);
+  });
+
   const x = [1, 2, 3, 4];
   const train = (columns, options?) =>
     fitSync({ x, ...columns }, { targets: ['a', 'b'], algorithm: 'cart', ...options });

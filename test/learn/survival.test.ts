@@ -155,10 +155,25 @@ test('refusals name their cause', async () => {
     fitSync([...patients, { ...patients[0], ...cells }], { ...SURVIVAL, ...options });
   expect(fitWith({ days: -1 })).toThrow('times of 0 or more, but row 300 has -1');
   expect(fitWith({ died: 2 })).toThrow('`event` must be 1, true or yes');
-  expect(fitWith({ died: null })).toThrow('`event` must be 1, true or yes');
   expect(fitWith({}, { event: new Uint8Array(301) })).toThrow('no event was observed');
   expect(fitWith({}, { event: undefined, task: 'survival' })).toThrow('Survival needs `event`');
   expect(fitWith({}, { algorithm: 'random-forest' })).toThrow('`loss` is for gradient boosting');
   const regression = fitSync(patients, { target: 'weight', nEstimators: 1 });
   await expect(predictSurvival(regression, patients, { times: [1] })).rejects.toThrow("need `task: 'survival'`");
+});
+
+test('a few events are shared out among the folds, and the rows that are held out', async () => {
+  const rare = makePatients(200).map((row, place) => ({ ...row, died: place % 25 === 1 }));
+  for (const seed of range(10)) {
+    expect(fitSync(rare, { ...SURVIVAL, earlyStopping: true, seed }).validation.score).toBeGreaterThanOrEqual(0);
+    expect((await crossValidate(rare, { ...SURVIVAL, stratify: true, seed })).mean).toBeGreaterThanOrEqual(0);
+  }
+});
+
+test.each([null, '', 'NA'])('an event of %j is a missing target', (died) => {
+  const gapped = patients.toSpliced(7, 0, { ...patients[0], died });
+  expect(() => fitSync(gapped, SURVIVAL)).toThrow(/"died" has no value in 1 of 301 rows.*`dropMissingTarget`/);
+  const [whole, model] = [fitSync(patients, SURVIVAL), fitSync(gapped, { ...SURVIVAL, dropMissingTarget: true })];
+  expect(model.notes).toContain('Dropped 1 of 301 rows for having no `event`.');
+  expect(evaluate(model, gapped, { dropMissingTarget: true })).toEqual(evaluate(whole, patients));
 });

@@ -50,5 +50,5 @@ export function toLibsvm(matrix, labels, firstIndex = 1) {
 /** The model of sparse data differs from that of its dense form only in saying so. */
 export function assertSameModel(ofSparse, ofDense) {
   const { schema, ...rest } = ofSparse.toJSON();
-  assertSameBytes(load({ ...rest, schema: { ...schema, isSparse: undefined } }), ofDense);
+  assertSameBytes(load({ ...rest, schema: { ...schema, isSparse: undefined, firstIndex: undefined } }), ofDense);
 }

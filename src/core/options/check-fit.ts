@@ -1,6 +1,7 @@
 // Checks the options of `fit` as far as that is possible without the data.
 
 import { findVariancePower, OBJECTIVES } from '../../objectives/index.js';
+import type { Objective } from '../../objectives/objective.js';
 import { DEFAULT_ALGORITHM, hasCapability, traitsOf } from '../algorithms.js';
 import { CRITERIA, type Task } from '../tasks.js';
 import { checkEach, refuseOption } from './check.js';
@@ -21,8 +22,12 @@ export function checkOptions(options: unknown): CheckedOptions {
     (event === undefined ? ((loss && OBJECTIVES[loss].task) ?? (criterion && CRITERIA[criterion].task)) : 'survival');
   // The target's values cannot tell these tasks.
   if (task === 'ranking' || task === 'survival') checked = { ...checked, task };
-  // Only boosting ranks, or has a loss.
-  if (!earlier && (task === 'ranking' || loss)) checked = { algorithm: 'gradient-boosting', ...checked };
+  // Only boosting ranks, or has a loss and its parameters.
+  const hasParameter = Object.values<Objective>(OBJECTIVES).some(({ parameters = {} }) =>
+    Object.keys(parameters).some((name) => checked[name as keyof CheckedOptions]),
+  );
+  if (!earlier && (task === 'ranking' || loss || hasParameter))
+    checked = { algorithm: 'gradient-boosting', ...checked };
   const algorithm = checked.algorithm ?? earlier?.algorithm ?? DEFAULT_ALGORITHM;
   checkTarget({ ...checked, algorithm });
   checkUntuned(checked);

@@ -1,7 +1,7 @@
 // The form of an option's declaration, from which its type, check, default, help and flag all follow.
 
 import type { Loss } from '../../objectives/index.js';
-import type { Capability } from '../algorithms.js';
+import type { Capability, RowCounts } from '../algorithms.js';
 import type { Label } from '../tasks.js';
 import type { Rule } from './rules.js';
 
@@ -49,11 +49,10 @@ export interface FeatureKind {
 }
 
 /** What a setting's value can depend on. */
-export interface Circumstances {
+export interface Circumstances extends RowCounts {
   /** Null unless the task is classification. */
   readonly classes: readonly Label[] | null;
   readonly features: readonly FeatureKind[];
-  readonly rowCount: number;
   /** The options that were set, or inherited from a warm start. */
   readonly given: Readonly<Record<string, unknown>>;
   /** The settings that stand earlier in the table. */

@@ -1,7 +1,7 @@
 // From options to a model's settings, by the declarations in the table, and the check that saved settings are such.
 
 import { objectiveOf } from '../../objectives/index.js';
-import { type Algorithm, traitsOf } from '../algorithms.js';
+import { type Algorithm, type RowCounts, traitsOf } from '../algorithms.js';
 import { TreefitError } from '../errors.js';
 import { showValue } from '../show-value.js';
 import type { Label, Task } from '../tasks.js';
@@ -16,7 +16,7 @@ const declarationOf = (name: keyof Settings): Setting<unknown, unknown> => OPTIO
 
 /** The value that the algorithm fixes, or else the one given, or else the default of the loss, algorithm or option. */
 function resolveSetting(name: keyof Settings, circumstances: Circumstances): unknown {
-  const { given, settings, rowCount } = circumstances;
+  const { given, settings, rowCount, zeroCount } = circumstances;
   const { fixedWithout, resolve, ifNull, default: fallback } = declarationOf(name);
   const algorithm = given.algorithm as Algorithm | undefined;
   const lacking = findLackingCapability(name, algorithm);
@@ -26,7 +26,7 @@ function resolveSetting(name: keyof Settings, circumstances: Circumstances): unk
   if (value !== null && value !== undefined) return resolve ? resolve(value, circumstances) : value;
   return (
     (settings.loss && objectiveOf(settings.loss).parameters?.[name]) ??
-    traitsOf({ algorithm }).defaults?.({ task: settings.task as Task, rowCount })[name] ??
+    traitsOf({ algorithm }).defaults?.({ task: settings.task as Task, rowCount, zeroCount })[name] ??
     (typeof fallback === 'function' ? fallback(circumstances) : fallback)
   );
 }
@@ -35,13 +35,13 @@ function resolveSetting(name: keyof Settings, circumstances: Circumstances): unk
 export function defaultOf<Name extends keyof Settings>(
   name: Name,
   algorithm: Algorithm | undefined,
-  rowCount = Infinity,
+  counts: RowCounts = { rowCount: Infinity },
   task?: Task,
 ): Settings[Name] {
   return resolveSetting(name, {
     classes: null,
     features: [],
-    rowCount,
+    ...counts,
     given: { algorithm },
     settings: { task },
   }) as Settings[Name];
@@ -56,7 +56,7 @@ export function resolveSettings(
   options: CheckedOptions,
   classes: readonly Label[] | null,
   features: readonly FeatureKind[] = [],
-  rowCount = Infinity,
+  { rowCount, zeroCount }: RowCounts = { rowCount: Infinity },
 ): Settings {
   const earlier = options.warmStart?.options;
   // A warm start that turns the bootstrap off must not inherit the options that need one.
@@ -67,7 +67,7 @@ export function resolveSettings(
   const given = { ...saved, ...dropped, ...unstopped, ...options };
   const settings: Record<string, unknown> = {};
   for (const name of SETTING_NAMES)
-    settings[name] = resolveSetting(name, { classes, features, rowCount, given, settings });
+    settings[name] = resolveSetting(name, { classes, features, rowCount, zeroCount, given, settings });
   for (const name of ['monotonic', 'interactionConstraints', 'deriveFeatures'] as const) {
     if (!saved || JSON.stringify(saved[name]) === JSON.stringify(settings[name])) continue;
     refuseOption(

@@ -196,13 +196,13 @@ export const OPTIONS = {
     argument: 'number',
     help: 'The fewest rows that a node needs to be split: a count or a share. Default: 2.',
   }),
-  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1; 2 for C4.5; up to 8 in survival, 20 for boosting. */
+  /** The fewest rows in a leaf: a count, or a share below 1. Default: 1; 2 for C4.5; up to 8 in survival, 20 for boosting; more for rare claims. */
   minSamplesLeaf: setting<number>({
     rule: either(wholeNumber(1), SHARE),
     default: 1,
     fixedWithout: { supervision: 1 },
     argument: 'number',
-    help: 'The fewest rows in a leaf: a count or a share. Default: 1; 2 for c4.5; up to 8 for survival trees; up to 20 for boosting.',
+    help: 'The fewest rows in a leaf: a count or a share. Default: 1; 2 for c4.5; up to 8 for survival trees; more for rare claims under an exposure; up to 20 for boosting.',
   }),
   /** The smallest share of the total weight in a leaf. Default: 0. */
   minWeightFractionLeaf: setting<number>({

@@ -12,7 +12,7 @@ import { FeatureNames } from '../../data/feature-names.js';
 import type { Data } from '../../data/input.js';
 import { readKeptRows } from '../../data/kept-rows.js';
 import { findColumn, listParents } from '../../data/names.js';
-import { inheritRoles, readRoles } from '../../data/roles.js';
+import { inheritRoles, readRelevances, readRoles } from '../../data/roles.js';
 import { readRelations } from '../../data/row-relations.js';
 import type { EncodedRows, Truth } from '../../data/schema.js';
 import { readKnownTargets } from '../../data/several-targets.js';
@@ -54,7 +54,7 @@ export interface LabelledRows extends EncodedRows, Truth {
  * for `groups` where the data has that column.
  */
 export function* encodeLabelledRows(
-  { schema, unknownCategory }: ModelKind,
+  { schema, output, unknownCategory }: ModelKind,
   data: Data,
   given: TaskLabelOptions,
   groupColumn?: string,
@@ -90,7 +90,9 @@ export function* encodeLabelledRows(
       ? readKnownTargets(all, schema.classes)
       : schema.classes
         ? readClasses(column, schema.classes)
-        : readKnownTarget(column, null),
+        : output.task === 'ranking'
+          ? readRelevances(column)
+          : readKnownTarget(column, null),
   );
   const { classes, targets, byTarget, weights, exposures, events, rows } = yield* readRoles(input, options, labelled);
 

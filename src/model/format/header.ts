@@ -23,6 +23,7 @@ export interface ModelHeader extends Omit<ModelKind, 'schema'> {
     readonly positive?: number;
     readonly matrixNames: readonly string[] | null;
     readonly isSparse?: true;
+    readonly firstIndex?: number;
   };
   /** What the trees test, if not the schema's features themselves. */
   readonly derived?: readonly SavedFeature[];

@@ -31,7 +31,9 @@ export function readSchema(value: unknown): Schema {
     checkDistinct(targets, 'targets');
     schema.targets = targets;
   }
-  if ((schema.isSparse ?? true) !== true) refuseModel('its mark of sparse data is not `true`');
+  if ((schema.isSparse ?? true) !== true || ![0, 1, undefined].includes(schema.firstIndex as number)) {
+    refuseModel('its marks of sparse data are not valid');
+  }
   if (schema.roles !== undefined) schema.roles = readRoles(schema.roles);
   return { ...schema, features, target, classes, matrixNames };
 }

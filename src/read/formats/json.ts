@@ -9,6 +9,7 @@ import type { ReadSettings } from '../read-options.js';
 import { createDecoder } from './decode-text.js';
 import { type Item, ItemSplitter, parseJson, refuseLine } from './json-text.js';
 import { Wrapper } from './json-wrapper.js';
+import { RecordKeys } from './record-keys.js';
 import type { TableCollector } from './table-collector.js';
 
 /** Rows are objects only until their block is turned into columns. */
@@ -57,18 +58,27 @@ function parseItem(name: string, item: Item, text = item.text): unknown {
 }
 
 /** Nested objects give dotted names, without the space that `parseJson` puts before a key of digits. */
+const toName = (path: string): string =>
+  path
+    .replace(/\. (?=\d+(?:\.|$))/g, '.')
+    .trim()
+    .normalize();
+
 function addCells(table: TableCollector, start: number, named: NamedCells): void {
   const flat = finishSteps(flattenColumns(named, () => true));
-  const columns = table.open(flat.map(([name]) => name.replace(/\. (?=\d+(?:\.|$))/g, '.')));
+  const columns = table.open(flat.map(([name]) => toName(name)));
   for (const [index, column] of columns.entries()) column.add(start, flat[index][1]);
 }
 
 /** Rows are all records, or all arrays. The first array is a header if it holds only text. */
-function createRowReader(table: TableCollector, { name, header }: ReadSettings, areLines: boolean, rowLabels?: string) {
+function createRowReader(
+  table: TableCollector,
+  { name, header, missing }: ReadSettings,
+  areLines: boolean,
+  rowLabels?: string,
+) {
   let names: readonly string[] | undefined;
   let isFirst = true;
-  let fewestKeys = Infinity;
-  const keys = new Set<string>();
 
   function readRow(item: Item): unknown {
     const row = parseItem(name, item);
@@ -93,10 +103,9 @@ function createRowReader(table: TableCollector, { name, header }: ReadSettings, 
     const rows = items.map(readRow).filter((row) => row !== undefined);
     const start = table.beginRows(rows.length);
     const named = finishSteps(names ? transposeMatrix(rows, names, () => true) : transposeRecords(rows, () => true));
-    if (!names && !table.omitsKeys) {
-      for (const [key] of named) keys.add(key);
-      for (const row of rows) fewestKeys = Math.min(fewestKeys, Object.keys(row as object).length);
-      table.omitsKeys = fewestKeys < keys.size;
+    if (!names) {
+      table.keys ??= new RecordKeys(toName, missing !== undefined);
+      for (let row = 0; row < rows.length; row++) table.keys.add(start + row, rows[row] as Record<string, unknown>);
     }
     const kept = named.filter(([column]) => column !== rowLabels);
     addCells(table, start, kept);

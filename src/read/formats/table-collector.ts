@@ -7,6 +7,7 @@ import { Table } from '../../data/table.js';
 import { foldSpelling } from '../../data/text/spelling.js';
 import type { ReadSettings } from '../read-options.js';
 import { ColumnCollector } from './column-collector.js';
+import type { RecordKeys } from './record-keys.js';
 import { refuseFile } from './refusals.js';
 
 const BATCH_CELLS = 1 << 19;
@@ -16,8 +17,8 @@ const BATCH_ROWS = 1 << 16;
 export class TableCollector {
   /** Of the rows that have ended and are not yet in a table. */
   rowCount = 0;
-  /** Set once some records of the file have had a key that others lack. */
-  omitsKeys = false;
+  /** Set if the rows are records. */
+  keys?: RecordKeys;
   #earlierRows = 0;
   #blockRows = 0;
   #lines: number[] = [];
@@ -78,16 +79,13 @@ export class TableCollector {
     const [{ rowCount }, fileName] = [this, this.settings.name];
     if (this.#columns.size === 0) refuseFile(`There is no table in ${fileName}: it is empty.`);
     const place = createPlace(Float64Array.from(this.#lines), this.#earlierRows, fileName);
+    const isOmitted = this.keys?.finish();
     const columns = new Map<string, Column>();
     // A block of JSON records in which a nested object is always null gives an empty column of the object's own name.
     const parents = listParents(this.settings.format?.startsWith('json') ? this.#columns.keys() : []);
     for (const [name, column] of this.#columns) {
       if (parents.has(name) && column.isBlank) this.#columns.delete(name);
-      else
-        columns.set(
-          name,
-          yield* column.finish(rowCount, { title: columnTitle(name), place, mayBeOmitted: this.omitsKeys }),
-        );
+      else columns.set(name, yield* column.finish(rowCount, { title: columnTitle(name), place, isOmitted }));
     }
     this.#earlierRows += rowCount;
     this.rowCount = 0;

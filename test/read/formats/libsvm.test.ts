@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { evaluate, fitSync, readBatches, readTable } from 'treefit';
+import { evaluate, fitSync, load, readBatches, readTable } from 'treefit';
 import { describe, expect, test } from 'vitest';
 import { enterFolder, run } from '../../cli/in-process';
 import { assertSameModel, makeSparseProblem, toLibsvm } from '../../oracles/sparse';
@@ -159,6 +159,19 @@ describe('a model of a libsvm file', () => {
       expect(fitted.predict(table)).toEqual(fitted.predict(dense));
     },
   );
+
+  test('refuses a file that counts from another index', async () => {
+    const tables = await Promise.all(
+      [0, 1].map((firstIndex) => read(toLibsvm(matrix, target, firstIndex), { firstIndex })),
+    );
+    for (const [firstIndex, table] of tables.entries()) {
+      const fitted = load(fitSync(table, { ...options, target: 'label' }).toBytes());
+      expect(fitted.predict(table)).toEqual(model.predict(matrix));
+      expect(() => fitted.predict(tables[1 - firstIndex])).toThrow(`training file from ${firstIndex}`);
+    }
+    const unstated = fitSync(await read(toLibsvm(matrix, target)), { ...options, target: 'label' });
+    expect(() => evaluate(unstated, tables[0].take([0, 1]))).toThrow('train again with `firstIndex` set to 0');
+  });
 
   test('is told how to count if it came from a matrix', async () => {
     const other = fitSync(sparse, { ...options, target });
