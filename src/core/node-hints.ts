@@ -1,6 +1,9 @@
-// What an error suggests in place of a name that it does not know.
+// What an error suggests: a name in place of one that it does not know, or a way to keep within a limit.
 
+import { LIMIT_ADVICE } from './limit-advice.js';
 import { suggest } from './suggest.js';
 import { suggestOption } from './suggest-option.js';
 
-export const hints: { suggest?: typeof suggest; suggestOption?: typeof suggestOption } = { suggest, suggestOption };
+const ALL_HINTS = { suggest, suggestOption, limitAdvice: LIMIT_ADVICE };
+
+export const hints: Partial<typeof ALL_HINTS> = ALL_HINTS;

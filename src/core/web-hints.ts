@@ -1,4 +1,4 @@
-// In a page, errors list the known names until the main entry brings the code that finds the nearest.
+// In a page, errors list the known names and give no advice, until the main entry brings the hints.
 
 import type * as node from './node-hints.js';
 

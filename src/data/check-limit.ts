@@ -1,15 +1,10 @@
 import { TreefitError } from '../core/errors.js';
+import type { LIMIT_ADVICE } from '../core/limit-advice.js';
 import { MODEL_LIMITS } from '../core/model-limits.js';
+import { hints } from '../core/node-hints.js';
 
-const ADVICE = {
-  rows: 'Use a sample of the rows.',
-  features: 'Use fewer columns.',
-  cells: 'Use a sample of the rows, or fewer columns.',
-  classes: "If it is a quantity, set `task` to 'regression'.",
-  categories: 'Leave the column out.',
-};
-
-export function checkLimit(kind: keyof typeof ADVICE, count: number, subject: string): void {
+export function checkLimit(kind: keyof typeof LIMIT_ADVICE, count: number, subject: string): void {
   if (count <= MODEL_LIMITS[kind]) return;
-  throw new TreefitError('LIMIT_EXCEEDED', `${subject} has more than ${MODEL_LIMITS[kind]} ${kind}. ${ADVICE[kind]}`);
+  const problem = `${subject} has more than ${MODEL_LIMITS[kind]} ${kind}.`;
+  throw new TreefitError('LIMIT_EXCEEDED', `${problem} ${hints.limitAdvice?.[kind] ?? ''}`.trim());
 }

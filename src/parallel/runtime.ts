@@ -1,5 +1,6 @@
 // The one shared memory and the pool that works on it. Both start on first use and are dropped after a quiet spell.
 
+import { LIMIT_ADVICE } from '../core/limit-advice.js';
 import { hints } from '../core/node-hints.js';
 import { suggest } from '../core/suggest.js';
 import { suggestOption } from '../core/suggest-option.js';
@@ -39,7 +40,7 @@ export interface Runtime {
 offerKernels(() => compile(LOCAL_BINARY, false));
 offerWalker(BATCH_WALKER);
 // In a page, these start as the lesser ones of `treefit/predict`.
-Object.assign(hints, { suggest, suggestOption });
+Object.assign(hints, { suggest, suggestOption, limitAdvice: LIMIT_ADVICE });
 Object.assign(arrowReader, { listArrowColumns, readArrowCells });
 Object.assign(sparseReader, { openSparseMatrix, fillZeros });
 
