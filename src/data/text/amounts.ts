@@ -55,10 +55,12 @@ export function* findColumnMark(cells: WrittenCells, unit: string | undefined): 
   }
   if (showsGroups || (doubts[','] > 0 && /[$£¥₹]/.test(unit ?? ''))) return '.';
   // Where the hundreds have no mark and all other numbers have one before three digits, it groups thousands.
+  // Money seldom has three decimals, so it takes less to show that.
+  const [fewestGrouped, leastLargest] = /\p{Sc}/u.test(unit ?? '') ? [1, 10] : [3, 100];
   const grouping = Object.keys(doubts).filter((mark) => doubts[mark] > 0);
-  if (cells.style.decimal !== '.' || grouping.length !== 1 || doubts[grouping[0]] < 3) return undefined;
+  if (cells.style.decimal !== '.' || grouping.length !== 1 || doubts[grouping[0]] < fewestGrouped) return undefined;
   for (const number of cells.numbers ?? []) if (number > largest) largest = number;
   const arePointsDecimal = shown.size > 0 || plain.hasFractions;
-  if (largest < 100 || largest >= 1000) return undefined;
+  if (largest < leastLargest || largest >= 1000) return undefined;
   return grouping[0] === ',' ? '.' : arePointsDecimal ? undefined : ',';
 }

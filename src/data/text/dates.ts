@@ -9,9 +9,9 @@ export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
 const YEAR = '(?:(?:1[6-9]|2[01])\\d\\d|9999)';
 const TIME =
-  /^(?:(?:[T:]|,? +(?:at )?)(\d\d?)(?:(:\d\d(?::\d\d(?:\.\d+)?)?)|(?=\s?[ap]))\s?([ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:([+-][\d:]{2,5})(?: (?![ap]m$)[a-z]+|\[.*\])?)?(?: \(.*\))?)?$/i;
+  /^(?:(?:[T:]|,? +(?:at |@ )?)(\d\d?)(?:[:.h](\d\d)(?:[:.](\d\d)(?:[.,:](\d+))?)?|(?=\s?[ap]))\s?(?:([ap])\.?\s?m\.?|Uhr)? ?(?:Z|\(?(?:UTC|GMT))?(?:([+-][\d:]{1,5})(?: (?![ap]m$)[a-z]+|\[.*\])?)?(?:\)| \(.*\))?)?$/i;
 /** After a date, `9:00-11:00` is a range, and not a time with a zone. So is `9 AM - 5 PM`, or a dash and another date. */
-const RANGE = /^[, ]+(?:at )?(?:\d\d?(?::\d\d)?(?:\s?[ap]\.?m\.?)?)?(?:-(?!\d{4})| ?(?:–|- |to ))/i;
+const RANGE = /^[, ]+(?:at )?(?:\d\d?(?:[:.h]\d\d)?(?:\s?[ap]\.?m\.?)?)?(?:-(?!\d{4})| ?(?:–|- |to ))/i;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?';
 /** Each is followed by a time, if anything. `first` and `second` are the day and the month in some order. */
 const SPELLINGS = [
@@ -102,11 +102,13 @@ export function parseDate(text: string, order?: DateOrder): number | undefined {
   if (!time || (!known && (first !== second || year.length < 4))) return undefined;
   const [day = parts.day, month = name ? findMonth(name) : parts.month] =
     known === 'day-first' ? [first, second] : [second, first];
-  const [, hours = '0', rest = ':00', half, zone = ''] = time;
+  const [, hours = '0', minutes = 0, seconds = 0, fraction = 0, half, zone = ''] = time;
   const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : hours;
   const century = year.length === 4 ? '' : centuryOf(year);
   const pad = (part: unknown): string => String(part).padStart(2, '0');
-  return parseIsoDate(`${century}${year}-${pad(month)}-${pad(day)}T${pad(hour)}${rest}${zone}`);
+  return parseIsoDate(
+    `${century}${year}-${pad(month)}-${pad(day)}T${pad(hour)}:${pad(minutes)}:${pad(seconds)}.${fraction}${zone.replace(/\b\d\b/, pad)}`,
+  );
 }
 
 /** The start of a month or a quarter, such as `2020-04`, `04/2020`, `Apr 2020`, `2020M04` or `2020-Q2`. */

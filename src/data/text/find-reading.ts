@@ -8,8 +8,13 @@ import { parseTime } from './times.js';
 import { USUAL_READING, type WrittenCells } from './written-column.js';
 import { mayBeNumber, type Reading } from './written-number.js';
 
-/** These are times only beside other times. Alone, `36 months` is more likely the name of a plan, and `3 PM` of a slot. */
-const DOUBTFUL_TIME = /^(?:\S+ ?(?:month|year)s?|\d+ ?[ap]\.?m\.?)$/i;
+/**
+ * These are times only beside other times. Alone, `36 months` is more likely the name of a plan, `3 PM` is that of a
+ * slot, `5m` may be metres, and the `m` of `9y 3m` is months.
+ */
+const DOUBTFUL_TIME = /^(?:\S+ ?(?:month|year)s?|\d+ ?[ap]\.?m\.?|[-+\d.]+ ?[a-z]|\d+ ?y ?\d+ ?m)$/i;
+/** Lengths of up to this many hours are often written without them, where they have none. */
+const FEW_HOURS = 3;
 
 const readings = new WeakMap<WrittenCells, Reading>();
 
@@ -23,10 +28,32 @@ export function* findReading(cells: WrittenCells): Steps<Reading> {
   return readings.get(cells) as Reading;
 }
 
+/** Judges whether a cell such as `12:30` is hours and minutes, or minutes and seconds. */
+class Clocks {
+  #hasLaps = false;
+  /** The highest first number of the cells with two numbers, and of those with three. */
+  #longestLead = 0;
+  #longestHours = -1;
+
+  add(text: string): void {
+    const [, lead, seconds, fraction] = /^(\d+):\d\d(:\d\d)?(\.\d+)?$/.exec(text) ?? [];
+    // A padded hour is more likely of a day than of a length.
+    if (seconds) this.#longestHours = Math.max(this.#longestHours, /^0\d/.test(lead) ? 24 : Number(lead));
+    else if (fraction) this.#hasLaps = true;
+    else if (lead) this.#longestLead = Math.max(this.#longestLead, Number(lead));
+  }
+
+  get countsMinutes(): boolean {
+    const [lead, hours] = [this.#longestLead, this.#longestHours];
+    return this.#hasLaps || (hours >= 0 && ((lead > 24 && lead < 60) || (hours <= FEW_HOURS && lead > 2 * hours)));
+  }
+}
+
 function* judgeTexts(cells: WrittenCells): Steps<Reading> {
   let dateOrder: DateOrder | undefined;
   const shortDates = new Map<string, DateParts>();
-  let [isTime, hasSeconds, longestLead, amounts, words] = [false, false, 0, 0, 0];
+  const clocks = new Clocks();
+  let [isTime, amounts, words] = [false, 0, 0];
   let [areAllMonths, hasClearMonth] = [true, false];
   const plain = yield* cells.census(({ text, firstRow }) => {
     if (areAllMonths && !spellsMissing(text)) {
@@ -43,14 +70,12 @@ function* judgeTexts(cells: WrittenCells): Steps<Reading> {
       dateOrder = cells.style.options?.dateOrder ?? showsOrder(parts);
     if (parts && parts.year.length < 4) shortDates.set(`${parts.first}/${parts.second}/${parts.year}`, parts);
     isTime ||= parseTime(text) !== undefined && !DOUBTFUL_TIME.test(text) && cells.numberAt(firstRow) === undefined;
-    const [, lead, seconds] = (isTime && /^(\d+):\d\d(:\d\d)?$/.exec(text)) || [];
-    if (seconds) hasSeconds = true;
-    else if (lead) longestLead = Math.max(longestLead, Number(lead));
+    if (isTime) clocks.add(text);
     if (!parts && /[^\d.e+-]/i.test(text)) amounts++;
   });
   // A month looks much like a code, so a column holds months only if it holds nothing else.
   if (areAllMonths && hasClearMonth && plain.count === 0) return { hasMonths: true };
-  if (isTime) return { isTime, ...(hasSeconds && longestLead > 24 && longestLead < 60 && { countsMinutes: true }) };
+  if (isTime) return { isTime, ...(clocks.countsMinutes && { countsMinutes: true }) };
   dateOrder ??= judgeShortDates([...shortDates.values()]);
   if (dateOrder) return { dateOrder };
   // A column of identifiers is spared two more passes.

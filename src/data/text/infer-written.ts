@@ -100,7 +100,9 @@ export function* inferWritten(
   const [stray] = [doubtful, quantities, words]
     .flatMap(({ first }) => first ?? [])
     .sort((left, right) => left.firstRow - right.firstRow);
-  const mixed = moments.cells < filled ? moments.first : undefined;
+  // A length of 0 needs no unit.
+  const zeroCount = reading.isTime && !cells.numbers?.some(Boolean) ? found.plain.count : 0;
+  const mixed = moments.cells + zeroCount < filled ? moments.first : undefined;
   const odd = stray ?? mixed;
   if (odd && !categorical && !(yield* isText(cells, found, reading))) {
     const mayDropUnit = units.size === 1 && !reading.unit;

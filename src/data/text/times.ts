@@ -9,9 +9,9 @@ const CLOCK =
   /^([+-]?)(?:(\d+)\.)?(\d+)(?::([0-5]\d)|(?<=^[01]?\d)(?= ?[ap]))(?::([0-5]\d))?(\.\d+)? ?(?:([ap])\.?m\.?|Z|((?:\+|(?<=:.*:.*)-)\d\d):?(\d\d)?)?$/i;
 const list = (units: string): string =>
   units.replace(/(\S+) ?/g, (_, unit) => `(?:([+-]?\\d+(?:\\.\\d+)?) ?(?:${unit}),? ?)?`);
-/** As pandas, Python, PostgreSQL and DuckDB write durations, and as in `1h30m`. A lone `5m` may be metres. */
+/** As pandas, Python, PostgreSQL and DuckDB write durations, and as in `1h30m`. */
 const WORDED = new RegExp(
-  `^(?![-+\\d.]+ ?[a-z]$)${list('years?|y mon(?:th)?s? weeks?|w days?|d hours?|hrs?|h min(?:ute)?s?|m sec(?:ond)?s?|s')}([+-]?\\d+:\\S+)?$`,
+  `^${list('years?|y mon(?:th)?s? weeks?|w days?|d hours?|hrs?|h min(?:ute)?s?|m sec(?:ond)?s?|s')}([+-]?\\d+:\\S+)?$`,
 );
 const ISO_DURATION = new RegExp(`^-?P(?=.)${list('Y M W D')}(?:T${list('H M S')})?$`);
 

@@ -49,7 +49,7 @@ export const NO_DATES = 'but in training it held plain numbers and no dates. Wri
 export const POINT_STYLE: NumberStyle = { decimal: '.', stated: false };
 
 const GROUPED = /^([+-]?[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
-const MARKED = /^[+-]?(?:\d+[.,]\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}(?:[.,]\d+)?)$/i;
+const MARKED = /^[+-]?(?:\d+[.,]\d+(?:e[+-]?\d+)?|\d{1,3}(?:[.,]\d{2,3})*([.,])\d{3}(?:(?!\1)[.,]\d+)?)$/i;
 const WITH_UNIT = /^([+-]?)([^\d.,+-]*)([+-]?[.,]?\d(?:[\d.,'’\s]*\d)?)(.*)$/;
 const CURRENCY = /^[A-Z]{0,2}\p{Sc}$/u;
 const UNIT = /^(?:[%\p{Sc}]|[\p{L}°℃][\p{L}/²³.]{0,7})$/u;
@@ -160,10 +160,20 @@ export function mayBeNumber(text: string): boolean {
   return NUMBER_START.test(text) && !IDENTIFIER.test(text);
 }
 
+/** A remark or a range that starts with a date is no date, nor are three numbers that could not be one, as in `60/20/20`. */
+function isMeantAsDate(text: string): boolean {
+  const parts = splitDate(text);
+  if (!parts) return false;
+  if (parts.time) return /^[T:, ]+(?:at )?\d\d?(?!\d)/i.test(parts.time) && !/ (?:[-–~]|to) /.test(parts.time);
+  return (
+    !/^\d+([./])\d+\1\d+$/.test(text) || (parseDate(text, 'day-first') ?? parseDate(text, 'month-first')) !== undefined
+  );
+}
+
 /** Text that was plainly meant as a number or a date. */
 export function isMeantAsNumber(text: string): boolean {
   if (text.length > LONGEST_NUMBER) return false;
-  return MARKED.test(text) || ODD_NEGATIVE.test(text) || splitDate(text) !== undefined;
+  return MARKED.test(text) || ODD_NEGATIVE.test(text) || isMeantAsDate(text);
 }
 
 /**
@@ -183,6 +193,8 @@ export function strayAdvice(written: string, { options }: NumberStyle, reading: 
   }
   const time = splitDate(text)?.time;
   if (time && / [A-Z]{1,3}T$/.test(time)) return 'whose zone has only a name. Write it as an offset, such as -05:00.';
+  if (time && parseDate(text.slice(0, -time.length), dateOrder ?? 'day-first') !== undefined)
+    return advise('whose date is followed by no valid time', 'it listed in `missing`');
   if (splitDate(text)) return advise('which is not a valid date', 'it listed in `missing`');
   if (MARKED.test(text)) return advise('whose mark may separate decimals or thousands', "`decimal` set to ',' or '.'");
   if (ODD_NEGATIVE.test(text)) return 'which may be a negative number. Write it with "-" in front.';
