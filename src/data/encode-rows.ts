@@ -126,7 +126,13 @@ function* refuseAmbiguousPoints(column: Column): Steps<void> {
   yield* inSlices(cells.length, check, PARSE_COST);
 }
 
-/** Opens the features, and the columns that `isWanted` adds. For a sparse model, it fills in the zeros that records omit. */
+/** For a sparse model: fills in the zeros that records omit, and checks how a file counts its columns. */
+export function* completeSparse(data: Data, input: Input, schema: Schema, names: FeatureNames): Steps<Input> {
+  const records = Array.isArray(data) && !input.isMatrix ? data : undefined;
+  return { ...input, columns: yield* sparseReader.fillZeros(input.columns, records, schema, names) };
+}
+
+/** Opens the features, and the columns that `isWanted` adds. */
 export function* openBySchema(
   data: Data,
   schema: Schema,
@@ -138,9 +144,7 @@ export function* openBySchema(
     (name) => isWanted?.(name) || names.isWanted(name),
     (width) => nameMatrixBySchema(schema, width),
   );
-  if (!schema.isSparse) return input;
-  const records = Array.isArray(data) && !input.isMatrix ? data : undefined;
-  return { ...input, columns: yield* sparseReader.fillZeros(input.columns, records, schema, names) };
+  return schema.isSparse ? yield* completeSparse(data, input, schema, names) : input;
 }
 
 /** Reads data as a model does. Types come from the schema, so a row's encoding never depends on the other rows. */

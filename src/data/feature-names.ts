@@ -11,19 +11,19 @@ const foldName = (name: string): string => foldSpelling(name).replaceAll('_', ' 
 export class FeatureNames {
   readonly #exact: ReadonlySet<string>;
   readonly #parents: ReadonlySet<string>;
-  readonly #target: string | null;
+  readonly #targets: readonly unknown[];
   /** Null where two features share a key. Built only once a name fails to match exactly. */
   #byKey: Map<string, string | null> | undefined;
 
-  constructor({ features, target }: Schema) {
+  constructor({ features, target, targets }: Schema) {
     this.#exact = new Set(features.map(({ name }) => name));
+    this.#targets = targets ?? [target];
     this.#parents = listParents([...this.#exact, target]);
-    this.#target = target;
   }
 
   /** Whether keys are of this model's kind. Had they been named in another way, every cell would pass for an absent 0. */
   recognizes(keys: readonly string[]): boolean {
-    return keys.some((key) => this.isWanted(key)) || keys.every((key) => key === this.#target);
+    return keys.some((key) => this.isWanted(key)) || keys.every((key) => this.#targets.includes(key));
   }
 
   isWanted(column: string): boolean {
@@ -46,7 +46,7 @@ export class FeatureNames {
   }
 
   #featureFor(column: string): string | undefined {
-    if (this.#exact.has(column) || column === this.#target) return undefined;
+    if (this.#exact.has(column) || this.#targets.includes(column)) return undefined;
     if (!this.#byKey) {
       this.#byKey = new Map();
       for (const name of this.#exact) {

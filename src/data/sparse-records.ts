@@ -8,8 +8,18 @@ import { lacksCell } from './nested.js';
 import type { Schema } from './schema.js';
 import { inSlices, TEXT_COST } from './slices.js';
 
+/** A file with no index 0, which ends just past the model's last column, most likely counts from 1. */
+function checkLastIndex(columns: ColumnMap, { features }: Schema): void {
+  const last = features.reduce((highest, { name }) => Math.max(highest, Number(name.slice(1)) || 0), 0);
+  if ([...columns.keys()].at(-1) !== `f${last + 1}`) return;
+  const problem = `This file seems to count from 1, since its indexes reach ${last + 1}, and the model's run from 0 to ${last}.`;
+  throw new TreefitError('INVALID_DATA', `${problem} If it does count from 0, read it with \`firstIndex\` set to 0.`);
+}
+
 /** A file may have no index 0 only because its first column is empty, so neither file can be shifted to suit the other. */
-function checkFirstIndex({ firstIndex }: ColumnMap, schema: Schema): void {
+function checkFirstIndex(columns: ColumnMap, schema: Schema): void {
+  const { firstIndex } = columns;
+  if (schema.firstIndex === 0 && 'firstIndex' in columns && firstIndex === undefined) checkLastIndex(columns, schema);
   if (firstIndex === undefined || firstIndex === (schema.firstIndex ?? firstIndex)) return;
   const problem = `The indexes of this file count from ${firstIndex}, and those of the model's training file from ${schema.firstIndex}.`;
   const advice = firstIndex === 0 ? ' If both do count from 0, train again with `firstIndex` set to 0.' : '';

@@ -4,7 +4,8 @@ import { showValue } from '../core/show-value.js';
 import type { Steps } from '../core/steps.js';
 import { checkLimit } from './check-limit.js';
 import { type Column, readText, takeRows } from './column.js';
-import { nameMatrixBySchema, readFeature } from './encode-rows.js';
+import { completeSparse, nameMatrixBySchema, readFeature } from './encode-rows.js';
+import { FeatureNames } from './feature-names.js';
 import { type Candidate, type EncodedFeatures, inferFeatures } from './features.js';
 import { type Data, type Input, openInput } from './input.js';
 import { type RowOptions, type Rows, readKeptRows } from './kept-rows.js';
@@ -53,12 +54,15 @@ export function* encodeTrainingData(data: Data, own: DataOptions, schema?: Schem
   if (schema) checkSameTargets(own, schema);
   const given = schema ? inheritRoles(own, schema.roles) : own;
   const isWanted = createWantedTest(given, schema);
+  const names = schema?.isSparse && new FeatureNames(schema);
+  const isRead = (name: string): boolean => isWanted(name) || Boolean(names?.isWanted(name));
   // A model may keep what it is given of any column that is not just a feature.
   const reserved = [...listReserved(given), given.timeOrdered];
   const borrow = (name: string, rowCount: number) =>
     reserved.includes(name) ? undefined : own.borrowColumn?.(rowCount);
-  const input = yield* openManyRecords(data, isWanted, borrow) ??
-    openInput(data, isWanted, (width) => nameMatrix(width, given, schema));
+  const opened = yield* openManyRecords(data, isRead, borrow) ??
+    openInput(data, isRead, (width) => nameMatrix(width, given, schema));
+  const input = names ? yield* completeSparse(data, opened, schema, names) : opened;
   const options = listNestedColumns(given, input);
   const isFeature = createFeatureTest(options, schema);
   checkInput(input, options);

@@ -195,6 +195,17 @@ describe('a record for a model of sparse data', () => {
     expect(evaluate(model, table, { target })).toEqual(evaluate(model, matrix, { target }));
   });
 
+  test('means the same in a warm start', async () => {
+    const more = { target, warmStart: model, nEstimators: 6 };
+    const expected = fitSync(sparse, more).predict(matrix);
+    for (const data of [records, await read(records)]) expect(fitSync(data, more).predict(matrix)).toEqual(expected);
+  });
+
+  test('may hold only its targets', () => {
+    const both = fitSync(sparse, { featureNames, targets: ['w7', 'w8'], task: 'regression', nEstimators: 2 });
+    expect(both.predict([{ w7: 1, w8: 1 }])).toEqual(both.predict([{}]));
+  });
+
   test('tells a zero from a missing value in nested objects, and across the blocks of a file', async () => {
     const cells = { indptr: [0, 0, 1, 2], indices: [0, 0], data: [5, NaN], shape: [3, 2] };
     const names = { featureNames: ['w.a', 'b'], target: ['zero', 'five', 'missing'] };

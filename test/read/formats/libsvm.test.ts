@@ -168,8 +168,14 @@ describe('a model of a libsvm file', () => {
       const fitted = load(fitSync(table, { ...options, target: 'label' }).toBytes());
       expect(fitted.predict(table)).toEqual(model.predict(matrix));
       expect(() => fitted.predict(tables[1 - firstIndex])).toThrow(`training file from ${firstIndex}`);
+      const more = { target: 'label', warmStart: fitted, nEstimators: 20 };
+      expect(() => fitSync(tables[1 - firstIndex], more)).toThrow(`training file from ${firstIndex}`);
     }
-    const unstated = fitSync(await read(toLibsvm(matrix, target)), { ...options, target: 'label' });
+    const fromOne = await read(toLibsvm(matrix, target));
+    const fromZero = fitSync(tables[0], { ...options, target: 'label' });
+    expect(() => fromZero.predict(fromOne)).toThrow('seems to count from 1');
+    expect(fromZero.predict(await read('1 2:1'))).toEqual(fromZero.predict([{ f2: 1 }]));
+    const unstated = fitSync(fromOne, { ...options, target: 'label' });
     expect(() => evaluate(unstated, tables[0].take([0, 1]))).toThrow('train again with `firstIndex` set to 0');
   });
 
