@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import writeXlsxFile from 'write-excel-file/node';
 import { removeFolder } from '../oracles/processes';
 import { bytesOf, SAME_FILES } from '../read/formats/writers';
+import { askPlainFirefox, launchFirefox } from './firefox';
 import * as uses from './page/uses';
 import { makeProject, pageWith } from './project';
 import { ISOLATED, serve } from './serve';
@@ -17,8 +18,16 @@ const LIBRARY = '/node_modules/treefit/dist/treefit.min.js';
 const PREDICT = '/node_modules/treefit/dist/treefit-predict.min.js';
 const FOREST = ['random-forest'];
 const STRICT = { 'Content-Security-Policy': "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+/** The page keeps the worker, since a browser may collect one that nothing refers to while it waits. */
+const ASK_OWN_WORKER = `new Promise((resolve) => {
+  globalThis.ownWorker = new Worker('worker.js', { type: 'module' });
+  ownWorker.onmessage = ({ data }) => resolve(data);
+  ownWorker.onerror = ({ message }) => resolve(message);
+})`;
 
 const FILES = {
+  'own-worker.html': pageWith('own-worker.js'),
+  'own-worker.js': `dump('\\nanswer ' + JSON.stringify(await ${ASK_OWN_WORKER}) + '\\n');`,
   'index.html': pageWith('main.js'),
   'main.js': `
     import * as treefit from '${LIBRARY}';
@@ -112,12 +121,10 @@ describeInEachBrowser('the library in a page with no bundler', (launch) => {
     });
 
     test("it works inside the user's own worker", async () => {
-      // The page keeps the worker, since a browser may collect one that nothing refers to while it waits.
-      const answer = await page.evaluate(`new Promise((resolve) => {
-        globalThis.ownWorker = new Worker('worker.js', { type: 'module' });
-        ownWorker.onmessage = ({ data }) => resolve(data);
-        ownWorker.onerror = ({ message }) => resolve(message);
-      })`);
+      const answer =
+        launch === launchFirefox
+          ? await askPlainFirefox(new URL('own-worker.html', page.url()).href)
+          : await page.evaluate(ASK_OWN_WORKER);
       expect(answer).toEqual([fitted[0], fitted[2]]);
     });
 
