@@ -56,7 +56,7 @@ export function* fillZeros(
       for (let row = start; row < end; row++) if (Number.isNaN(cells[row]) && isOmitted(row, key)) cells[row] = 0;
     };
     yield* inSlices(rowCount, fill, TEXT_COST);
-    filled.set(name, { ...zeros, ...column, cells });
+    filled.set(name, column || cells.includes(NaN) ? { ...zeros, ...column, cells } : zeros);
   }
   return filled;
 }

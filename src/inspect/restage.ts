@@ -20,7 +20,7 @@ import {
 } from '../learn/rows/labelled-rows.js';
 import { stageSparseColumns } from '../learn/stage/sparse-columns.js';
 import { layoutOf, stageData } from '../learn/stage/stage.js';
-import type { ModelState, Origin } from '../model/state.js';
+import type { ModelState } from '../model/state.js';
 import type { Context } from '../parallel/context.js';
 
 /** What out-of-bag figures must be told again of the training data. */
@@ -79,7 +79,7 @@ export function* restage(context: Context, state: ModelState, input: Data, optio
   if (!state.origin) refuseOption('Out-of-bag figures need the record of a fit, and this model has none.');
   if (!findSettings(state)?.bootstrap)
     refuseOption('Out-of-bag figures need a forest that was trained with `bootstrap: true`.');
-  const { trainingDigest, groupColumn } = state.origin as Origin;
+  const { trainingDigest, groupColumn } = state.origin;
   const rows = yield* encodeLabelledRows(state, input, { ...options, dropMissingTarget: true }, groupColumn);
   const fitting = (yield* planAgain(context, state, rows)) ?? refuseData();
   const digest = yield* digestDraws(fitting);

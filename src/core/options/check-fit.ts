@@ -1,14 +1,13 @@
 // Checks the options of `fit` as far as that is possible without the data.
 
 import { findVariancePower, OBJECTIVES } from '../../objectives/index.js';
-import type { Objective } from '../../objectives/objective.js';
 import { DEFAULT_ALGORITHM, hasCapability, traitsOf } from '../algorithms.js';
 import { CRITERIA, type Task } from '../tasks.js';
 import { checkEach, refuseOption } from './check.js';
-import { findConflict } from './faults.js';
+import { findConflict, listLossesTaking } from './faults.js';
 import { findSettingsFault, resolveBootstrap } from './resolve.js';
 import { findTargetsFault } from './several-targets.js';
-import { OPTIONS, SETTING_NAMES, type Settings } from './table.js';
+import { OPTION_NAMES, OPTIONS, SETTING_NAMES, type Settings } from './table.js';
 import type { CheckedOptions } from './types.js';
 
 /** Gives a copy that holds only the options that are set. */
@@ -23,9 +22,7 @@ export function checkOptions(options: unknown): CheckedOptions {
   // The target's values cannot tell these tasks.
   if (task === 'ranking' || task === 'survival') checked = { ...checked, task };
   // Only boosting ranks, or has a loss and its parameters.
-  const hasParameter = Object.values<Objective>(OBJECTIVES).some(({ parameters = {} }) =>
-    Object.keys(parameters).some((name) => checked[name as keyof CheckedOptions]),
-  );
+  const hasParameter = OPTION_NAMES.some((name) => checked[name] && listLossesTaking(name).length > 0);
   if (!earlier && (task === 'ranking' || loss || hasParameter))
     checked = { algorithm: 'gradient-boosting', ...checked };
   const algorithm = checked.algorithm ?? earlier?.algorithm ?? DEFAULT_ALGORITHM;

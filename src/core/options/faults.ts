@@ -52,9 +52,14 @@ function findAlgorithmConflict(options: CheckedOptions): string | undefined {
   return undefined;
 }
 
+/** The losses that have this option as a parameter. */
+export function listLossesTaking(name: OptionName): Loss[] {
+  return (Object.keys(OBJECTIVES) as Loss[]).filter((loss) => name in (objectiveOf(loss).parameters ?? {}));
+}
+
 function findBoostingConflict(options: CheckedOptions): string | undefined {
   for (const name of OPTION_NAMES.filter((each) => isSet(options[each]))) {
-    const takers = (Object.keys(OBJECTIVES) as Loss[]).filter((loss) => name in (objectiveOf(loss).parameters ?? {}));
+    const takers = listLossesTaking(name);
     if (takers.length === 0 || takers.includes(options.loss as Loss)) continue;
     return `\`${name}\` needs ${mentionChoices('loss', takers.reverse())}.`;
   }

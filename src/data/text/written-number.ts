@@ -160,14 +160,16 @@ export function mayBeNumber(text: string): boolean {
   return NUMBER_START.test(text) && !IDENTIFIER.test(text);
 }
 
+function isDateInSomeOrder(text: string): boolean {
+  return (parseDate(text, 'day-first') ?? parseDate(text, 'month-first')) !== undefined;
+}
+
 /** A remark or a range that starts with a date is no date, nor are three numbers that could not be one, as in `60/20/20`. */
 function isMeantAsDate(text: string): boolean {
   const parts = splitDate(text);
   if (!parts) return false;
   if (parts.time) return /^[T:, ]+(?:at )?\d\d?(?!\d)/i.test(parts.time) && !/ (?:[-–~]|to) /.test(parts.time);
-  return (
-    !/^\d+([./])\d+\1\d+$/.test(text) || (parseDate(text, 'day-first') ?? parseDate(text, 'month-first')) !== undefined
-  );
+  return !/^\d+([./])\d+\1\d+$/.test(text) || isDateInSomeOrder(text);
 }
 
 /** Text that was plainly meant as a number or a date. */
@@ -185,7 +187,7 @@ export function strayAdvice(written: string, { options }: NumberStyle, reading: 
   const advise = (problem: string, option: string, remedy = 'Correct it'): string =>
     `${problem}. ${remedy}${options && option ? `, or read the file with ${option}` : ''}.`;
   const dateOrder = options?.dateOrder ?? reading.dateOrder;
-  if (parseDate(text, 'day-first') !== undefined || parseDate(text, 'month-first') !== undefined) {
+  if (isDateInSomeOrder(text)) {
     if (reading.isTime) return advise('a date, but the column is of times', '');
     if (reading.refusesDates) return NO_DATES;
     const problem = dateOrder ? `but the column's dates are ${dateOrder}` : 'a date that can be read in several ways';

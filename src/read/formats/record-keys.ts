@@ -32,8 +32,9 @@ export class RecordKeys {
   finish(): Column['isOmitted'] {
     const byName = new Map(Array.from(this.#edges, ([path, edges]) => [this.toName(path), edges]));
     this.#edges = new Map();
+    const lacksKey = (row: number, name: string): boolean => bisectRight(byName.get(name) ?? [], row) % 2 === 0;
     return (row, name) =>
-      [name, ...listParents([name])].every((key) => bisectRight(byName.get(key) ?? [], row) % 2 === 0);
+      lacksKey(row, name) && (!name.includes('.') || [...listParents([name])].every((parent) => lacksKey(row, parent)));
   }
 
   #note(row: number, path: string): void {
